@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.22)
+project(Halite VERSION 0.1.0 DESCRIPTION "Molecular dynamics for GPU clusters" LANGUAGES C CXX)
+
+option(HALITE_TESTS "Build the tests" ON)
+
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/rooms.cmake)
+
+# From the bottom up: a room includes only from those added before it.
+add_subdirectory(core)
+add_subdirectory(io)
+
+if(HALITE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,17 @@
+# A .cu file holds work for both kinds of device. Without CUDA it is plain C++.
+function(halite_portable_sources)
+  set(sources ${ARGN})
+  list(FILTER sources INCLUDE REGEX "\\.cu$")
+  if(sources AND NOT HALITE_CUDA)
+    set_source_files_properties(${sources} PROPERTIES LANGUAGE CXX)
+  endif()
+endfunction()
+
+# halite_room(NAME SOURCES ... [PUBLIC libraries...] [PRIVATE libraries...]) makes the library halite_NAME.
+function(halite_room name)
+  cmake_parse_arguments(room "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  halite_portable_sources(${room_SOURCES})
+  add_library(halite_${name} STATIC ${room_SOURCES})
+  target_include_directories(halite_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(halite_${name} PUBLIC ${room_PUBLIC} PRIVATE ${room_PRIVATE})
+endfunction()

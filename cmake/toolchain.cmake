@@ -1,0 +1,32 @@
+# Compilers and their flags. CUDA is used when nvcc is found, unless HALITE_CUDA is off.
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(CheckLanguage)
+check_language(CUDA)
+include(CMakeDependentOption)
+cmake_dependent_option(HALITE_CUDA "Build the CUDA back end" ON CMAKE_CUDA_COMPILER OFF)
+
+set(host_flags -Wall -Wextra -Wno-missing-field-initializers -Wno-unknown-pragmas -fno-math-errno)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>")
+
+if(HALITE_CUDA)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES 80-real 90 CACHE STRING "GPU architectures to build for")
+  endif()
+  enable_language(CUDA)
+  set(CMAKE_CUDA_STANDARD 20)
+  set(CMAKE_CUDA_STANDARD_REQUIRED ON)
+  list(JOIN host_flags "," joined)
+  set(cuda_flags --expt-relaxed-constexpr -ftz=true -prec-div=false -prec-sqrt=false -lineinfo
+                 -Xcompiler=${joined},-fopenmp)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
+endif()
+add_compile_definitions(HALITE_CUDA=$<BOOL:${HALITE_CUDA}>)

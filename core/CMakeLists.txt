@@ -1,0 +1,1 @@
+halite_room(core SOURCES box.cpp error.cpp topology.cpp PUBLIC fmt::fmt)

@@ -1,0 +1,41 @@
+#include "core/box.hpp"
+
+#include <algorithm>
+
+namespace halite {
+
+Box rectangularBox(double x, double y, double z)
+{
+    return {{x, 0, 0}, {0, y, 0}, {0, 0, z}};
+}
+
+Vec3d faceDistances(const Box& box)
+{
+    const double volume = box.volume();
+    return {volume / norm(cross(box.b, box.c)), volume / norm(cross(box.c, box.a)), volume / norm(cross(box.a, box.b))};
+}
+
+double longestCutoff(const Box& box)
+{
+    // In a reduced box the shortest lattice vector takes each box vector at most once.
+    double shortest = box.a.x;
+    for (const double i : {-1, 0, 1})
+        for (const double j : {-1, 0, 1})
+            for (const double k : {0, 1})
+                if (j != 0 || k != 0) shortest = std::min(shortest, norm(box.cartesian({i, j, k})));
+    return shortest / 2;
+}
+
+Box reduced(Box box)
+{
+    // The slack leaves alone a box that is at the limit but for rounding, such as a truncated octahedron.
+    const auto excess = [](double lean, double length) {
+        return std::abs(lean) > 0.5005 * length ? std::rint(lean / length) : 0.0;
+    };
+    box.b -= excess(box.b.x, box.a.x) * box.a;
+    box.c -= excess(box.c.y, box.b.y) * box.b;
+    box.c -= excess(box.c.x, box.a.x) * box.a;
+    return box;
+}
+
+} // namespace halite

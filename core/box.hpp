@@ -1,0 +1,58 @@
+// The periodic box.
+#pragma once
+
+#include "core/vec.hpp"
+
+namespace halite {
+
+/// A triclinic box in GROMACS's form: a lies along x, and b in the xy plane.
+template<class T>
+struct BasicBox {
+    Vector3<T> a, b, c;
+
+    HALITE_INLINE T volume() const { return a.x * b.y * c.z; }
+    HALITE_INLINE bool isRectangular() const { return b.x == 0 && c.x == 0 && c.y == 0; }
+
+    HALITE_INLINE Vector3<T> cartesian(const Vector3<T>& s) const
+    {
+        return {s.x * a.x + s.y * b.x + s.z * c.x, s.y * b.y + s.z * c.y, s.z * c.z};
+    }
+
+    HALITE_INLINE Vector3<T> fractional(const Vector3<T>& r) const
+    {
+        const T sc = r.z / c.z, sb = (r.y - sc * c.y) / b.y;
+        return {(r.x - sb * b.x - sc * c.x) / a.x, sb, sc};
+    }
+
+    /// The shortest image of d, if that is shorter than half the least of a.x, b.y and c.z.
+    HALITE_INLINE Vector3<T> nearestImage(Vector3<T> d) const
+    {
+        d -= std::rint(d.z / c.z) * c;
+        d -= std::rint(d.y / b.y) * b;
+        d.x -= std::rint(d.x / a.x) * a.x;
+        return d;
+    }
+
+    template<class U>
+    HALITE_INLINE BasicBox<U> as() const
+    {
+        return {a.template as<U>(), b.template as<U>(), c.template as<U>()};
+    }
+};
+
+/// The state's box is double, so that many small scalings add up. Kernels take a float copy.
+using Box = BasicBox<double>;
+using BoxF = BasicBox<float>;
+
+Box rectangularBox(double x, double y, double z);
+
+/// The distances between opposite faces.
+Vec3d faceDistances(const Box& box);
+
+/// The longest cut-off within which an atom meets at most one image of another.
+double longestCutoff(const Box& box);
+
+/// The same lattice, with no vector leaning over by more than half of an earlier one (plus 0.1%).
+Box reduced(Box box);
+
+} // namespace halite

@@ -1,0 +1,93 @@
+// How a system is to be run: the contents of an .mdp file, as far as Halite builds them.
+#pragma once
+
+#include "core/vec.hpp"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace halite {
+
+enum class CoulombKind : std::uint8_t { cutoff, reactionField, pme };
+enum class DispersionCorrection : std::uint8_t { none, energy, energyAndPressure };
+
+struct InteractionSettings {
+    CoulombKind coulomb = CoulombKind::pme;
+    double coulombCutoff = 1; ///< rcoulomb
+    bool shiftCoulomb = true; ///< coulomb-modifier = Potential-shift
+    double epsilonR = 1;      ///< 0 stands for infinity
+    double epsilonRf = 0;     ///< 0 stands for infinity
+    double ewaldTolerance = 1e-5;
+    Int3 pmeMesh{};
+    int pmeOrder = 4;
+    double vdwCutoff = 1; ///< rvdw
+    bool shiftVdw = true; ///< vdw-modifier = Potential-shift
+    DispersionCorrection dispersionCorrection = DispersionCorrection::none;
+};
+
+struct ListSettings {
+    int interval = 10;              ///< nstlist
+    double radius = 1;              ///< rlist; it holds only when driftTolerance is not positive
+    double driftTolerance = 0.005;  ///< verlet-buffer-tolerance, kJ/mol/ps per atom
+    double pressureTolerance = 0.5; ///< verlet-buffer-pressure-tolerance, bar; not positive: none
+};
+
+struct TemperatureGroup {
+    std::string name;
+    double degreesOfFreedom = 0;
+    double temperature = 0; ///< ref-t
+    double time = 0;        ///< tau-t; negative: not coupled
+};
+
+enum class ThermostatKind : std::uint8_t { none, vRescale };
+
+struct ThermostatSettings {
+    ThermostatKind kind = ThermostatKind::none;
+    int interval = 1;                     ///< nsttcouple
+    std::vector<TemperatureGroup> groups; ///< at least one, also with no thermostat
+};
+
+enum class BarostatKind : std::uint8_t { none, cRescale };
+enum class BarostatShape : std::uint8_t { isotropic, semiIsotropic };
+
+struct BarostatSettings {
+    BarostatKind kind = BarostatKind::none;
+    BarostatShape shape = BarostatShape::isotropic;
+    int interval = 1;        ///< nstpcouple
+    double time = 1;         ///< tau-p
+    Vec3d pressure{};        ///< the diagonal of ref-p, bar
+    Vec3d compressibility{}; ///< its diagonal, 1/bar
+    double temperature = 0;  ///< the ensemble's, for the noise
+};
+
+/// In steps; 0 is never.
+struct OutputIntervals {
+    int log = 0;                 ///< nstlog
+    int energy = 0;              ///< nstenergy
+    int energyCalculation = 100; ///< nstcalcenergy
+    int positions = 0;           ///< nstxout
+    int velocities = 0;          ///< nstvout
+    int forces = 0;              ///< nstfout
+    int compressedPositions = 0; ///< nstxout-compressed
+    double compressedPrecision = 1000;
+};
+
+struct Settings {
+    double timeStep = 0.002;
+    std::int64_t steps = 0;     ///< -1 is without end
+    std::int64_t firstStep = 0; ///< init-step
+    double timeAtStepZero = 0;  ///< tinit
+    bool continuation = false;  ///< the start is taken as given, not constrained
+    std::uint64_t seed = 0;     ///< ld-seed
+    int comRemovalInterval = 0; ///< nstcomm with comm-mode = Linear; 0 is never
+    int lincsOrder = 4;
+    int lincsIterations = 1;
+    InteractionSettings interactions;
+    ListSettings list;
+    ThermostatSettings thermostat;
+    BarostatSettings barostat;
+    OutputIntervals output;
+};
+
+} // namespace halite

@@ -1,0 +1,41 @@
+// Everything that an input says. Atoms are in input order.
+#pragma once
+
+#include "core/box.hpp"
+#include "core/settings.hpp"
+#include "core/topology.hpp"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace halite {
+
+/// Something that the input asks for and Halite lacks.
+struct Unsupported {
+    enum class Scope : std::uint8_t {
+        forces,  ///< even one evaluation would be wrong
+        dynamics ///< only a run would be: integrator, coupling, constraints, output
+    };
+    Scope scope = Scope::forces;
+    std::string name; ///< as the user wrote it, such as "pcoupl = Parrinello-Rahman"
+};
+
+/// The part of an input that does not grow with the number of atoms.
+struct Model {
+    std::string origin; ///< the file or flag that it came from, for messages
+    Topology topology;
+    Settings settings;
+    std::vector<Unsupported> unsupported;
+};
+
+struct System {
+    Model model;
+    Box box{};
+    std::vector<Vec3> positions;
+    std::vector<Vec3> velocities;               ///< half a step earlier; zero if the input has none
+    std::vector<std::uint8_t> temperatureGroup; ///< of each atom; empty if all are in the first
+    std::vector<int> compressedAtoms;           ///< the atoms of compressed-x-grps, sorted; empty if all
+};
+
+} // namespace halite
