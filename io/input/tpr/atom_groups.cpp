@@ -1,0 +1,73 @@
+#include "io/input/tpr/atom_groups.hpp"
+
+#include "io/input/tpr/versions.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace halite::tpr {
+namespace {
+
+// The places of the groupings that matter here. Freezing and acceleration show in the input record.
+constexpr int temperaturePlace = 0, energyPlace = 1, comRemovalPlace = 6, compressedOutputPlace = 7;
+using Groupings = std::array<Grouping, 10>;
+
+/// Each grouping lists indices into a table of names, which follows them all.
+void readNames(Cursor& in, const Symbols& symbols, Groupings& groupings)
+{
+    std::vector<std::pair<Grouping*, int>> references;
+    for (Grouping& grouping : groupings)
+        for (int left = in.count({.integers = 1}); left > 0; --left) references.emplace_back(&grouping, in.integer());
+    std::vector<std::string_view> names(in.count({.integers = 1}));
+    for (std::string_view& name : names) name = symbols.read(in);
+    for (const auto& [grouping, index] : references)
+        grouping->names.push_back(names[in.checkedIndex(index, names.size(), "group name")]);
+}
+
+std::vector<std::uint8_t> readMembers(Cursor& in, int atomCount, std::size_t groupCount)
+{
+    std::vector<std::uint8_t> groupOfAtom(in.count({.flags = 1}));
+    if (!groupOfAtom.empty() && std::ssize(groupOfAtom) != atomCount)
+        in.damaged("they cover {} atoms of {}", groupOfAtom.size(), atomCount);
+    for (std::uint8_t& group : groupOfAtom) group = std::uint8_t(in.checkedIndex(in.byte(), groupCount, "group"));
+    return groupOfAtom;
+}
+
+} // namespace
+
+bool Grouping::isSplit() const
+{
+    return std::ranges::any_of(groupOfAtom, [](std::uint8_t group) { return group != 0; });
+}
+
+std::vector<int> Grouping::atomsOfFirst() const
+{
+    std::vector<int> atoms;
+    for (int atom = 0; atom < std::ssize(groupOfAtom); ++atom)
+        if (groupOfAtom[atom] == 0) atoms.push_back(atom);
+    return atoms;
+}
+
+AtomGroups readAtomGroups(Cursor& in, const Symbols& symbols, int atomCount, Lacking& lacking)
+{
+    in.enter("the index groups");
+    Groupings groupings;
+    readNames(in, symbols, groupings);
+    for (Grouping& grouping : groupings) {
+        const bool coversAll = &grouping == &groupings[temperaturePlace];
+        grouping.groupOfAtom = readMembers(in, atomCount, grouping.names.size() + (coversAll ? 0 : 1));
+    }
+    if (const Grouping& energy = groupings[energyPlace]; energy.names.size() > 1)
+        lacking.inForces(fmt::format("energygrps = {}", fmt::join(energy.names, " ")));
+
+    if (in.has(version::exclusionGroup)) {
+        const std::int64_t size = in.integer64();
+        in.skip({.integers = 1}, size);
+        if (size > 0) lacking.inForces("exclusions between molecules (QM/MM)");
+    }
+    return {.temperature = std::move(groupings[temperaturePlace]),
+            .comRemoval = std::move(groupings[comRemovalPlace]),
+            .compressedOutput = std::move(groupings[compressedOutputPlace])};
+}
+
+} // namespace halite::tpr

@@ -1,0 +1,139 @@
+#include "io/input/tpr/functions.hpp"
+
+#include "io/input/tpr/versions.hpp"
+
+#include <array>
+
+namespace halite::tpr {
+namespace {
+
+/// A run of numbers with one meaning, in a range of versions.
+struct Row {
+    Function function;
+    int length = 1;
+    int firstVersion = 0;
+    int endVersion = version::newest + 1;
+
+    constexpr Row since(int version) const { return {function, length, version, endVersion}; }
+    constexpr Row before(int version) const { return {function, length, firstVersion, version}; }
+};
+
+constexpr Row built(Role role, int atomCount, Fields parameters)
+{
+    return {{.role = role, .atomCount = atomCount, .parameters = parameters}};
+}
+
+constexpr Row term(TermKind kind, Fields parameters)
+{
+    return {{.role = Role::term, .atomCount = atomCountOf(kind), .parameters = parameters, .kind = kind}};
+}
+
+constexpr Row lacking(std::string_view name, int atomCount, Fields parameters)
+{
+    return {{.role = Role::lacking, .atomCount = atomCount, .parameters = parameters, .name = name}};
+}
+
+constexpr Row energies(int length)
+{
+    return {.length = length};
+}
+
+constexpr Fields tabulated{.integers = 1, .reals = 2};
+constexpr Fields periodic{.integers = 1, .reals = 4};
+
+// A function's number is its place among the rows that hold for the file's version.
+constexpr std::array table{
+    term(TermKind::bond, {.reals = 4}),
+    lacking("[ bonds ] function 2 (GROMOS-96)", 2, {.reals = 4}),
+    lacking("[ bonds ] function 3 (Morse)", 2, {.reals = 6}),
+    lacking("[ bonds ] function 4 (cubic)", 2, {.reals = 3}),
+    built(Role::connection, 2, {}),
+    lacking("[ bonds ] function 6 (harmonic potential)", 2, {.reals = 4}),
+    lacking("[ bonds ] function 7 (FENE)", 2, {.reals = 2}),
+    lacking("[ bonds ] function 8 (tabulated)", 2, tabulated),
+    lacking("[ bonds ] function 9 (tabulated)", 2, tabulated),
+    lacking("[ bonds ] function 10 (restraint potential)", 2, {.reals = 8}),
+
+    term(TermKind::angle, {.reals = 4}),
+    lacking("[ angles ] function 2 (GROMOS-96)", 3, {.reals = 4}),
+    lacking("[ angles ] function 10 (restricted bending)", 3, {.reals = 2}).before(version::restrictedStateB),
+    lacking("[ angles ] function 10 (restricted bending)", 3, {.reals = 4}).since(version::restrictedStateB),
+    lacking("[ angles ] function 9 (linear)", 3, {.reals = 4}),
+    lacking("[ angles ] function 3 (bond-bond cross term)", 3, {.reals = 3}),
+    lacking("[ angles ] function 4 (bond-angle cross term)", 3, {.reals = 4}),
+    lacking("[ angles ] function 5 (Urey-Bradley)", 3, {.reals = 8}),
+    lacking("[ angles ] function 6 (quartic)", 3, {.reals = 6}),
+    lacking("[ angles ] function 8 (tabulated)", 3, tabulated),
+
+    term(TermKind::properDihedral, periodic),
+    term(TermKind::ryckaertBellemans, {.reals = 12}),
+    lacking("[ dihedrals ] function 10 (restricted)", 4, {.reals = 2}).before(version::restrictedStateB),
+    lacking("[ dihedrals ] function 10 (restricted)", 4, {.reals = 4}).since(version::restrictedStateB),
+    lacking("[ dihedrals ] function 11 (bending-torsion)", 4, {.reals = 6}).before(version::restrictedStateB),
+    lacking("[ dihedrals ] function 11 (bending-torsion)", 4, {.reals = 12}).since(version::restrictedStateB),
+    term(TermKind::fourierDihedral, {.reals = 12}),
+    term(TermKind::harmonicImproper, {.reals = 4}),
+    term(TermKind::periodicImproper, periodic),
+    lacking("[ dihedrals ] function 8 (tabulated)", 4, tabulated),
+    lacking("[ cmap ]", 5, {.integers = 2}),
+    energies(5), // implicit solvent
+
+    term(TermKind::pair14, {.reals = 4}),
+    energies(1), // its Coulomb part
+    lacking("[ pairs ] function 2 (with charges)", 2, {.reals = 5}),
+    lacking("[ pairs_nb ]", 2, {.reals = 4}),
+    built(Role::lennardJones, 2, {.reals = 2}),
+    built(Role::buckingham, 2, {.reals = 3}),
+    energies(9), // the other non-bonded terms
+
+    lacking("[ polarization ] function 1", 2, {.reals = 1}),
+    lacking("[ water_polarization ]", 5, {.reals = 6}),
+    lacking("[ thole_polarization ]", 4, {.reals = 4}).before(version::shortThole),
+    lacking("[ thole_polarization ]", 4, {.reals = 3}).since(version::shortThole),
+    lacking("[ polarization ] function 2 (anharmonic)", 2, {.reals = 3}),
+
+    lacking("[ position_restraints ] function 1", 1, {.reals = 12}),
+    lacking("[ position_restraints ] function 2 (flat-bottomed)", 1, {.integers = 1, .reals = 5}),
+    lacking("[ distance_restraints ]", 2, {.integers = 2, .reals = 4}),
+    energies(1), // their violation
+    lacking("[ orientation_restraints ]", 2, {.integers = 3, .reals = 3}),
+    energies(1), // their deviation
+    lacking("[ angle_restraints ]", 4, periodic),
+    lacking("[ angle_restraints_z ]", 2, periodic),
+    lacking("[ dihedral_restraints ]", 4, {.reals = 6}),
+    energies(1), // their violation
+
+    built(Role::constraint, 2, {.reals = 2}),
+    built(Role::constraint, 2, {.reals = 2}), // function 2, which generates no exclusions
+    built(Role::settle, 3, {.reals = 2}),
+
+    lacking("[ virtual_sites1 ]", 2, {}).since(version::virtualSite1),
+    lacking("[ virtual_sites2 ] function 1", 3, {.reals = 1}),
+    lacking("[ virtual_sites2 ] function 2 (2fd)", 3, {.reals = 1}).since(version::virtualSite2fd),
+    lacking("[ virtual_sites3 ] function 1", 4, {.reals = 2}),
+    lacking("[ virtual_sites3 ] function 2 (3fd)", 4, {.reals = 2}),
+    lacking("[ virtual_sites3 ] function 3 (3fad)", 4, {.reals = 2}),
+    lacking("[ virtual_sites3 ] function 4 (3out)", 4, {.reals = 3}),
+    lacking("[ virtual_sites4 ] function 1 (4fd)", 5, {.reals = 3}),
+    lacking("[ virtual_sites4 ] function 2 (4fdn)", 5, {.reals = 3}),
+    lacking("[ virtual_sitesn ]", 2, {.integers = 1, .reals = 1}),
+
+    energies(1),                                 // pulling
+    energies(1).since(version::moduleState),     // density fitting
+    energies(1),                                 // QM/MM
+    energies(1).since(version::neuralPotential), // a neural network potential
+    energies(16),                                // totals, temperature, pressure and derivatives by lambda
+};
+
+} // namespace
+
+std::vector<Function> functionsOf(const Cursor& file)
+{
+    std::vector<Function> functions;
+    for (const Row& row : table)
+        if (file.has(row.firstVersion) && !file.has(row.endVersion))
+            functions.insert(functions.end(), row.length, row.function);
+    return functions;
+}
+
+} // namespace halite::tpr

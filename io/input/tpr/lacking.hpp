@@ -1,0 +1,35 @@
+// Collects what an input asks for and Halite lacks.
+#pragma once
+
+#include "core/system.hpp"
+
+#include <algorithm>
+#include <string_view>
+#include <vector>
+
+namespace halite::tpr {
+
+/// Keeps each name once, in the order in which they come.
+class Lacking {
+public:
+    void inForces(std::string_view name) { add(Unsupported::Scope::forces, name); }
+    void inDynamics(std::string_view name) { add(Unsupported::Scope::dynamics, name); }
+
+    void addAll(const Lacking& other)
+    {
+        for (const Unsupported& feature : other.features_) add(feature.scope, feature.name);
+    }
+
+    const std::vector<Unsupported>& features() const { return features_; }
+
+private:
+    void add(Unsupported::Scope scope, std::string_view name)
+    {
+        if (std::ranges::find(features_, name, &Unsupported::name) == features_.end())
+            features_.push_back({scope, std::string(name)});
+    }
+
+    std::vector<Unsupported> features_;
+};
+
+} // namespace halite::tpr

@@ -1,0 +1,12 @@
+// One [ moleculetype ] in a .tpr file.
+#pragma once
+
+#include "core/topology.hpp"
+#include "io/input/tpr/force_field.hpp"
+#include "io/input/tpr/symbols.hpp"
+
+namespace halite::tpr {
+
+MoleculeType readMoleculeType(Cursor& in, const Symbols& symbols, const ForceField& field, Lacking& lacking);
+
+} // namespace halite::tpr

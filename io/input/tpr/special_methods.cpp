@@ -1,0 +1,167 @@
+#include "io/input/tpr/special_methods.hpp"
+
+#include "io/input/tpr/choice.hpp"
+#include "io/input/tpr/versions.hpp"
+
+namespace halite::tpr {
+namespace {
+
+/// Returns the number of lambda states.
+int skipLambdas(Cursor& in)
+{
+    constexpr int componentCount = 7;       // fep, mass, coul, vdw, bonded, restraint, temperature
+    in.skip({.integers = 1, .doubles = 2}); // the first state, lambda and its rate
+    const int stateCount = in.count({.doubles = componentCount});
+    in.skip({.doubles = componentCount}, stateCount);
+    if (stateCount > 0) in.skip({.flags = componentCount}, componentCount);
+    in.skip({.integers = 1, .reals = 3, .flags = 1}); // the soft core
+    in.skip({.integers = 5, .doubles = 1});           // the output of dH/dl
+    if (in.has(version::gapsysSoftCore)) in.skip({.integers = 1, .reals = 3});
+    in.skip({.integers = 1}); // calc-lambda-neighbors
+    return stateCount;
+}
+
+void skipExpandedEnsemble(Cursor& in, int stateCount)
+{
+    in.skip({.reals = 1}, stateCount); // their weights
+    if (!in.has(version::histogramCounts) && stateCount > 0) in.skip({.flags = 1});
+    in.skip({.integers = 14, .reals = 6, .flags = 2}); // the moves, and the updates of the weights
+    if (in.has(version::histogramCounts)) in.skip({.reals = 2}, stateCount);
+}
+
+void skipPullCoordinate(Cursor& in)
+{
+    constexpr int externalPotential = 5;
+    if (in.integer() == externalPotential) in.text(); // its provider
+    in.skip({.integers = 1});                         // the geometry
+    in.skipList({.integers = 1});                     // the groups
+    in.skip({.integers = 3});                         // the dimensions
+    if (in.has(version::pullExpression)) in.text();
+    in.skip({.reals = 10, .flags = 1}); // origin, direction, start, rate and force constants
+}
+
+void skipAwhBias(Cursor& in)
+{
+    in.skip({.integers = 3, .doubles = 3}); // the target, its growth and the initial error
+    if (in.has(version::awhGrowthFactor)) in.skip({.doubles = 1});
+    if (in.has(version::awhMetricScaling)) in.skip({.doubles = 1, .flags = 1});
+    const int dimensionCount = in.integer();
+    in.skip({.integers = 1, .flags = 1}); // sharing and equilibration
+    if (in.has(version::awhHistogramTolerance)) in.skip({.doubles = 1});
+    in.skip({.integers = 2, .doubles = 7}, dimensionCount);
+}
+
+} // namespace
+
+void skipMultipleTimeSteps(Cursor& in, Lacking& lacking)
+{
+    if (!in.has(version::multipleTimeSteps) || !in.flag()) return;
+    lacking.inDynamics("mts = yes");
+    in.skipList({.integers = 2}); // the forces and the factor of each level
+}
+
+void skipFreeEnergy(Cursor& in, Lacking& lacking)
+{
+    const Choice kind = readChoice(in, "free-energy", {"no", "yes", "static", "slow-growth", "expanded"});
+    if (kind != "no") lacking.inForces(kind.line());
+    const int stateCount = skipLambdas(in);
+    if (in.flag()) {
+        lacking.inDynamics("simulated-tempering = yes");
+        in.skip({.integers = 1, .reals = 2}); // the scale and its ends
+        in.skip({.reals = 1}, stateCount);
+    }
+    if (in.flag()) skipExpandedEnsemble(in, stateCount); // it comes with one of the two above
+}
+
+void skipDrivenFlow(Cursor& in, Lacking& lacking)
+{
+    for (int row = 0; row < 3; ++row)
+        if (in.vector() != Vec3d{}) lacking.inDynamics("deform");
+    if (const double amplitude = in.real(); amplitude != 0)
+        lacking.inDynamics(fmt::format("cos-acceleration = {:g}", amplitude));
+}
+
+void skipPulling(Cursor& in, Lacking& lacking)
+{
+    if (!in.flag()) return;
+    lacking.inForces("pull = yes");
+    const int groupCount = in.count({.integers = 3}), coordinateCount = in.count({.reals = 10});
+    in.skip({.integers = 2, .reals = 2, .flags = 4}); // the options that they share
+    for (int group = 0; group < groupCount; ++group) {
+        in.skipList({.integers = 1}); // atoms
+        in.skipList({.reals = 1});    // weights
+        in.skip({.integers = 1});     // the reference atom
+    }
+    for (int coordinate = 0; coordinate < coordinateCount; ++coordinate) skipPullCoordinate(in);
+    in.skip({.flags = 2}); // whether the output is averaged
+}
+
+void skipAwh(Cursor& in, Lacking& lacking)
+{
+    if (!in.flag()) return;
+    lacking.inForces("awh = yes");
+    const int biasCount = in.count({.doubles = 3});
+    in.skip({.integers = 4, .doubles = 1, .flags = 1}); // the options that they share
+    for (int bias = 0; bias < biasCount; ++bias) skipAwhBias(in);
+}
+
+void skipRotation(Cursor& in, Lacking& lacking)
+{
+    if (!in.flag()) return;
+    lacking.inForces("rotation = yes");
+    const int groupCount = in.count({.reals = 12});
+    in.skip({.integers = 2}); // output intervals
+    for (int group = 0; group < groupCount; ++group) {
+        in.skip({.integers = 2});                 // the potential and its weighting
+        in.skipList({.integers = 1, .reals = 3}); // atoms and their reference positions
+        in.skip({.integers = 2, .reals = 12});    // axis, pivot, rate, force constant and fitting
+    }
+}
+
+void skipInteractiveMd(Cursor& in, Lacking& lacking)
+{
+    if (!in.flag()) return;
+    lacking.inDynamics("IMD-group");
+    in.skipList({.integers = 1});
+}
+
+void skipAnnealing(Cursor& in, int temperatureGroupCount, Lacking& lacking)
+{
+    for (int group = 0; group < temperatureGroupCount; ++group)
+        if (const Choice kind = readChoice(in, "annealing", {"no", "single", "periodic"}); kind != "no")
+            lacking.inDynamics(kind.line());
+    std::int64_t pointCount = 0;
+    for (int group = 0; group < temperatureGroupCount; ++group) pointCount += in.count({.reals = 2});
+    in.skip({.reals = 2}, pointCount);
+}
+
+void skipWalls(Cursor& in, Lacking& lacking)
+{
+    if (const int count = in.integer(); count != 0) lacking.inForces(fmt::format("nwall = {}", count));
+    in.skip({.integers = 3, .reals = 4});
+}
+
+void skipIonSwapping(Cursor& in, Lacking& lacking)
+{
+    const Choice axis = readChoice(in, "swapcoords", {"no", "X", "Y", "Z"});
+    if (axis == "no") return;
+    lacking.inDynamics(axis.line());
+    for (int left = in.count({.integers = 5}); left > 0; --left) {
+        in.text();                    // the group's name
+        in.skipList({.integers = 1}); // its atoms
+        in.skip({.integers = 2});     // how many each compartment is to hold
+    }
+    in.skip({.integers = 2, .reals = 9, .flags = 2}); // intervals, the threshold and the channels
+}
+
+void skipQmmm(Cursor& in, Lacking& lacking)
+{
+    const bool used = in.flag();
+    in.skip({.integers = 1, .reals = 1}); // the scheme, and a scale for charges
+    const int groupCount = in.integer();
+    if (!used) return;
+    lacking.inForces("QMMM = yes");
+    in.skip({.integers = 9, .reals = 2, .flags = 1}, groupCount);
+}
+
+} // namespace halite::tpr
