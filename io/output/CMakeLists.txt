@@ -1,1 +1,6 @@
-halite_room(output SOURCES backup.cpp edr.cpp gro.cpp output_file.cpp PUBLIC halite_core)
+halite_room(output
+  SOURCES backup.cpp edr.cpp gro.cpp h5md.cpp hdf5_file.cpp output_file.cpp trajectory.cpp trr.cpp xtc.cpp
+          xtc_packing.cpp
+  PUBLIC halite_core
+  PRIVATE HDF5::HDF5)
+set_source_files_properties(h5md.cpp PROPERTIES COMPILE_DEFINITIONS HALITE_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,23 @@
+#include "io/output/trajectory.hpp"
+
+#include "core/error.hpp"
+#include "io/output/h5md.hpp"
+#include "io/output/trr.hpp"
+#include "io/output/xtc.hpp"
+
+namespace halite {
+
+std::unique_ptr<TrajectoryWriter> openCompressedTrajectory(const std::filesystem::path& path, int atomCount,
+                                                           double precision)
+{
+    if (path.extension() == ".h5md") return openH5md(path, atomCount);
+    if (path.extension() == ".xtc") return openXtc(path, atomCount, precision);
+    throw InputError(path.string(), "the trajectory's format is unknown; end its name in .xtc or .h5md");
+}
+
+std::unique_ptr<TrajectoryWriter> openFullTrajectory(const std::filesystem::path& path, int atomCount)
+{
+    return openTrr(path, atomCount);
+}
+
+} // namespace halite

@@ -1,0 +1,90 @@
+#include "io/output/xtc.hpp"
+
+#include "core/assert.hpp"
+#include "core/error.hpp"
+#include "io/output/output_file.hpp"
+#include "io/output/xdr_encoder.hpp"
+#include "io/output/xtc_packing.hpp"
+
+#include <cmath>
+#include <vector>
+
+namespace halite {
+namespace {
+
+constexpr int magic = 1995;
+/// Beyond this, a frame's size may not fit the 32 bits that it has under this magic number.
+constexpr int maxAtomCount = 298'261'617;
+/// So few atoms are stored as floats.
+constexpr int maxUnpackedAtomCount = 9;
+
+class XtcWriter final : public TrajectoryWriter {
+public:
+    XtcWriter(const std::filesystem::path& path, int atomCount, float precision)
+        : file_(path), precision_(precision), points_(atomCount)
+    {
+    }
+
+    void write(const Frame& frame) override
+    {
+        HALITE_ASSERT(frame.positions.size() == points_.size());
+        const int atomCount = int(points_.size());
+        record_.clear();
+        record_.putInt32(magic);
+        record_.putInt32(atomCount);
+        record_.putInt32(std::int32_t(frame.step));
+        record_.putFloat(float(frame.time));
+        record_.putBox(frame.box.as<float>());
+        record_.putInt32(atomCount);
+        if (atomCount <= maxUnpackedAtomCount) {
+            record_.putVectors(frame.positions);
+        } else {
+            roundToLattice(frame);
+            record_.putFloat(precision_);
+            packXtcPoints(points_, record_);
+        }
+        file_.write(record_.bytes());
+        file_.flush();
+    }
+
+private:
+    void roundToLattice(const Frame& frame)
+    {
+        for (std::size_t atom = 0; atom < points_.size(); ++atom) {
+            for (int d = 0; d < 3; ++d) {
+                const double coordinate = double(frame.positions[atom][d]) * precision_;
+                if (!(std::abs(coordinate) <= maxXtcCoordinate)) refuse(frame, atom); // NaN too
+                points_[atom][d] = int(std::lrint(coordinate));
+            }
+        }
+    }
+
+    [[noreturn]] void refuse(const Frame& frame, std::size_t atom) const
+    {
+        const Vec3& position = frame.positions[atom];
+        throw RunError("{}: at step {}, atom {} is at ({}, {}, {}) nm, beyond the {:g} nm that XTC holds at "
+                       "compressed-x-precision = {}; unless the system has blown up, lower the precision",
+                       file_.path().string(), frame.step, atom + 1, position.x, position.y, position.z,
+                       double(maxXtcCoordinate) / precision_, precision_);
+    }
+
+    OutputFile file_;
+    XdrEncoder record_;
+    float precision_;
+    std::vector<Int3> points_;
+};
+
+} // namespace
+
+std::unique_ptr<TrajectoryWriter> openXtc(const std::filesystem::path& path, int atomCount, double precision)
+{
+    if (!(precision > 0)) {
+        throw InputError(path.string(), "compressed-x-precision = {} must be positive; 1000 is usual", precision);
+    }
+    if (atomCount > maxAtomCount) {
+        throw InputError(path.string(), "XTC holds at most {} atoms, not {}; write .h5md", maxAtomCount, atomCount);
+    }
+    return std::make_unique<XtcWriter>(path, atomCount, float(precision));
+}
+
+} // namespace halite
