@@ -1,0 +1,43 @@
+// Undoes the wrapping that has split molecules across the periodic box.
+#pragma once
+
+#include "core/box.hpp"
+#include "core/topology.hpp"
+
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace halite {
+
+/// It works out once how to walk each type of molecule, and then serves for any number of frames.
+class WholeMolecules {
+public:
+    explicit WholeMolecules(const Topology& topology);
+
+    /// Moves atoms by box vectors, so that each is at the image nearest to those that it is bonded to. The first atom
+    /// of a molecule stays. So does all of a periodic molecule, one that is bonded to its own image.
+    /// Returns the type of the first periodic molecule, if there is one.
+    std::optional<int> makeWhole(std::span<Vec3> positions, const Box& box) const;
+
+private:
+    struct Link {
+        int from = 0;
+        int to = 0;
+    };
+
+    struct Walk {
+        int atomCount = 0;
+        std::vector<Link> tree;  ///< a spanning forest; `from` is a root, or the `to` of an earlier link
+        std::vector<Link> rings; ///< the bonds that are not in it
+    };
+
+    static Walk walkOf(const MoleculeType& type);
+    /// Returns false for a periodic molecule. `scratch` has room for its atoms.
+    static bool follow(const Walk& walk, std::span<Vec3> molecule, const Box& box, std::span<Vec3d> scratch);
+
+    std::vector<MoleculeBlock> blocks_;
+    std::vector<Walk> walks_; ///< by molecule type
+};
+
+} // namespace halite
