@@ -1,0 +1,212 @@
+// What Halite lacks is named, and the file is still read to its last byte.
+#include "tests/input/sample.hpp"
+
+#include <gmock/gmock.h>
+
+namespace halite {
+namespace {
+
+using Names = std::vector<std::string>;
+
+struct Request {
+    std::string label;
+    GromppInput input;
+    Names inForces;
+    Names inDynamics;
+};
+
+void PrintTo(const Request& request, std::ostream* stream) // NOLINT(readability-identifier-naming): GoogleTest's name
+{
+    *stream << request.label;
+}
+
+class TprUnsupported : public WithGromacs, public testing::WithParamInterface<Request> {};
+
+// Only both precisions together tell a record's reals from its integers.
+TEST_P(TprUnsupported, IsNamed)
+{
+    for (const char* program : {"gmx", "gmx_d"}) {
+        Names inForces, inDynamics;
+        for (const Unsupported& feature : throughGrompp(GetParam().input, program).model.unsupported)
+            (feature.scope == Unsupported::Scope::forces ? inForces : inDynamics).push_back(feature.name);
+        EXPECT_THAT(inForces, testing::UnorderedElementsAreArray(GetParam().inForces)) << program;
+        EXPECT_THAT(inDynamics, testing::UnorderedElementsAreArray(GetParam().inDynamics)) << program;
+    }
+}
+
+std::string thermostat(const std::string& kind)
+{
+    return "tcoupl = " + kind + "\ntc-grps = System\nref-t = 300\ntau-t = 1\n";
+}
+
+GromppInput edited(GromppInput input, std::string_view old, std::string_view replacement)
+{
+    input.top = replaced(input.top, old, replacement);
+    return input;
+}
+
+std::vector<Request> dynamicsRequests()
+{
+    const GromppInput shake = sample("constraint-algorithm = SHAKE");
+    return {
+        {"Integrator", sample("integrator = sd\n" + thermostat("no")), {}, {"integrator = sd"}},
+        {"Coupling",
+         sample(thermostat("nose-hoover") + "pcoupl = Parrinello-Rahman\npcoupltype = anisotropic\n"
+                                            "ref-p = 1 1 1 0 0 0\ncompressibility = 1e-5 1e-5 1e-5 0 0 0"),
+         {},
+         {"tcoupl = Nose-Hoover", "pcoupl = Parrinello-Rahman", "pcoupltype = anisotropic"}},
+        {"Annealing",
+         sample(thermostat("v-rescale") +
+                "annealing = single\nannealing-npoints = 2\nannealing-time = 0 5\nannealing-temp = 300 350"),
+         {},
+         {"annealing = single"}},
+        {"ComRemoval",
+         sample("comm-mode = Angular\ncomm-grps = Chain"),
+         {},
+         {"comm-mode = Angular", "comm-grps = Chain"}},
+        {"UnusedOptions",
+         sample("comm-mode = None\ncomm-grps = Chain\npcoupltype = anisotropic\npme-order = 8"),
+         {},
+         {}},
+        {"DrivenMotion",
+         sample("freezegrps = Ion\nfreezedim = N Y N\nacc-grps = Water\naccelerate = 0 0 1\ncos-acceleration = 0.5"),
+         {},
+         {"freezegrps", "acc-grps", "cos-acceleration = 0.5"}},
+        {"Deform", sample("deform = 0 0 0 0.01 0 0\ndeform-init-flow = yes"), {}, {"deform"}},
+        {"MultipleTimeSteps", sample("mts = yes\ncoulombtype = PME"), {}, {"mts = yes"}},
+        {"Shake", shake, {}, {"constraint-algorithm = SHAKE"}},
+        {"ShakeWithNothingToDo", edited(shake, "3 4 2 0.14\n4 5 1 0.17\n5 6 1 0.18", ""), {}, {}},
+        {"FlexibleConstraint",
+         edited(sample(""), "4 5 1 0.17", "4 5 1 0"),
+         {},
+         {"[ constraints ] of length 0 (flexible)"}},
+        {"InteractiveMd", sample("IMD-group = Chain"), {}, {"IMD-group"}},
+        {"IonSwapping",
+         sample("swapcoords = Z\nsplit-group0 = Head\nsplit-group1 = Tail\nsolvent-group = Water\niontypes = 1\n"
+                "iontype0-name = Ion\niontype0-in-A = -1\niontype0-in-B = -1"),
+         {},
+         {"swapcoords = Z"}},
+    };
+}
+
+std::vector<Request> forceRequests()
+{
+    const std::string pull = "pull = yes\npull-ngroups = 2\npull-group1-name = Head\npull-group1-weights = 1 2 3\n"
+                             "pull-group2-name = Ion\npull-coord1-groups = 1 2\npull-coord1-dim = Y Y N\n";
+    const std::string lambdas = "fep-lambdas = 0 0.5 1\ninit-lambda-state = 1\n";
+    return {
+        {"Ewald", sample("coulombtype = Ewald"), {"coulombtype = Ewald"}, {}},
+        {"PmeVariants",
+         sample("coulombtype = PME\npme-order = 8\newald-geometry = 3dc\nvdwtype = PME"),
+         {"pme-order = 8", "ewald-geometry = 3dc", "vdwtype = PME"},
+         {}},
+        {"Switch",
+         sample("vdw-modifier = force-switch\nrvdw-switch = 0.8\nDispCorr = AllEnerPres"),
+         {"vdw-modifier = Force-switch", "DispCorr = AllEnerPres"},
+         {}},
+        {"EnergyGroups", sample("energygrps = Chain Water"), {"energygrps = Chain Water rest"}, {}},
+        {"Walls",
+         sample("pbc = xy\nnwall = 2\nwall-type = 12-6\nwall-atomtype = C C"),
+         {"pbc = xy", "nwall = 2", "energygrps = rest wall0 wall1"},
+         {}},
+        {"ElectricField", sample("electric-field-y = 0.5 0 0 0"), {"electric-field-y"}, {}},
+        {"DensityFitting",
+         sample("density-guided-simulation-active = yes\ndensity-guided-simulation-group = Chain"),
+         {"density-guided-simulation-active = yes"},
+         {}},
+        {"FreeEnergy", sample("free-energy = yes\n" + lambdas), {"free-energy = yes"}, {}},
+        {"ExpandedEnsemble",
+         sample("integrator = md-vv\nfree-energy = expanded\nnstexpanded = 100\nsimulated-tempering = yes\n"
+                "temperature-lambdas = 0 0.5 1\nsim-temp-high = 350\n" +
+                lambdas + thermostat("v-rescale")),
+         {"free-energy = expanded"},
+         {"integrator = md-vv", "simulated-tempering = yes"}},
+        {"Pulling", sample(pull), {"pull = yes"}, {}},
+        {"Awh",
+         sample(pull + thermostat("v-rescale") +
+                "pull-coord1-type = external-potential\npull-coord1-potential-provider = awh\nawh = yes\n"
+                "awh1-ndim = 1\nawh1-dim1-coord-index = 1\nawh1-dim1-start = 1\nawh1-dim1-end = "
+                "1.5\nawh1-dim1-force-constant = 1000"),
+         {"pull = yes", "awh = yes"},
+         {}},
+        {"Rotation", sample("rotation = yes\nrot-group0 = Chain\nrot-k0 = 100"), {"rotation = yes"}, {}},
+    };
+}
+
+std::vector<Request> topologyRequests()
+{
+    const std::string bonds =
+        "[ bonds ]\n1 3 2 0.2 100\n1 4 2 0.3 100\n1 3 3 0.2 100 2\n1 3 4 0.2 100 1\n1 3 6 0.2 100\n"
+        "1 3 7 0.5 100\n1 3 8 0 1\n1 3 9 0 1\n1 3 10 0.1 0.2 0.3 100\n";
+    const std::string angles = "[ angles ]\n1 2 3 2 120 10\n1 2 3 3 0.1 0.1 10\n1 2 3 4 0.1 0.1 0.2 10\n"
+                               "1 2 3 5 120 10 0.2 10\n1 2 3 6 120 1 2 3 4 5\n1 2 3 8 0 1\n1 2 3 9 0.5 10\n"
+                               "1 2 3 10 120 10\n";
+    const std::string others = "[ dihedrals ]\n1 2 3 4 8 0 1\n1 2 3 4 10 120 10\n1 2 3 4 11 1 2 3 4 5 6\n"
+                               "[ pairs ]\n1 5 2 1 0.1 0.1 0.001 1e-6\n[ pairs_nb ]\n2 6 1 0.1 0.1 0.001 1e-6\n"
+                               "[ thole_polarization ]\n1 2 3 4 1 2.6 0.001 0.001\n";
+    const std::string restraints =
+        "[ position_restraints ]\n1 1 10 10 10\n2 2 1 0.5 10\n[ distance_restraints ]\n1 6 1 0 1 0.1 0.3 0.4 1\n"
+        "[ angle_restraints ]\n1 2 3 4 1 90 10 1\n[ angle_restraints_z ]\n1 2 1 90 10 1\n"
+        "[ dihedral_restraints ]\n1 2 3 4 1 180 10 10\n";
+    return {
+        {"Bonds",
+         sample("", bonds),
+         {"[ bonds ] function 2 (GROMOS-96)", "[ bonds ] function 3 (Morse)", "[ bonds ] function 4 (cubic)",
+          "[ bonds ] function 6 (harmonic potential)", "[ bonds ] function 7 (FENE)",
+          "[ bonds ] function 8 (tabulated)", "[ bonds ] function 9 (tabulated)",
+          "[ bonds ] function 10 (restraint potential)"},
+         {}},
+        {"Angles",
+         sample("", angles),
+         {"[ angles ] function 2 (GROMOS-96)", "[ angles ] function 3 (bond-bond cross term)",
+          "[ angles ] function 4 (bond-angle cross term)", "[ angles ] function 5 (Urey-Bradley)",
+          "[ angles ] function 6 (quartic)", "[ angles ] function 8 (tabulated)", "[ angles ] function 9 (linear)",
+          "[ angles ] function 10 (restricted bending)"},
+         {}},
+        {"DihedralsAndPairs",
+         sample("", others),
+         {"[ dihedrals ] function 8 (tabulated)", "[ dihedrals ] function 10 (restricted)",
+          "[ dihedrals ] function 11 (bending-torsion)", "[ pairs ] function 2 (with charges)", "[ pairs_nb ]",
+          "[ thole_polarization ]"},
+         {}},
+        {"Restraints",
+         sample("disre = simple", restraints),
+         {"[ position_restraints ] function 1", "[ position_restraints ] function 2 (flat-bottomed)",
+          "[ distance_restraints ]", "[ angle_restraints ]", "[ angle_restraints_z ]", "[ dihedral_restraints ]"},
+         {}},
+        {"CorrectionMap",
+         edited(sample("", "[ cmap ]\n1 2 3 4 5 1"), "[ moleculetype ]",
+                "[ cmaptypes ]\nC C C C C 1 2 2 1 2 3 4\n[ moleculetype ]"),
+         {"[ cmap ]"},
+         {}},
+        {"VirtualSite",
+         edited(sample("", "[ virtual_sites3 ]\n1 2 3 4 4 0.1 0.2 0.3"), "1 C 7", "1 V 7"),
+         {"particle type V (virtual site)", "[ virtual_sites3 ] function 4 (3out)"},
+         {}},
+        {"Shell",
+         edited(sample("nstcalcenergy = 1", "[ polarization ]\n2 1 1 0.001"), "1 C 7", "1 S 7"),
+         {"particle type S (shell)", "[ polarization ] function 1"},
+         {}},
+        {"RepulsionPower", edited(sample(""), "no 1.0 0.5", "no 1.0 0.5 9"), {"[ defaults ] repulsion power 9"}, {}},
+        {"BetweenMolecules",
+         edited(sample(""), "SOL 2\nIon 1\n",
+                "SOL 2\nIon 1\n[ intermolecular_interactions ]\n[ bonds ]\n1 7 6 1 100\n"),
+         {"[ intermolecular_interactions ]"},
+         {}},
+        {"AbsentMolecule",
+         edited(sample(""), "[ system ]\nA sample\n[ molecules ]\nChain 1\n",
+                "[ moleculetype ]\nAbsent 1\n[ atoms ]\n1 C 1 ABS A 1\n2 C 1 ABS B 1\n[ bonds ]\n1 2 3 0.2 100 2\n"
+                "[ system ]\nA sample\n[ molecules ]\nChain 1\nAbsent 0\n"),
+         {},
+         {}},
+    };
+}
+
+INSTANTIATE_TEST_SUITE_P(Dynamics, TprUnsupported, testing::ValuesIn(dynamicsRequests()),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Forces, TprUnsupported, testing::ValuesIn(forceRequests()), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Topology, TprUnsupported, testing::ValuesIn(topologyRequests()),
+                         testing::PrintToStringParamName());
+
+} // namespace
+} // namespace halite
