@@ -15,6 +15,9 @@ include(CMakeDependentOption)
 cmake_dependent_option(HALITE_CUDA "Build the CUDA back end" ON CMAKE_CUDA_COMPILER OFF)
 
 set(host_flags -Wall -Wextra -Wno-missing-field-initializers -Wno-unknown-pragmas -fno-math-errno)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  list(APPEND host_flags -Wno-restrict) # GCC 12 warns of adding a literal to a std::string
+endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>")
 
 if(HALITE_CUDA)
@@ -22,7 +25,9 @@ if(HALITE_CUDA)
     set(CMAKE_CUDA_ARCHITECTURES 80-real 90 CACHE STRING "GPU architectures to build for")
   endif()
   enable_language(CUDA)
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20) # CMake learnt this flag in 3.25.2
   set(CMAKE_CUDA_STANDARD 20)
+  set(CMAKE_CUDA_EXTENSIONS OFF)
   set(CMAKE_CUDA_STANDARD_REQUIRED ON)
   list(JOIN host_flags "," joined)
   set(cuda_flags --expt-relaxed-constexpr -ftz=true -prec-div=false -prec-sqrt=false -lineinfo

@@ -4,6 +4,15 @@
 
 namespace halite {
 
+Bounds boundsOf(const Box& box, const Vec3d& low, const Vec3d& high)
+{
+    Vec3d least = box.cartesian(low), most = least;
+    const Vec3d extent = high - low;
+    for (const Vec3d& edge : {extent.x * box.a, extent.y * box.b, extent.z * box.c})
+        for (int d = 0; d < 3; d++) (edge[d] < 0 ? least : most)[d] += edge[d];
+    return {least.as<float>(), most.as<float>()};
+}
+
 Box rectangularBox(double x, double y, double z)
 {
     return {{x, 0, 0}, {0, y, 0}, {0, 0, z}};

@@ -44,6 +44,14 @@ struct BasicBox {
 using Box = BasicBox<double>;
 using BoxF = BasicBox<float>;
 
+/// A rectangular region.
+struct Bounds {
+    Vec3 low, high;
+};
+
+/// Around the part of the box between two corners in fractional coordinates.
+Bounds boundsOf(const Box& box, const Vec3d& low, const Vec3d& high);
+
 Box rectangularBox(double x, double y, double z);
 
 /// The distances between opposite faces.

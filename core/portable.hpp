@@ -1,5 +1,9 @@
-// Markers for code that is compiled for both the CPU and the GPU.
+// What code needs that is compiled for both the CPU and the GPU.
 #pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstring>
 
 #ifdef __CUDACC__
 #define HALITE_INLINE __host__ __device__ __forceinline__
@@ -13,3 +17,80 @@
 #else
 #define HALITE_UNROLL
 #endif
+
+namespace halite {
+
+HALITE_INLINE int bitCount(unsigned bits)
+{
+#ifdef __CUDA_ARCH__
+    return __popc(bits);
+#else
+    return std::popcount(bits);
+#endif
+}
+
+/// `bits` must not be zero.
+HALITE_INLINE int lowestBit(unsigned bits)
+{
+#ifdef __CUDA_ARCH__
+    return __ffs(int(bits)) - 1;
+#else
+    return std::countr_zero(bits);
+#endif
+}
+
+HALITE_INLINE int nearestInt(float value)
+{
+#ifdef __CUDA_ARCH__
+    return __float2int_rn(value);
+#else
+    return int(std::lrint(value));
+#endif
+}
+
+HALITE_INLINE float inverseSqrt(float value)
+{
+#ifdef __CUDA_ARCH__
+    return rsqrtf(value);
+#else
+    return 1 / std::sqrt(value);
+#endif
+}
+
+HALITE_INLINE double inverseSqrt(double value)
+{
+    return 1 / std::sqrt(value);
+}
+
+/// Reads global memory that nothing writes during this launch, which lets a GPU move the read past its writes.
+template<class T>
+HALITE_INLINE T loadConstant(const T& source)
+{
+#ifdef __CUDA_ARCH__
+    T value;
+    if constexpr (alignof(T) == 16 && sizeof(T) == 16) {
+        const int4 bits = __ldg(reinterpret_cast<const int4*>(&source));
+        memcpy(&value, &bits, sizeof(T));
+    } else if constexpr (alignof(T) == 8 && sizeof(T) == 8) {
+        const int2 bits = __ldg(reinterpret_cast<const int2*>(&source));
+        memcpy(&value, &bits, sizeof(T));
+    } else {
+        value = __ldg(&source);
+    }
+    return value;
+#else
+    return source;
+#endif
+}
+
+/// Reads global memory that is used once, so that on a GPU it does not push other data out of the caches.
+HALITE_INLINE unsigned loadOnce(const unsigned& source)
+{
+#ifdef __CUDA_ARCH__
+    return __ldcs(&source);
+#else
+    return source;
+#endif
+}
+
+} // namespace halite

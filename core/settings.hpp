@@ -61,6 +61,12 @@ struct BarostatSettings {
     double temperature = 0;  ///< the ensemble's, for the noise
 };
 
+/// An interval of 0 is never due.
+inline bool isDue(std::int64_t step, int interval)
+{
+    return interval > 0 && step % interval == 0;
+}
+
 /// In steps; 0 is never.
 struct OutputIntervals {
     int log = 0;                 ///< nstlog

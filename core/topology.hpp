@@ -92,6 +92,14 @@ struct Topology {
 
     const LjPair& lj(int typeA, int typeB) const { return lennardJones[std::size_t(typeA) * ljTypeCount + typeB]; }
     int atomCount() const;
+    /// Calls use(type, id of its first atom) for each molecule, in order.
+    template<class Use>
+    void forEachMolecule(const Use& use) const
+    {
+        int first = 0;
+        for (const MoleculeBlock& block : blocks)
+            for (int k = 0; k < block.count; k++, first += int(moleculeTypes[block.type].atoms.size())) use(block.type, first);
+    }
     /// How many molecules of each type there are.
     std::vector<std::int64_t> moleculeCounts() const;
     /// Words for a message, such as "atom 17 (CA of ILE 2 in Protein)". `atom` counts from 0, the words from 1.

@@ -1,0 +1,47 @@
+// Atomic operations for work that runs on OpenMP or CUDA. None of them orders other accesses.
+#pragma once
+
+#include "core/vec.hpp"
+
+#include <atomic>
+
+namespace halite::atomic {
+
+/// Returns the value before the addition.
+template<class T>
+HALITE_INLINE T add(T& target, std::type_identity_t<T> value)
+{
+#ifdef __CUDA_ARCH__
+    return atomicAdd(&target, value);
+#else
+    return std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
+#endif
+}
+
+HALITE_INLINE void add(Vec3& target, const Vec3& value)
+{
+    add(target.x, value.x), add(target.y, value.y), add(target.z, value.z);
+}
+
+/// The target must be in global memory.
+HALITE_INLINE void add(Float4& target, const Vec3& value)
+{
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    asm volatile("red.global.add.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(&target)),
+                 "f"(value.x), "f"(value.y), "f"(value.z), "f"(0.0F));
+#else
+    add(target.x, value.x), add(target.y, value.y), add(target.z, value.z);
+#endif
+}
+
+/// Stores `value` if the target holds `expected`, and says whether it did.
+HALITE_INLINE bool claim(int& target, int expected, int value)
+{
+#ifdef __CUDA_ARCH__
+    return atomicCAS(&target, expected, value) == expected;
+#else
+    return std::atomic_ref(target).compare_exchange_strong(expected, value, std::memory_order_relaxed);
+#endif
+}
+
+} // namespace halite::atomic

@@ -1,0 +1,52 @@
+// What the forces sum up on steps that need it.
+#pragma once
+
+#include "core/topology.hpp"
+#include "core/vec.hpp"
+
+#include <array>
+#include <cstdint>
+
+namespace halite {
+
+/// In the order of an .edr file. The first are those of TermKind.
+enum class EnergyKind : std::uint8_t {
+    lj14 = int(TermKind::pair14),
+    coulomb14,
+    ljShortRange,
+    dispersionCorrection,
+    coulombShortRange,
+    coulombReciprocal,
+};
+inline constexpr int energyKindCount = int(EnergyKind::coulombReciprocal) + 1;
+
+/// GROMACS's names.
+inline constexpr std::array<const char*, energyKindCount> energyNames{
+    "Bond",  "Angle",      "Proper Dih.", "Ryckaert-Bell.", "Fourier Dih.", "Improper Dih.", "Per. Imp. Dih.",
+    "LJ-14", "Coulomb-14", "LJ (SR)",     "Disper. corr.",  "Coulomb (SR)", "Coul. recip."};
+
+enum class Output : std::uint8_t { forces, forcesAndSums };
+
+struct ForceSums {
+    std::array<double, energyKindCount> energies{};
+    Tensor virial{}; ///< -1/2 the sum of r (x) F
+
+    HALITE_INLINE double& operator[](EnergyKind kind) { return energies[int(kind)]; }
+    HALITE_INLINE double operator[](EnergyKind kind) const { return energies[int(kind)]; }
+
+    ForceSums& operator+=(const ForceSums& other)
+    {
+        for (int kind = 0; kind < energyKindCount; kind++) energies[kind] += other.energies[kind];
+        virial += other.virial;
+        return *this;
+    }
+
+    double potential() const
+    {
+        double sum = 0;
+        for (const double energy : energies) sum += energy;
+        return sum;
+    }
+};
+
+} // namespace halite

@@ -1,0 +1,56 @@
+// The calls to the CUDA runtime that the rest of core is built on. They throw RunError, but for those that release.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+struct CUstream_st;
+struct CUevent_st;
+
+namespace halite::gpu {
+
+using StreamHandle = CUstream_st*;
+using EventHandle = CUevent_st*;
+
+struct Description {
+    int index = 0; ///< among the GPUs that this process sees
+    std::string name;
+    std::string uuid; ///< the same in every process, unlike the index
+};
+
+struct Inventory {
+    std::vector<Description> usable;
+    std::string whyNone;
+};
+
+Inventory inventory();
+
+/// Makes a GPU this process's own. With `yield`, a thread that waits for it gives way to others on its core.
+void select(int index, bool yield);
+
+void* allocate(std::size_t bytes);
+void* allocatePinned(std::size_t bytes);
+/// Both first wait for all work that was launched, since any of it may use the memory.
+void release(void* memory) noexcept;
+void releasePinned(void* memory) noexcept;
+
+StreamHandle createStream(bool highPriority);
+void destroy(StreamHandle stream) noexcept;
+void synchronize(StreamHandle stream);
+bool isDone(StreamHandle stream);
+
+EventHandle createEvent(bool timed);
+void destroy(EventHandle event) noexcept;
+void record(EventHandle event, StreamHandle stream);
+void wait(StreamHandle stream, EventHandle event);
+void synchronize(EventHandle event);
+bool isDone(EventHandle event);
+double secondsBetween(EventHandle start, EventHandle stop);
+
+void copy(StreamHandle stream, void* to, const void* from, std::size_t bytes);
+void clear(StreamHandle stream, void* memory, std::size_t bytes);
+void checkLaunch(const char* name);
+
+} // namespace halite::gpu

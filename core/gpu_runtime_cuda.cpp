@@ -1,0 +1,158 @@
+#include "core/gpu_runtime.hpp"
+
+#include "core/error.hpp"
+
+#include <cuda_runtime_api.h>
+
+#include <span>
+
+namespace halite::gpu {
+namespace {
+
+void check(cudaError_t status, const char* action)
+{
+    if (status != cudaSuccess) throw RunError("the GPU failed to {}: {}", action, cudaGetErrorString(status));
+}
+
+bool isReady(cudaError_t status)
+{
+    if (status != cudaErrorNotReady) check(status, "finish its work");
+    return status == cudaSuccess;
+}
+
+} // namespace
+
+Inventory inventory()
+{
+    int count = 0;
+    if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess)
+        return {.whyNone = fmt::format("CUDA says \"{}\"", cudaGetErrorString(status))};
+    Inventory found{.whyNone = "CUDA sees none"};
+    for (int index = 0; index < count; index++) {
+        cudaDeviceProp properties{};
+        check(cudaGetDeviceProperties(&properties, index), "describe itself");
+        if (properties.major * 10 + properties.minor < HALITE_OLDEST_GPU) {
+            found.whyNone = fmt::format("the {} is older than this build's targets; set CUDAARCHS={}{} and build afresh",
+                                        properties.name, properties.major, properties.minor);
+            continue;
+        }
+        std::string uuid;
+        for (const std::byte byte : std::as_bytes(std::span(properties.uuid.bytes)))
+            uuid += fmt::format("{:02x}", std::to_integer<int>(byte));
+        found.usable.push_back({index, properties.name, uuid});
+    }
+    return found;
+}
+
+void select(int index, bool yield)
+{
+    check(cudaSetDevice(index), "start");
+    check(cudaSetDeviceFlags(yield ? cudaDeviceScheduleYield : cudaDeviceScheduleAuto), "start");
+}
+
+void* allocate(std::size_t bytes)
+{
+    void* memory = nullptr;
+    check(cudaMalloc(&memory, bytes), "allocate memory");
+    return memory;
+}
+
+void* allocatePinned(std::size_t bytes)
+{
+    void* memory = nullptr;
+    check(cudaMallocHost(&memory, bytes), "pin host memory");
+    return memory;
+}
+
+void release(void* memory) noexcept
+{
+    cudaDeviceSynchronize();
+    cudaFree(memory);
+}
+
+void releasePinned(void* memory) noexcept
+{
+    cudaDeviceSynchronize();
+    cudaFreeHost(memory);
+}
+
+StreamHandle createStream(bool highPriority)
+{
+    int low = 0, high = 0;
+    check(cudaDeviceGetStreamPriorityRange(&low, &high), "give its stream priorities");
+    StreamHandle stream = nullptr;
+    check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, highPriority ? high : low), "create a stream");
+    return stream;
+}
+
+void destroy(StreamHandle stream) noexcept
+{
+    cudaStreamDestroy(stream);
+}
+
+void synchronize(StreamHandle stream)
+{
+    check(cudaStreamSynchronize(stream), "finish its work");
+}
+
+bool isDone(StreamHandle stream)
+{
+    return isReady(cudaStreamQuery(stream));
+}
+
+EventHandle createEvent(bool timed)
+{
+    EventHandle event = nullptr;
+    check(cudaEventCreateWithFlags(&event, timed ? cudaEventDefault : cudaEventDisableTiming), "create an event");
+    return event;
+}
+
+void destroy(EventHandle event) noexcept
+{
+    cudaEventDestroy(event);
+}
+
+void record(EventHandle event, StreamHandle stream)
+{
+    check(cudaEventRecord(event, stream), "record an event");
+}
+
+void wait(StreamHandle stream, EventHandle event)
+{
+    check(cudaStreamWaitEvent(stream, event), "wait for an event");
+}
+
+void synchronize(EventHandle event)
+{
+    check(cudaEventSynchronize(event), "finish its work");
+}
+
+bool isDone(EventHandle event)
+{
+    return isReady(cudaEventQuery(event));
+}
+
+double secondsBetween(EventHandle start, EventHandle stop)
+{
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, start, stop), "read a timer");
+    return milliseconds * 1e-3;
+}
+
+void copy(StreamHandle stream, void* to, const void* from, std::size_t bytes)
+{
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "copy");
+}
+
+void clear(StreamHandle stream, void* memory, std::size_t bytes)
+{
+    check(cudaMemsetAsync(memory, 0, bytes, stream), "clear memory");
+}
+
+void checkLaunch(const char* name)
+{
+    if (const cudaError_t status = cudaGetLastError(); status != cudaSuccess)
+        throw RunError("the GPU failed to launch '{}': {}", name, cudaGetErrorString(status));
+}
+
+} // namespace halite::gpu

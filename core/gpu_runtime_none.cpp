@@ -1,0 +1,35 @@
+// The runtime of a build without CUDA. It finds no GPU, so nothing else in it is ever called.
+#include "core/gpu_runtime.hpp"
+
+#include <cstdlib>
+
+namespace halite::gpu {
+
+Inventory inventory()
+{
+    return {.whyNone = "this build has no CUDA"};
+}
+
+// clang-format off
+void select(int, bool) { std::abort(); }
+void* allocate(std::size_t) { std::abort(); }
+void* allocatePinned(std::size_t) { std::abort(); }
+void release(void*) noexcept { std::abort(); }
+void releasePinned(void*) noexcept { std::abort(); }
+StreamHandle createStream(bool) { std::abort(); }
+void destroy(StreamHandle) noexcept { std::abort(); }
+void synchronize(StreamHandle) { std::abort(); }
+bool isDone(StreamHandle) { std::abort(); }
+EventHandle createEvent(bool) { std::abort(); }
+void destroy(EventHandle) noexcept { std::abort(); }
+void record(EventHandle, StreamHandle) { std::abort(); }
+void wait(StreamHandle, EventHandle) { std::abort(); }
+void synchronize(EventHandle) { std::abort(); }
+bool isDone(EventHandle) { std::abort(); }
+double secondsBetween(EventHandle, EventHandle) { std::abort(); }
+void copy(StreamHandle, void*, const void*, std::size_t) { std::abort(); }
+void clear(StreamHandle, void*, std::size_t) { std::abort(); }
+void checkLaunch(const char*) { std::abort(); }
+// clang-format on
+
+} // namespace halite::gpu
