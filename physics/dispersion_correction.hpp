@@ -1,0 +1,20 @@
+// The dispersion that the cut-off leaves out, for a fluid that is uniform beyond it.
+#pragma once
+
+#include "core/system.hpp"
+
+namespace halite {
+
+class DispersionTail {
+public:
+    explicit DispersionTail(const Model& model);
+
+    /// Each is zero unless DispCorr asks for it.
+    double energy(double volume) const { return energyTimesVolume_ / volume + constantEnergy_; }
+    Tensor virial(double volume) const { return isotropic(virialTimesVolume_ / volume); }
+
+private:
+    double energyTimesVolume_ = 0, constantEnergy_ = 0, virialTimesVolume_ = 0;
+};
+
+} // namespace halite

@@ -1,0 +1,148 @@
+#include "physics/electrostatics.hpp"
+
+#include "core/error.hpp"
+#include "core/units.hpp"
+
+#include <numbers>
+#include <optional>
+
+namespace halite {
+namespace {
+
+using std::numbers::inv_sqrtpi, std::numbers::pi;
+
+struct FieldConstants {
+    double k, shift;
+};
+
+FieldConstants reactionFieldConstants(const InteractionSettings& s)
+{
+    const double rc = s.coulombCutoff;
+    if (s.coulomb == CoulombKind::cutoff) return {0, s.shiftCoulomb ? 1 / rc : 0};
+    const double k = (s.epsilonRf == 0 ? 0.5 : (s.epsilonRf - s.epsilonR) / (2 * s.epsilonRf + s.epsilonR)) / cube(rc);
+    return {k, 1 / rc + k * rc * rc};
+}
+
+double ewaldShift(const InteractionSettings& s, double beta)
+{
+    return s.shiftCoulomb ? std::erfc(beta * s.coulombCutoff) / s.coulombCutoff : 0;
+}
+
+/// The mesh's share of the interaction, for r > 0.
+PairTerm<double> meshShare(double beta, double r2)
+{
+    const double r = std::sqrt(r2), energy = std::erf(beta * r) / r;
+    return {(energy - 2 * beta * inv_sqrtpi * std::exp(-beta * beta * r2)) / r2, energy};
+}
+
+template<std::size_t size>
+struct Fit {
+    std::array<float, size> coefficients;
+    double errorBound;
+};
+
+/// The Chebyshev series of f over [0, 2 centre], cut to `size` terms and written in powers of x - centre.
+template<std::size_t size, class Function>
+Fit<size> fitPolynomial(double centre, const Function& f)
+{
+    constexpr int nodes = 96, termsInBound = 6;
+    const auto seriesTerm = [&](int k) {
+        double sum = 0;
+        for (int node = 0; node < nodes; node++) {
+            const double angle = pi * (node + 0.5) / nodes;
+            sum += f(centre * (1 + std::cos(angle))) * std::cos(k * angle);
+        }
+        return sum * (k == 0 ? 1 : 2) / nodes;
+    };
+    std::array<double, size + 1> powers{}, previous{0, 1}, current{1}; // T(-1) = T(1) starts the recurrence
+    for (std::size_t k = 0; k < size; k++) {
+        const double term = seriesTerm(int(k));
+        std::array<double, size + 1> next{};
+        for (std::size_t m = 0; m <= size; m++) {
+            powers[m] += term * current[m];
+            next[m] = (m > 0 ? 2 * current[m - 1] : 0) - previous[m];
+        }
+        previous = current, current = next;
+    }
+    Fit<size> fit{};
+    for (std::size_t m = 0; m < size; m++) fit.coefficients[m] = float(powers[m] / std::pow(centre, m));
+    for (int k = 0; k < termsInBound; k++) fit.errorBound += std::abs(seriesTerm(int(size) + k));
+    return fit;
+}
+
+template<int degree>
+std::optional<AnyCoulomb> ewaldOfDegree(const InteractionSettings& s)
+{
+    const double beta = ewaldBeta(s), centre = float(s.coulombCutoff * s.coulombCutoff / 2);
+    const auto force = fitPolynomial<degree + 1>(centre, [&](double r2) { return meshShare(beta, r2).forceOverR; });
+    const auto energy = fitPolynomial<degree + 3>(centre, [&](double r2) { return meshShare(beta, r2).energy; });
+    // Rounding in float errs by as much as the second term, so no closer fit would show.
+    const double allowed = std::max(shortRangeCoulomb(s, beta, s.coulombCutoff).forceOverR / 2, 2e-8 * cube(beta));
+    if (force.errorBound > allowed) return std::nullopt;
+    return EwaldRealSpace<degree>{float(centre), float(ewaldShift(s, beta)), force.coefficients, energy.coefficients};
+}
+
+template<class Value>
+double sumOverAtoms(const Topology& topology, const Value& value)
+{
+    double sum = 0;
+    const auto counts = topology.moleculeCounts();
+    for (std::size_t type = 0; type < counts.size(); type++)
+        for (const Atom& atom : topology.moleculeTypes[type].atoms) sum += double(counts[type]) * value(atom);
+    return sum;
+}
+
+} // namespace
+
+double coulombFactor(const InteractionSettings& settings)
+{
+    return settings.epsilonR == 0 ? 0 : coulombConstant / settings.epsilonR;
+}
+
+double ewaldBeta(const InteractionSettings& settings)
+{
+    double low = 0, high = 30; // erfc(30) is zero in double
+    for (int halving = 0; halving < 60; halving++) {
+        const double middle = (low + high) / 2;
+        (std::erfc(middle) > settings.ewaldTolerance ? low : high) = middle;
+    }
+    return high / settings.coulombCutoff;
+}
+
+PairTerm<double> shortRangeCoulomb(const InteractionSettings& settings, double beta, double r)
+{
+    if (settings.coulomb == CoulombKind::pme) {
+        const PairTerm<double> mesh = meshShare(beta, r * r);
+        return {1 / cube(r) - mesh.forceOverR, 1 / r - mesh.energy - ewaldShift(settings, beta)};
+    }
+    const FieldConstants field = reactionFieldConstants(settings);
+    return {1 / cube(r) - 2 * field.k, 1 / r + field.k * r * r - field.shift};
+}
+
+AnyCoulomb coulombEvaluator(const Model& model)
+{
+    const InteractionSettings& s = model.settings.interactions;
+    if (s.coulomb != CoulombKind::pme) {
+        const FieldConstants field = reactionFieldConstants(s);
+        return ReactionField{float(field.k), float(field.shift)};
+    }
+    if (const auto evaluator = ewaldOfDegree<10>(s)) return *evaluator;
+    if (const auto evaluator = ewaldOfDegree<13>(s)) return *evaluator;
+    if (const auto evaluator = ewaldOfDegree<20>(s)) return *evaluator;
+    throw InputError(model.origin, "ewald-rtol = {:g} is beyond single precision; use 1e-9 or more", s.ewaldTolerance);
+}
+
+double coulombSelfEnergy(const Model& model)
+{
+    const InteractionSettings& s = model.settings.interactions;
+    const double atZero = s.coulomb == CoulombKind::pme ? 2 * ewaldBeta(s) * inv_sqrtpi : reactionFieldConstants(s).shift;
+    const double squares = sumOverAtoms(model.topology, [](const Atom& a) { return double(a.charge) * a.charge; });
+    return -0.5 * coulombFactor(s) * atZero * squares;
+}
+
+double totalCharge(const Topology& topology)
+{
+    return sumOverAtoms(topology, [](const Atom& atom) { return double(atom.charge); });
+}
+
+} // namespace halite

@@ -1,0 +1,41 @@
+#include "physics/random.hpp"
+
+#include <Random123/philox.h>
+
+#include <cmath>
+#include <numbers>
+
+namespace halite {
+
+RandomStream::RandomStream(std::uint64_t seed, RandomPurpose purpose, std::int64_t step, std::uint64_t item)
+    : seed_(seed), purpose_(std::uint64_t(purpose)), step_(step), item_(item)
+{
+}
+
+// The standard library's distributions differ between its makers, and a seed is to give the same run everywhere.
+
+double RandomStream::uniform()
+{
+    const std::uint64_t bits = r123::Philox4x64()({{step_, item_, drawn_++, 0}}, {{seed_, purpose_}})[0];
+    return (double(bits >> 12) + 0.5) * 0x1p-52;
+}
+
+double RandomStream::normal()
+{
+    const double radius = std::sqrt(-2 * std::log(uniform()));
+    return radius * std::cos(2 * std::numbers::pi * uniform());
+}
+
+// Twice a gamma variate, by Marsaglia and Tsang, ACM Trans. Math. Softw. 26, 363 (2000).
+double RandomStream::chiSquared(double count)
+{
+    if (count <= 0) return 0;
+    const double shape = count / 2, boost = shape < 1 ? std::pow(uniform(), 1 / shape) : 1;
+    const double d = (shape < 1 ? shape + 1 : shape) - 1.0 / 3;
+    while (true) {
+        const double x = normal(), v = std::pow(1 + x / std::sqrt(9 * d), 3);
+        if (v > 0 && std::log(uniform()) < x * x / 2 + d * (1 - v + std::log(v))) return 2 * d * v * boost;
+    }
+}
+
+} // namespace halite
