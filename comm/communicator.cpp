@@ -1,0 +1,132 @@
+#include "comm/mpi_handle.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+namespace halite {
+
+MpiSession::MpiSession()
+{
+    int provided = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+}
+
+MpiSession::~MpiSession()
+{
+    MPI_Finalize();
+}
+
+void MpiSession::abort(int status)
+{
+    MPI_Abort(MPI_COMM_WORLD, status);
+    std::_Exit(status);
+}
+
+std::string MpiSession::libraryVersion()
+{
+    std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+    int length = 0;
+    MPI_Get_library_version(text.data(), &length);
+    const std::string version(text.data());
+    return version.substr(0, version.find_first_of(",\n"));
+}
+
+Communicator::Communicator(std::shared_ptr<const Handle> handle) : handle_(std::move(handle))
+{
+    MPI_Comm_rank(handle_->mpi, &rank_);
+    MPI_Comm_size(handle_->mpi, &size_);
+}
+
+Communicator Communicator::world()
+{
+    return Communicator(std::make_shared<Handle>(Handle{MPI_COMM_WORLD}));
+}
+
+Communicator Communicator::self()
+{
+    return Communicator(std::make_shared<Handle>(Handle{MPI_COMM_SELF}));
+}
+
+void Communicator::sum(std::span<double> values) const
+{
+    MPI_Allreduce(MPI_IN_PLACE, values.data(), int(values.size()), MPI_DOUBLE, MPI_SUM, handle_->mpi);
+}
+
+void Communicator::sum(std::span<float> values) const
+{
+    MPI_Allreduce(MPI_IN_PLACE, values.data(), int(values.size()), MPI_FLOAT, MPI_SUM, handle_->mpi);
+}
+
+std::int64_t Communicator::sum(std::int64_t value) const
+{
+    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_SUM, handle_->mpi);
+    return value;
+}
+
+void Communicator::broadcast(std::vector<std::byte>& bytes, int from) const
+{
+    std::uint64_t size = bytes.size();
+    MPI_Bcast(&size, 1, MPI_UINT64_T, from, handle_->mpi);
+    bytes.resize(size);
+    constexpr std::uint64_t piece = 1U << 30; // MPI counts in int
+    for (std::uint64_t done = 0; done < size; done += piece)
+        MPI_Bcast(&bytes[done], int(std::min(piece, size - done)), MPI_BYTE, from, handle_->mpi);
+}
+
+void Communicator::together(const std::function<void()>& work) const
+{
+    std::vector<std::byte> message;
+    int firstFailed = size_;
+    try {
+        work();
+    } catch (const std::exception& error) {
+        const auto text = std::as_bytes(std::span(std::string_view(error.what())));
+        message.assign(text.begin(), text.end());
+        firstFailed = rank_;
+    }
+    MPI_Allreduce(MPI_IN_PLACE, &firstFailed, 1, MPI_INT, MPI_MIN, handle_->mpi);
+    if (firstFailed == size_) return;
+    broadcast(message, firstFailed);
+    throw SharedError(std::string(reinterpret_cast<const char*>(message.data()), message.size()));
+}
+
+std::vector<int> Communicator::allCounts(int count) const
+{
+    std::vector<int> counts(size_);
+    MPI_Allgather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, handle_->mpi);
+    return counts;
+}
+
+void Communicator::gatherItems(const void* mine, void* all, const std::vector<int>& counts, int itemSize,
+                               bool toAll) const
+{
+    std::vector<int> starts(size_);
+    std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
+    MPI_Datatype item = MPI_DATATYPE_NULL;
+    MPI_Type_contiguous(itemSize, MPI_BYTE, &item);
+    MPI_Type_commit(&item);
+    if (toAll)
+        MPI_Allgatherv(mine, counts[rank_], item, all, counts.data(), starts.data(), item, handle_->mpi);
+    else
+        MPI_Gatherv(mine, counts[rank_], item, all, counts.data(), starts.data(), item, 0, handle_->mpi);
+    MPI_Type_free(&item);
+}
+
+std::vector<std::string> Communicator::allGather(const std::string& mine) const
+{
+    const std::vector<char> joined = gather(std::span(mine.c_str(), mine.size() + 1), true);
+    std::vector<std::string> texts;
+    for (std::size_t start = 0; start < joined.size(); start += texts.back().size() + 1)
+        texts.emplace_back(&joined[start]);
+    return texts;
+}
+
+std::vector<int> Communicator::allToAll(const std::vector<int>& counts) const
+{
+    std::vector<int> told(size_);
+    MPI_Alltoall(counts.data(), 1, MPI_INT, told.data(), 1, MPI_INT, handle_->mpi);
+    return told;
+}
+
+} // namespace halite

@@ -1,0 +1,92 @@
+// The ranks of a run, and what they do together. What communicates must be called by all of them.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <numeric>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+namespace halite {
+
+/// MPI, from start to end. A program has one.
+class MpiSession {
+public:
+    MpiSession();
+    MpiSession(const MpiSession&) = delete;
+    MpiSession& operator=(const MpiSession&) = delete;
+    ~MpiSession();
+
+    /// Ends every rank, from any one of them.
+    [[noreturn]] static void abort(int status);
+    static std::string libraryVersion();
+};
+
+/// An error that every rank throws at the same point, so that they can end in good order.
+class SharedError : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+class Communicator {
+public:
+    static Communicator world();
+    static Communicator self();
+
+    int rank() const { return rank_; }
+    int size() const { return size_; }
+    bool isRoot() const { return rank_ == 0; }
+
+    void sum(std::span<double> values) const;
+    void sum(std::span<float> values) const;
+    std::int64_t sum(std::int64_t value) const;
+    /// For a struct that holds doubles alone.
+    template<class Sums>
+    Sums sumOfDoubles(const Sums& mine) const
+    {
+        auto values = std::bit_cast<std::array<double, sizeof(Sums) / sizeof(double)>>(mine);
+        sum(values);
+        return std::bit_cast<Sums>(values);
+    }
+    void broadcast(std::vector<std::byte>& bytes, int from = 0) const;
+
+    /// Runs `work`, which must not communicate. If it throws on any rank, all throw the first such rank's message.
+    void together(const std::function<void()>& work) const;
+
+    /// Each rank's values, in the order of the ranks. Only the root gets them, unless `toAll`.
+    template<class T>
+    std::vector<T> gather(std::span<const T> mine, bool toAll = false) const
+    {
+        static_assert(std::is_trivially_copyable_v<T>);
+        const std::vector<int> counts = allCounts(int(mine.size()));
+        std::vector<T> all(toAll || isRoot() ? std::reduce(counts.begin(), counts.end(), std::size_t{0}) : 0);
+        gatherItems(mine.data(), all.data(), counts, sizeof(T), toAll);
+        return all;
+    }
+
+    /// Each rank's text, on every rank.
+    std::vector<std::string> allGather(const std::string& mine) const;
+
+    /// Tells each rank its entry of `counts`, and returns what each of them told this one.
+    std::vector<int> allToAll(const std::vector<int>& counts) const;
+
+private:
+    friend class Exchange;
+    struct Handle;
+
+    explicit Communicator(std::shared_ptr<const Handle> handle);
+    std::vector<int> allCounts(int count) const;
+    void gatherItems(const void* mine, void* all, const std::vector<int>& counts, int itemSize, bool toAll) const;
+
+    std::shared_ptr<const Handle> handle_;
+    int rank_ = 0, size_ = 1;
+};
+
+} // namespace halite

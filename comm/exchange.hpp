@@ -1,0 +1,48 @@
+// Messages between pairs of ranks, in host memory.
+#pragma once
+
+#include "comm/communicator.hpp"
+#include "core/range.hpp"
+
+namespace halite {
+
+/// A run of items that goes to a peer, or comes from it. Messages between two ranks pair up in the order listed.
+struct Message {
+    int peer = 0;
+    Range items;
+};
+
+/// One round of messages, in two phases so that work can go between them. Empty messages are not sent.
+class Exchange {
+public:
+    /// Exchanges that may be under way at once need different tags.
+    enum class Tag : std::uint8_t { migration, haloPlan, haloPositions, haloForces };
+
+    Exchange(Communicator ranks, Tag tag);
+    Exchange(const Exchange&) = delete;
+    Exchange& operator=(const Exchange&) = delete;
+    ~Exchange();
+
+    /// Both arrays must be left alone until finish().
+    template<class T>
+    void start(std::span<const T> outgoing, std::span<const Message> sends, std::span<T> incoming,
+               std::span<const Message> receives)
+    {
+        static_assert(std::is_trivially_copyable_v<T>);
+        startBytes(std::as_bytes(outgoing), sends, std::as_writable_bytes(incoming), receives, sizeof(T));
+    }
+
+    void finish();
+
+private:
+    struct Requests;
+
+    void startBytes(std::span<const std::byte> outgoing, std::span<const Message> sends, std::span<std::byte> incoming,
+                    std::span<const Message> receives, std::size_t itemSize);
+
+    Communicator ranks_;
+    Tag tag_;
+    std::unique_ptr<Requests> requests_;
+};
+
+} // namespace halite

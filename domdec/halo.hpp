@@ -1,0 +1,59 @@
+// The copies of other domains' atoms that a rank needs, and the return of the forces on them.
+#pragma once
+
+#include "comm/staged_transport.hpp"
+#include "core/atoms.hpp"
+#include "core/sort_scan.hpp"
+#include "domdec/domain_grid.hpp"
+
+namespace halite {
+
+/// A home atom that another domain needs.
+struct alignas(8) HaloEntry {
+    int atom, link;
+};
+
+/// Everything but addReturnedForces() works in the stream given at construction. Messages go in one hop.
+class Halo {
+public:
+    Halo(const Communicator& ranks, DomainGrid grid, Stream& stream);
+
+    /// Chooses the atoms that each link carries, and brings in the halo's identities and positions.
+    void plan(const Buffer<Vec3>& homePositions, const Buffer<AtomIdentity>& homeIdentities, const Box& box, Reach reach);
+
+    const Buffer<Vec3>& positions() const { return positions_; }
+    const Buffer<AtomIdentity>& identities() const { return identities_; }
+    /// To be filled with the force on each halo atom.
+    Buffer<Vec3>& forces() { return forces_; }
+
+    // A start returns at once, so that the caller can launch work that hides the exchange.
+    void startPositions(const Buffer<Vec3>& homePositions, const Box& box);
+    void finishPositions() { positionTransport_.finish(positions_); }
+    void startForces() { forceTransport_.start(forces_); }
+    void finishForces() { forceTransport_.finish(returnedForces_); }
+
+    /// Follows the copy of forces() to the host.
+    const Event& forcesSent() const { return forceTransport_.copiedToHost(); }
+
+    void addReturnedForces(Stream& stream, Buffer<Vec3>& homeForces) const;
+
+private:
+    /// Returns the number of entries for each link.
+    std::vector<int> chooseEntries(const Buffer<Vec3>& homePositions, const Box& box, double width);
+    void planMessages(const std::vector<Link>& links, const std::vector<int>& given);
+
+    Communicator ranks_;
+    DomainGrid grid_;
+    Stream* stream_;
+    Buffer<Link> links_;
+    Buffer<HaloEntry> entries_; ///< by link
+    Buffer<int> atomsByPlace_, linkStarts_;
+    Buffer<Vec3> packedPositions_, positions_, forces_, returnedForces_;
+    Buffer<AtomIdentity> packedIdentities_, identities_;
+    StagedTransport<AtomIdentity> identityTransport_;
+    StagedTransport<Vec3> positionTransport_, forceTransport_;
+    Sorter sorter_;
+    Scanner scanner_;
+};
+
+} // namespace halite

@@ -1,0 +1,69 @@
+// The atoms that a rank owns, and their migration between ranks.
+#pragma once
+
+#include "comm/staged_transport.hpp"
+#include "core/atoms.hpp"
+#include "core/sort_scan.hpp"
+#include "domdec/domain_grid.hpp"
+
+namespace halite {
+
+/// All that a rank needs to take over an atom.
+struct alignas(16) AtomRecord {
+    Vec3 position, velocity;
+    AtomIdentity identity;
+};
+
+/// Atoms that are tied together form a group, which lies in one piece and belongs to the domain of its first atom.
+struct GroupMember {
+    std::uint8_t place = 0; ///< within the group
+    std::uint8_t shape = 0; ///< groups of one shape are kept together, so that neighbouring threads do the same work
+};
+inline constexpr int groupShapeCount = 8;
+
+class HomeAtoms {
+public:
+    /// `atoms` is any share of whole groups; the first repartition() brings them to their owners.
+    /// `members` is indexed by the kind of atom.
+    HomeAtoms(const Communicator& ranks, DomainGrid grid, Stream& stream, const std::vector<GroupMember>& members,
+              const std::vector<AtomRecord>& atoms);
+
+    /// Puts groups back in the box, sends those that have left the domain to their new owners, and orders the rest
+    /// by shape and place.
+    void repartition(const Box& box);
+
+    Stream& stream() const { return *stream_; }
+    const DomainGrid& grid() const { return grid_; }
+    int count() const { return positions_.count(); }
+    int groupCount() const { return groupStarts_.count(); }
+
+    Buffer<Vec3>& positions() { return positions_; }
+    Buffer<Vec3>& velocities() { return velocities_; }
+    const Buffer<Vec3>& positions() const { return positions_; }
+    const Buffer<Vec3>& velocities() const { return velocities_; }
+    const Buffer<AtomIdentity>& identities() const { return identities_; }
+    const Buffer<int>& groupStarts() const { return groupStarts_; }
+
+    /// One value for each home atom of every rank, in input order. Only the root gets them.
+    std::vector<Vec3> gather(const Buffer<Vec3>& values) const;
+
+private:
+    void sortByOwner(const BoxF& box);
+    void migrate(const BoxF& box);
+    void arrange(const Box& box);
+    void findGroups();
+
+    Communicator ranks_;
+    DomainGrid grid_;
+    Stream* stream_;
+    Buffer<GroupMember> members_;
+    Buffer<Vec3> positions_, velocities_;
+    Buffer<AtomIdentity> identities_;
+    Buffer<int> groupStarts_, ownerStarts_;
+    Buffer<AtomRecord> staying_, leaving_, arrived_;
+    StagedTransport<AtomRecord> transport_;
+    Sorter sorter_;
+    Scanner scanner_;
+};
+
+} // namespace halite
