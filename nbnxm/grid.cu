@@ -1,0 +1,263 @@
+#include "nbnxm/grid.hpp"
+
+#include "core/for_each.hpp"
+
+#include <limits>
+#include <stdexcept>
+
+namespace halite {
+namespace {
+
+/// The first cluster is all padding, apart from slot 0, which `nobody` points to.
+constexpr int firstSlot = clusterSize;
+
+/// Columns are as wide as a cube that holds one cluster, so that clusters come out compact.
+GridGeometry layOut(const AtomSet& atoms, double density, int firstColumn)
+{
+    const Vec3 extent = atoms.bounds.high - atoms.bounds.low;
+    const double mostColumns = 1024.0 + atoms.count(); // bounds the tables for a droplet in a vast box
+    const double side = std::max(std::cbrt(clusterSize / density), std::sqrt(extent.x * extent.y / mostColumns));
+    GridGeometry geometry{.bounds = atoms.bounds, .cells = {1, 1, 1}, .firstColumn = firstColumn};
+    for (int d = 0; d < 2 && atoms.count() > 0; d++) geometry.cells[d] = std::max(1, int(std::lround(extent[d] / side)));
+    return geometry;
+}
+
+void setHeightSteps(GridGeometry& geometry, int steps)
+{
+    geometry.cells.z = steps;
+    geometry.keysPerColumn = steps;
+    for (int d = 0; d < 3; d++) {
+        geometry.side[d] = (geometry.bounds.high[d] - geometry.bounds.low[d]) / float(geometry.cells[d]);
+        geometry.invSide[d] = 1 / geometry.side[d];
+    }
+}
+
+struct KeyByColumnAndHeight {
+    GridGeometry geometry;
+    std::span<const Vec3> positions;
+    std::span<std::uint32_t> keys;
+
+    HALITE_INLINE void operator()(int atom) const
+    {
+        const Vec3 x = positions[atom];
+        keys[atom] = geometry.key(geometry.column(geometry.cellAt(0, x.x), geometry.cellAt(1, x.y)), x.z);
+    }
+};
+
+struct CountColumn {
+    std::span<const std::uint32_t> sortedKeys;
+    std::uint32_t keysPerColumn;
+    std::span<int> sortedStarts, paddedCounts;
+
+    HALITE_INLINE void operator()(int column) const
+    {
+        const Range all{0, int(sortedKeys.size())};
+        const int begin = lowerBound(sortedKeys, all, column * keysPerColumn);
+        const int end = lowerBound(sortedKeys, all, (column + 1) * keysPerColumn);
+        sortedStarts[column] = begin;
+        paddedCounts[column] = divideUp(end - begin, clusterSize) * clusterSize;
+    }
+};
+
+struct OffsetColumn {
+    std::span<const int> starts;
+    std::span<int> columnStarts;
+
+    HALITE_INLINE void operator()(int column) const { columnStarts[column] = firstSlot + starts[column]; }
+};
+
+struct SlotTables {
+    std::span<Float4> xq;
+    std::span<float> charges;
+    std::span<LjAtom<float>> lj;
+    std::span<AtomIdentity> identities;
+    std::span<std::uint32_t> keys;
+    std::span<SearchTag> tags;
+    std::span<int> atomOfSlot;
+
+    HALITE_INLINE void set(int slot, int atom, const Vec3& x, AtomIdentity identity, const PairAtom& parameters,
+                           std::uint32_t key) const
+    {
+        xq[slot] = makeFloat4(x, parameters.charge);
+        charges[slot] = parameters.charge;
+        lj[slot] = parameters.lj;
+        identities[slot] = identity;
+        keys[slot] = key;
+        tags[slot] = SearchTag(identity.id) << 1 | parameters.hasLj;
+        atomOfSlot[slot] = atom;
+    }
+};
+
+struct PadSlot {
+    SlotTables slots;
+    std::span<Float4> forces;
+
+    HALITE_INLINE void operator()(int slot) const
+    {
+        const float far = slot == slotOf(nobody) ? farAway : -farAway;
+        slots.set(slot, -1, Vec3{far, far, far}, AtomIdentity{-1, 0, 0}, PairAtom{}, ~0U);
+        forces[slot] = Float4{};
+    }
+};
+
+struct PlaceAtom {
+    SlotTables slots;
+    std::span<const std::uint32_t> sortedKeys;
+    std::span<const int> order, sortedStarts, columnStarts;
+    std::uint32_t keysPerColumn;
+    int firstAtom;
+    std::span<const Vec3> positions;
+    std::span<const AtomIdentity> identities;
+    std::span<const PairAtom> parameters;
+    std::span<int> slotOfAtom;
+
+    HALITE_INLINE void operator()(int place) const
+    {
+        const std::uint32_t column = sortedKeys[place] / keysPerColumn;
+        const int slot = columnStarts[column] + place - sortedStarts[column], atom = order[place] - firstAtom;
+        slots.set(slot, atom, positions[atom], identities[atom], parameters[identities[atom].kind], sortedKeys[place]);
+        slotOfAtom[order[place]] = slot;
+    }
+};
+
+struct PositionIn {
+    std::span<const int> atomOfSlot;
+    std::span<const Vec3> positions;
+    std::span<const float> charges;
+    std::span<Float4> xq, forces;
+
+    HALITE_INLINE void operator()(int slot) const
+    {
+        if (const int atom = atomOfSlot[slot]; atom >= 0) xq[slot] = makeFloat4(positions[atom], charges[slot]);
+        forces[slot] = Float4{};
+    }
+};
+
+struct ForceOut {
+    std::span<const int> slotOfAtom;
+    std::span<const Float4> slotForces;
+    std::span<const Vec3> extra;
+    std::span<Vec3> forces;
+
+    HALITE_INLINE void operator()(int atom) const
+    {
+        const Vec3 force = loadConstant(slotForces[slotOfAtom[atom]]).xyz();
+        forces[atom] = extra.empty() ? force : force + extra[atom];
+    }
+};
+
+} // namespace
+
+Grid::Grid(Device& device, double density)
+    : density_(density), atoms_(device), lj_(device, "slot LJ"), charges_(device, "slot charges"),
+      keys_(device, "slot keys"), tags_(device, "slot tags"), atomOfSlot_(device, "atom indices"),
+      slotOfAtom_(device, "slot indices"), sortedStarts_(device, "column counts"),
+      columnStarts_(device, "column offsets"), sorter_(device), scanner_(device)
+{
+}
+
+void Grid::build(Stream& stream, const DomainAtoms& domain, const PairPotential& potential)
+{
+    periodic_ = domain.periodic;
+    firstAtom_ = {0, domain.sets.local.count()};
+    columnCount_ = 0;
+    for (const Locality locality : localities) {
+        geometry_[locality] = layOut(domain.sets[locality], density_, columnCount_);
+        columnCount_ += geometry_[locality].cells.x * geometry_[locality].cells.y;
+    }
+    constexpr double finestStep = 0.01; // nm
+    const double height = domain.sets.nonLocal.bounds.high.z - domain.sets.nonLocal.bounds.low.z;
+    const int steps = int(std::min(1 + height / finestStep, double(std::numeric_limits<int>::max() / columnCount_)));
+    for (const Locality locality : localities) setHeightSteps(geometry_[locality], steps);
+
+    sortAtoms(stream, domain);
+    layOutColumns(stream);
+    fillSlots(stream, domain, potential);
+}
+
+void Grid::sortAtoms(Stream& stream, const DomainAtoms& domain)
+{
+    sorter_.keys().resize(domain.sets.local.count() + domain.sets.nonLocal.count());
+    {
+        Launch launch(stream, "search: grid");
+        for (const Locality locality : localities)
+            forEach(launch, {0, domain.sets[locality].count()},
+                    KeyByColumnAndHeight{geometry_[locality], launch.read(domain.sets[locality].positions),
+                                         launch.write(sorter_.keys()).subspan(firstAtom_[locality])});
+    }
+    sorter_.sort(stream, std::uint64_t(columnCount_) * geometry_.local.keysPerColumn);
+}
+
+void Grid::layOutColumns(Stream& stream)
+{
+    sortedStarts_.resize(columnCount_), columnStarts_.resize(columnCount_ + 1);
+    {
+        Launch launch(stream, "search: grid");
+        forEach(launch, {0, columnCount_},
+                CountColumn{launch.read(sorter_.sortedKeys()), geometry_.local.keysPerColumn, launch.write(sortedStarts_),
+                            launch.write(scanner_.counts(columnCount_))});
+    }
+    const int end = firstSlot + scanner_.scan(stream), firstHaloColumn = geometry_.nonLocal.firstColumn;
+    if (end > mostSlots) throw std::runtime_error("a rank can hold 134 million atoms with its halo; use more ranks");
+    const int homeEnd = firstSlot + download(stream, scanner_.starts(), {firstHaloColumn, firstHaloColumn + 1}).front();
+    atoms_.slots = {{firstSlot, homeEnd}, {homeEnd, end}};
+
+    Launch launch(stream, "search: grid");
+    forEach(launch, {0, columnCount_ + 1}, OffsetColumn{launch.read(scanner_.starts()), launch.write(columnStarts_)});
+}
+
+void Grid::fillSlots(Stream& stream, const DomainAtoms& domain, const PairPotential& potential)
+{
+    const int slotCount = atoms_.slots.nonLocal.end;
+    const auto resizeAll = [&](auto&... buffers) { (buffers.resize(slotCount), ...); };
+    resizeAll(atoms_.xq, atoms_.forces, atoms_.identities, charges_, lj_, keys_, tags_, atomOfSlot_);
+    slotOfAtom_.resize(sorter_.order().size());
+
+    Launch launch(stream, "search: grid");
+    const SlotTables slots{launch.write(atoms_.xq), launch.write(charges_), launch.write(lj_),
+                           launch.write(atoms_.identities), launch.write(keys_), launch.write(tags_),
+                           launch.write(atomOfSlot_)};
+    forEach(launch, {0, slotCount}, PadSlot{slots, launch.write(atoms_.forces)});
+    for (const Locality locality : localities) {
+        const AtomSet& set = domain.sets[locality];
+        forEach(launch, {firstAtom_[locality], firstAtom_[locality] + set.count()},
+                PlaceAtom{.slots = slots,
+                          .sortedKeys = launch.read(sorter_.sortedKeys()),
+                          .order = launch.read(sorter_.order()),
+                          .sortedStarts = launch.read(sortedStarts_),
+                          .columnStarts = launch.read(columnStarts_),
+                          .keysPerColumn = geometry_.local.keysPerColumn,
+                          .firstAtom = firstAtom_[locality],
+                          .positions = launch.read(set.positions),
+                          .identities = launch.read(set.identities),
+                          .parameters = launch.read(potential.atomsByKind()),
+                          .slotOfAtom = launch.write(slotOfAtom_)});
+    }
+}
+
+GridView Grid::view(Launch& launch, Locality locality) const
+{
+    return {geometry_[locality], launch.read(columnStarts_), launch.read(keys_), launch.read(tags_)};
+}
+
+void Grid::positionsIn(Stream& stream, Locality locality, const Buffer<Vec3>& positions)
+{
+    const Range slots = atoms_.slots[locality];
+    if (slots.empty()) return;
+    Launch launch(stream, locality == Locality::local ? "local x+q in" : "halo x+q in");
+    forEach(launch, slots,
+            PositionIn{launch.read(atomOfSlot_), launch.read(positions), launch.read(charges_),
+                       launch.write(atoms_.xq, slots), launch.write(atoms_.forces, slots)});
+}
+
+void Grid::forcesOut(Stream& stream, Locality locality, const Buffer<Vec3>* extra, Buffer<Vec3>& forces) const
+{
+    if (forces.size() == 0) return;
+    Launch launch(stream, locality == Locality::local ? "reduce forces" : "halo f out");
+    forEach(launch, {0, forces.count()},
+            ForceOut{launch.read(slotOfAtom_).subspan(firstAtom_[locality]),
+                     launch.read(atoms_.forces, atoms_.slots[locality]),
+                     extra ? launch.read(*extra) : std::span<const Vec3>(), launch.write(forces)});
+}
+
+} // namespace halite

@@ -1,0 +1,129 @@
+#include "nbnxm/list_plan.hpp"
+
+#include "core/error.hpp"
+#include "nbnxm/missed_pairs.hpp"
+#include "nbnxm/pair_list.hpp"
+
+#include <limits>
+
+namespace halite {
+namespace {
+
+constexpr double radiusStep = 0.001; // nm
+
+class Planner {
+public:
+    Planner(const Model& model, const ListConditions& conditions)
+        : settings_(model.settings), conditions_(conditions), missed_(model, conditions.density, conditions.temperature)
+    {
+    }
+
+    /// The shortest radius for a list that is renewed every `interval` steps and used up to `oldest` steps after,
+    /// with `share` of the tolerances. It is infinite if the box allows none.
+    double radiusFor(int interval, int oldest, double share) const
+    {
+        const double cutoff = settings_.interactions.coulombCutoff;
+        int low = -1, high = int((std::min(conditions_.longestRadius, 3 * cutoff) - cutoff) / radiusStep);
+        const auto suffices = [&](int steps) { return isAccurate(cutoff + steps * radiusStep, interval, oldest, share); };
+        if (high < 0 || !suffices(high)) return std::numeric_limits<double>::infinity();
+        while (high - low > 1) {
+            const int middle = (low + high) / 2;
+            (suffices(middle) ? high : low) = middle;
+        }
+        return cutoff + high * radiusStep;
+    }
+
+    /// Per step, in units of a pair kernel with no buffer.
+    double cost(const ListPlan& plan) const
+    {
+        // Pruning and searching are per entry of the outer list. A search also sorts the atoms, and on a GPU it waits
+        // for the host several times, which takes as long as the pair kernel does on `waitInAtoms` atoms.
+        const double prune = 0.3, search = conditions_.onGpu ? 1.2 : 2, sort = 1;
+        const double waitInAtoms = conditions_.onGpu ? 6e5 : 0;
+        const double outer = entries(plan.outerRadius);
+        return entries(plan.innerRadius) + (plan.pruneInterval > 0 ? prune * outer / plan.pruneInterval : 0) +
+               ((search + prune) * outer + sort + waitInAtoms / conditions_.atomsPerRank) / plan.searchInterval;
+    }
+
+private:
+    bool isAccurate(double radius, int interval, int oldest, double share) const
+    {
+        const double age = oldest * settings_.timeStep;
+        if (missed_.energy(radius, age) > share * settings_.list.driftTolerance * interval * settings_.timeStep) return false;
+        if (settings_.list.pressureTolerance <= 0) return true;
+        // The mean over the list's life, from the ends of equal parts of it, which errs on the high side.
+        constexpr int parts = 5;
+        double pressure = 0;
+        for (int part = 1; part <= parts; part++) pressure += missed_.pressure(radius, age * part / parts) / parts;
+        return pressure <= share * settings_.list.pressureTolerance;
+    }
+
+    double entries(double radius) const
+    {
+        const double clusterRadius = std::cbrt(clusterSize / conditions_.density) / 2;
+        return std::pow((radius + clusterRadius) / (settings_.interactions.coulombCutoff + clusterRadius), 3);
+    }
+
+    const Settings& settings_;
+    ListConditions conditions_;
+    MissedPairs missed_;
+};
+
+ListPlan planOfInput(const Model& model, const ListConditions& conditions, const char* why)
+{
+    const ListSettings& list = model.settings.list;
+    if (conditions.searchInterval.value_or(0) > list.interval)
+        throw InputError("-nstlist", "{}, so the input's rlist holds, and that was set for nstlist = {}; change both there",
+                         why, list.interval);
+    const double radius = std::max(list.radius, model.settings.interactions.coulombCutoff);
+    if (radius > conditions.longestRadius)
+        throw InputError(model.origin, "rlist = {:g} nm is more than this box allows ({:.3f} nm); enlarge the box", radius,
+                         conditions.longestRadius);
+    return {conditions.searchInterval.value_or(list.interval), radius, 0, radius,
+            fmt::format("the input's rlist holds, since {}", why)};
+}
+
+} // namespace
+
+ListPlan planPairList(const Model& model, const ListConditions& conditions)
+{
+    const ListSettings& list = model.settings.list;
+    if (list.driftTolerance <= 0) return planOfInput(model, conditions, "verlet-buffer-tolerance is off");
+    if (conditions.temperature <= 0) return planOfInput(model, conditions, "there is no temperature to size a buffer by");
+
+    // With two lists, a pair can be missed by either, so each gets half of the tolerances.
+    const Planner planner(model, conditions);
+    std::vector<std::pair<int, double>> innerLists;
+    for (const int interval : {4, 6, 8, 10, 12, 16, 20}) innerLists.emplace_back(interval, planner.radiusFor(interval, interval, 0.5));
+
+    std::vector<int> intervals{1, 2, 5, 10, 20, 25, 40, 50, 80, 100, 125, 200};
+    if (conditions.searchInterval) intervals = {*conditions.searchInterval};
+    std::optional<ListPlan> best;
+    const auto consider = [&](const ListPlan& plan) {
+        if (std::isfinite(plan.outerRadius) && plan.innerRadius <= plan.outerRadius &&
+            (!best || planner.cost(plan) < planner.cost(*best)))
+            best = plan;
+    };
+    for (const int interval : intervals) {
+        const double single = planner.radiusFor(interval, interval - 1, 1), outer = planner.radiusFor(interval, interval - 1, 0.5);
+        consider({interval, single, 0, single});
+        for (const auto& [pruneInterval, inner] : innerLists)
+            if (pruneInterval < interval) consider({interval, outer, pruneInterval, inner});
+    }
+    if (!best)
+        throw InputError(conditions.searchInterval ? "-nstlist" : model.origin,
+                         "a list that lasts {} steps needs a longer radius than this box allows; search more often",
+                         intervals.front());
+    best->reason = fmt::format("the cheapest for a drift of {:g} kJ/mol/ps per atom{} at {:.0f} K", list.driftTolerance,
+                               list.pressureTolerance > 0 ? fmt::format(" and a pressure error of {:g} bar", list.pressureTolerance) : "",
+                               conditions.temperature);
+    return *best;
+}
+
+ListPlan planWithoutMotion(const Model& model)
+{
+    const double radius = model.settings.interactions.coulombCutoff + radiusStep;
+    return {1, radius, 0, radius, "nothing moves"};
+}
+
+} // namespace halite

@@ -1,0 +1,37 @@
+// The hot kernels of the pair interactions, which have a GPU and a SIMD version.
+#pragma once
+
+#include "core/energies.hpp"
+#include "nbnxm/grid.hpp"
+
+#include <string>
+
+namespace halite {
+
+/// One locality's pair work in this step.
+struct PairWork {
+    Stream& stream;
+    Locality locality;
+    const Box& box;
+    const PairPotential& potential;
+    Grid& grid;
+    PairList& list;
+};
+
+class PairBackend {
+public:
+    virtual ~PairBackend() = default;
+
+    virtual std::string description() const = 0;
+
+    /// Builds the outer list. It grows as needed, and never leaves a pair out. May wait for the stream.
+    virtual void search(const PairWork& work, double radius) = 0;
+
+    /// Renews some rows of the inner list from the outer one. `name` is for the timers.
+    virtual void prune(const PairWork& work, const char* name, Range rows, double radius) = 0;
+
+    /// Adds the inner list's forces to the slots and, unless `sums` is null, their energies and virial to that.
+    virtual void addForces(const PairWork& work, const char* name, Buffer<ForceSums>* sums) = 0;
+};
+
+} // namespace halite

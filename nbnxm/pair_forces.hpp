@@ -1,0 +1,46 @@
+// The short-range forces: a grid, a dual pair list for each locality, and a back end that works on them.
+#pragma once
+
+#include "nbnxm/list_plan.hpp"
+#include "nbnxm/pair_backend.hpp"
+
+#include <memory>
+
+namespace halite {
+
+class PairForces {
+public:
+    PairForces(const Model& model, const ListPlan& plan, double density, std::unique_ptr<PairBackend> backend,
+               PerLocality<Stream*> streams);
+
+    /// Sorts the atoms into slots, in the local stream.
+    void buildGrid(const DomainAtoms& domain) { grid_.build(*streams_.local, domain, potential_); }
+
+    /// Builds a locality's outer list and prunes all of it.
+    void search(Locality locality, const Box& box);
+
+    void addForces(Locality locality, const Box& box, Buffer<ForceSums>* sums);
+
+    /// Prunes the rows whose turn it is, `age` steps after the search.
+    void rollingPrune(Locality locality, const Box& box, int age);
+
+    Grid& grid() { return grid_; }
+    const Grid& grid() const { return grid_; }
+    const PairList& list(Locality locality) const { return lists_[locality]; }
+    std::string description() const;
+
+private:
+    PairWork work(Locality locality, const Box& box)
+    {
+        return {*streams_[locality], locality, box, potential_, grid_, lists_[locality]};
+    }
+
+    ListPlan plan_;
+    PerLocality<Stream*> streams_;
+    std::unique_ptr<PairBackend> backend_;
+    PairPotential potential_;
+    Grid grid_;
+    PerLocality<PairList> lists_;
+};
+
+} // namespace halite

@@ -1,0 +1,94 @@
+// The pair list. A row pairs one cluster of eight i-atoms with single j-atoms; the kernels give each lane one j-atom.
+#pragma once
+
+#include "core/box.hpp"
+#include "core/buffer.hpp"
+#include "core/range.hpp"
+
+#include <array>
+#include <cstdint>
+
+namespace halite {
+
+inline constexpr int clusterSize = 8;
+inline constexpr int tileSize = 32;
+/// A cluster with more neighbours than this gets several rows.
+inline constexpr int longestRow = 31 * tileSize;
+
+/// A j-atom's slot, and which of its periodic images is meant.
+using Entry = std::uint32_t;
+inline constexpr int slotBits = 27, mostSlots = 1 << slotBits;
+inline constexpr int shiftCount = 27, noShift = 13;
+
+HALITE_INLINE constexpr Entry makeEntry(int slot, int shift)
+{
+    return Entry(slot) | Entry(shift) << slotBits;
+}
+HALITE_INLINE constexpr int slotOf(Entry entry)
+{
+    return int(entry & (mostSlots - 1));
+}
+HALITE_INLINE constexpr int shiftOf(Entry entry)
+{
+    return int(entry >> slotBits);
+}
+
+/// Fills up a row's last tile. Slot 0 holds an atom that is far from all others.
+inline constexpr Entry nobody = makeEntry(0, noShift);
+/// Slot 0 lies this far out along each axis, and padding as far the other way.
+inline constexpr float farAway = 1e6F;
+
+/// In box vectors.
+HALITE_INLINE constexpr Int3 shiftSteps(int shift)
+{
+    return {shift / 9 - 1, shift / 3 % 3 - 1, shift % 3 - 1};
+}
+
+using Shifts = std::array<Float4, shiftCount>;
+
+inline Shifts shiftVectors(const Box& box)
+{
+    Shifts shifts{};
+    for (int shift = 0; shift < shiftCount; shift++)
+        shifts[shift] = makeFloat4(box.as<float>().cartesian(shiftSteps(shift).as<float>()), 0);
+    return shifts;
+}
+
+/// Bit i is set if i-atom i interacts fully with the j-atom. Bit 8 + i is set if this row is where the pair counts,
+/// if only for the smooth part that excluded pairs keep.
+using PairMask = std::uint16_t;
+inline constexpr PairMask allPairs = 0xffff;
+
+/// What a j-atom needs, from most to least. A row is in this order, and a tile runs as its first entry needs.
+enum class EntryKind : std::uint8_t { masked, withLj, chargeOnly };
+
+struct alignas(16) Row {
+    int cluster;
+    int firstTile; ///< the row's entries start at this multiple of tileSize
+    int firstMask;
+    std::uint32_t maskedEnd : 10, ljEnd : 10, size : 10; ///< in entries
+
+    HALITE_INLINE std::size_t firstEntry() const { return std::size_t(firstTile) * tileSize; }
+};
+
+HALITE_INLINE Row makeRow(int cluster, int firstTile, int firstMask, unsigned maskedEnd, unsigned ljEnd, unsigned size)
+{
+    constexpr unsigned field = (1U << 10) - 1;
+    return Row{cluster, firstTile, firstMask, maskedEnd & field, ljEnd & field, size & field};
+}
+
+/// The search writes the outer list. Pruning copies each row's near entries to the same place in the inner list,
+/// which the force kernel reads. It keeps all masked entries, so one array of masks serves both.
+struct PairList {
+    explicit PairList(Device& device)
+        : outerRows(device, "outer rows"), innerRows(device, "inner rows"), outerEntries(device, "outer list"),
+          innerEntries(device, "inner list"), masks(device, "pair masks")
+    {
+    }
+
+    Buffer<Row> outerRows, innerRows;
+    Buffer<Entry> outerEntries, innerEntries;
+    Buffer<PairMask> masks;
+};
+
+} // namespace halite

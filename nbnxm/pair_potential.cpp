@@ -1,0 +1,94 @@
+#include "nbnxm/pair_potential.hpp"
+
+#include "core/atoms.hpp"
+#include "physics/electrostatics.hpp"
+
+#include <algorithm>
+
+namespace halite {
+namespace {
+
+LjAtom<float> ruleNumbers(const LjPair& self)
+{
+    if (self.c6 <= 0 || self.c12 <= 0) return {0, 0};
+    const double sigma6 = double(self.c12) / self.c6, epsilon = self.c6 / (4 * sigma6);
+    return {float(std::pow(sigma6, 1.0 / 6) / 2), float(std::sqrt(48 * epsilon))};
+}
+
+std::vector<int> typesInUse(const Topology& topology)
+{
+    std::vector<int> types = tabulateKinds(topology, [](const MoleculeType& m, int k) { return m.atoms[k].ljType; });
+    std::ranges::sort(types);
+    types.erase(std::unique(types.begin(), types.end()), types.end());
+    return types;
+}
+
+bool followsLorentzBerthelot(const Topology& topology, const std::vector<int>& types)
+{
+    // The table was rounded to float, and its twelfth powers multiply that error.
+    const auto matches = [](double byRule, double given) { return std::abs(byRule - given) <= 5e-6 * std::abs(given); };
+    for (const int a : types)
+        for (const int b : types) {
+            const LjAtom<float> i = ruleNumbers(topology.lj(a, a)), j = ruleNumbers(topology.lj(b, b));
+            const double sigma6 = std::pow(double(i.a) + j.a, 6), c6 = double(i.b) * j.b / 12 * sigma6;
+            if (!matches(c6, topology.lj(a, b).c6) || !matches(c6 * sigma6, topology.lj(a, b).c12)) return false;
+        }
+    return true;
+}
+
+} // namespace
+
+PairPotential::PairPotential(const Model& model, Stream& stream)
+    : coulomb_(coulombEvaluator(model)), atomsByKind_(stream.device(), "pair parameters"),
+      ljTable_(stream.device(), "LJ table"), exclusionStarts_(stream.device(), "exclusion starts"),
+      exclusions_(stream.device(), "exclusions")
+{
+    const Topology& topology = model.topology;
+    const InteractionSettings& settings = model.settings.interactions;
+    HALITE_ASSERT(settings.vdwCutoff <= settings.coulombCutoff);
+    coulombCutoff2_ = float(settings.coulombCutoff * settings.coulombCutoff);
+    ljCutoff2_ = float(settings.vdwCutoff * settings.vdwCutoff);
+    ljShiftInvR6_ = settings.shiftVdw ? float(std::pow(settings.vdwCutoff, -6)) : 0;
+
+    const std::vector<int> types = typesInUse(topology);
+    const bool byRule = followsLorentzBerthelot(topology, types);
+    std::vector<LjAtom<float>> table;
+    std::vector<PairAtom> byType(topology.ljTypeCount);
+    for (int row = 0; const int a : types) {
+        const LjAtom<float> place{std::bit_cast<float>(row * int(types.size())), std::bit_cast<float>(row)};
+        byType[a].lj = byRule ? ruleNumbers(topology.lj(a, a)) : place;
+        for (const int b : types) {
+            const LjPair& pair = topology.lj(a, b);
+            table.push_back({6 * pair.c6, 12 * pair.c12});
+            if (pair.c6 != 0 || pair.c12 != 0) byType[a].hasLj = 1;
+        }
+        row++;
+    }
+    if (!byRule) upload(stream, ljTable_, table);
+
+    const double chargeScale = std::sqrt(coulombFactor(settings));
+    upload(stream, atomsByKind_, tabulateKinds(topology, [&](const MoleculeType& molecule, int atom) {
+               PairAtom parameters = byType[molecule.atoms[atom].ljType];
+               parameters.charge = float(chargeScale * molecule.atoms[atom].charge);
+               return parameters;
+           }));
+
+    std::vector<int> differences;
+    std::vector<int> starts = tabulateKinds(topology, [&](const MoleculeType& molecule, int atom) {
+        const int start = int(differences.size());
+        for (const int other : molecule.exclusions[atom]) differences.push_back(other - atom);
+        return start;
+    });
+    starts.push_back(int(differences.size()));
+    upload(stream, exclusionStarts_, starts);
+    upload(stream, exclusions_, differences);
+}
+
+AnyCutOffPotential PairPotential::terms(Launch& launch) const
+{
+    const AnyLj lj = followsCombinationRule() ? AnyLj(LjByRule{ljShiftInvR6_})
+                                              : AnyLj(LjByTable{ljShiftInvR6_, launch.read(ljTable_).data()});
+    return {coulomb_, lj, coulombCutoff2_, ljCutoff2_};
+}
+
+} // namespace halite

@@ -1,0 +1,93 @@
+// The pair potential in the form that the kernels take, and what they do for one pair.
+#pragma once
+
+#include "core/buffer.hpp"
+#include "core/launch.hpp"
+#include "core/system.hpp"
+#include "nbnxm/pair_list.hpp"
+#include "physics/pair_terms.hpp"
+
+namespace halite {
+
+template<class Real>
+struct PairResult {
+    Real forceOverR, coulombEnergy, ljEnergy;
+};
+
+template<class Coulomb, class Lj>
+struct CutOffPotential {
+    Coulomb coulomb;
+    Lj lj;
+    float coulombCutoff2, ljCutoff2;
+
+    /// `included` and `counted` are the two bits of a PairMask, and are looked at in masked tiles alone.
+    template<EntryKind kind, class Real, class Mask>
+    HALITE_INLINE PairResult<Real> between(Real r2, Real qq, LjAtom<float> ljI, const LjAtom<Real>& ljJ, Mask included,
+                                           Mask counted) const
+    {
+        Real invR = inverseSqrt(r2);
+        Mask inside = r2 < Real(coulombCutoff2);
+        if constexpr (kind == EntryKind::masked)
+            invR = keepIf(included, invR), inside = inside && counted; // excluded atoms may coincide
+        else
+            included = inside;
+        const Real invR2 = invR * invR;
+        const PairTerm<Real> charges = coulomb(r2, invR, invR2, included);
+        PairResult<Real> result{qq * charges.forceOverR, keepIf(inside, qq * charges.energy), Real(0)};
+        if constexpr (kind != EntryKind::chargeOnly) {
+            const Mask near = r2 < Real(ljCutoff2);
+            const PairTerm<Real> dispersion = lj(invR2, ljI, ljJ);
+            result.forceOverR = dispersion.forceOverR * keepIf(near, invR2) + result.forceOverR;
+            result.ljEnergy = keepIf(near && included, dispersion.energy);
+        }
+        result.forceOverR = keepIf(inside, result.forceOverR);
+        return result;
+    }
+};
+
+/// The choice among the CutOffPotentials that fits the input.
+struct AnyCutOffPotential {
+    AnyCoulomb coulomb;
+    AnyLj lj;
+    float coulombCutoff2, ljCutoff2;
+
+    template<class Use>
+    void visit(const Use& use) const
+    {
+        std::visit(
+            [&]<class Coulomb, class Lj>(const Coulomb& coulombTerm, const Lj& ljTerm) {
+                use(CutOffPotential<Coulomb, Lj>{coulombTerm, ljTerm, coulombCutoff2, ljCutoff2});
+            },
+            coulomb, lj);
+    }
+};
+
+/// What the pair kernels know about a kind of atom.
+struct alignas(16) PairAtom {
+    LjAtom<float> lj;
+    float charge; ///< scaled as in x+q
+    int hasLj;
+};
+
+class PairPotential {
+public:
+    PairPotential(const Model& model, Stream& stream);
+
+    const Buffer<PairAtom>& atomsByKind() const { return atomsByKind_; }
+    /// Each kind's excluded atoms, as ascending differences of id.
+    const Buffer<int>& exclusionStarts() const { return exclusionStarts_; }
+    const Buffer<int>& exclusions() const { return exclusions_; }
+
+    bool followsCombinationRule() const { return ljTable_.size() == 0; }
+
+    AnyCutOffPotential terms(Launch& launch) const;
+
+private:
+    AnyCoulomb coulomb_;
+    float coulombCutoff2_, ljCutoff2_, ljShiftInvR6_;
+    Buffer<PairAtom> atomsByKind_;
+    Buffer<LjAtom<float>> ljTable_;
+    Buffer<int> exclusionStarts_, exclusions_;
+};
+
+} // namespace halite

@@ -1,0 +1,85 @@
+#include "nbnxm_cpu/cpu_backend.hpp"
+
+#include "core/error.hpp"
+
+#include <omp.h>
+
+namespace halite {
+namespace {
+
+SimdKernels fastestKernels()
+{
+    const std::vector<SimdKernels> usable = usableSimdKernels();
+    if (usable.empty()) throw RunError("this CPU lacks SSE4.2, which the pair kernels need");
+    return usable.front();
+}
+
+/// A run of rows with this thread's share of the entries. Rows lie in the order of their entries.
+std::span<const Row> shareOf(std::span<const Row> rows, int thread, int threads)
+{
+    const Range tiles = Range{0, rows.back().firstTile + 1}.piece(thread, threads);
+    return {std::ranges::lower_bound(rows, tiles.begin, {}, &Row::firstTile),
+            std::ranges::lower_bound(rows, tiles.end, {}, &Row::firstTile)};
+}
+
+} // namespace
+
+CpuPairBackend::CpuPairBackend() : kernels_(fastestKernels()) {}
+
+void CpuPairBackend::prune(const PairWork& work, const char* name, Range rows, double radius)
+{
+    Launch launch(work.stream, name);
+    const Shifts shifts = shiftVectors(work.box);
+    const auto xq = launch.read(work.grid.atoms().xq, work.grid.atoms().reach(work.locality));
+    const auto outerRows = launch.read(work.list.outerRows);
+    const auto outerEntries = launch.read(work.list.outerEntries);
+    const auto innerRows = launch.write(work.list.innerRows);
+    const auto innerEntries = launch.write(work.list.innerEntries);
+#pragma omp parallel for schedule(dynamic, 16)
+    for (int index = rows.begin; index < rows.end; index++) {
+        const Row row = outerRows[index];
+        const ClusterProbe probe(xq, row.cluster, float(radius));
+        const auto outer = outerEntries.subspan(row.firstEntry(), row.size);
+        const auto inner = innerEntries.subspan(row.firstEntry(), row.size);
+        const auto append = [&](int kept, int begin, int end) {
+            return kept + kernels_.keepNear(probe, shifts, xq, outer.subspan(begin, end - begin), inner.subspan(kept));
+        };
+        std::ranges::copy(outer.first(row.maskedEnd), inner.begin());
+        const int ljEnd = append(row.maskedEnd, row.maskedEnd, row.ljEnd), size = append(ljEnd, row.ljEnd, row.size);
+        innerRows[index] = makeRow(row.cluster, row.firstTile, row.firstMask, row.maskedEnd, ljEnd, size);
+    }
+}
+
+void CpuPairBackend::addForces(const PairWork& work, const char* name, Buffer<ForceSums>* sums)
+{
+    Launch launch(work.stream, name);
+    SlottedAtoms& atoms = work.grid.atoms();
+    const Range reach = atoms.reach(work.locality);
+    const auto rows = launch.read(work.list.innerRows);
+    const auto forces = launch.accumulate(atoms.forces, reach);
+    ForceSums* const total = sums ? launch.accumulate(*sums).data() : nullptr;
+    const SimdPairInput input{shiftVectors(work.box),        launch.read(work.list.innerEntries),
+                              launch.read(work.list.masks),  launch.read(atoms.xq, reach),
+                              launch.read(work.grid.lj()),   work.potential.terms(launch)};
+
+    threadForces_.resize(omp_get_max_threads() - 1);
+    for (std::vector<Float4>& own : threadForces_) own.resize(forces.size());
+#pragma omp parallel
+    {
+        const int thread = omp_get_thread_num();
+        ForceSums own;
+        kernels_.addForces(input, shareOf(rows, thread, omp_get_num_threads()),
+                           thread == 0 ? forces : std::span(threadForces_[thread - 1]), total ? &own : nullptr);
+#pragma omp critical
+        if (total) *total += own;
+#pragma omp barrier
+        const Range slots = reach.piece(thread, omp_get_num_threads());
+        for (std::vector<Float4>& other : threadForces_)
+            for (int slot = slots.begin; slot < slots.end; slot++) {
+                forces[slot] = makeFloat4(forces[slot].xyz() + other[slot].xyz(), 0);
+                other[slot] = {};
+            }
+    }
+}
+
+} // namespace halite

@@ -1,0 +1,26 @@
+// The pair kernels for a CPU: OpenMP over rows, SIMD over j-atoms.
+#pragma once
+
+#include "nbnxm/pair_backend.hpp"
+#include "nbnxm_cpu/simd_kernels.hpp"
+
+namespace halite {
+
+class CpuPairBackend final : public PairBackend {
+public:
+    /// With the fastest kernels that this CPU can run.
+    CpuPairBackend();
+    explicit CpuPairBackend(const SimdKernels& kernels) : kernels_(kernels) {}
+
+    std::string description() const override { return std::string("CPU, ") + kernels_.name; }
+    void search(const PairWork& work, double radius) override;
+    void prune(const PairWork& work, const char* name, Range rows, double radius) override;
+    void addForces(const PairWork& work, const char* name, Buffer<ForceSums>* sums) override;
+
+private:
+    SimdKernels kernels_;
+    /// For each thread but the first, which adds to the slots themselves. All zero between calls.
+    std::vector<std::vector<Float4>> threadForces_;
+};
+
+} // namespace halite

@@ -1,0 +1,36 @@
+// The SIMD kernels. simd_kernels.cpp is compiled once for each instruction set, and one is chosen at run time.
+#pragma once
+
+#include "core/energies.hpp"
+#include "nbnxm/cluster_probe.hpp"
+#include "nbnxm/pair_potential.hpp"
+
+#include <span>
+#include <vector>
+
+namespace halite {
+
+struct SimdPairInput {
+    Shifts shifts;
+    std::span<const Entry> entries;
+    std::span<const PairMask> masks;
+    std::span<const Float4> xq;
+    std::span<const LjAtom<float>> lj;
+    AnyCutOffPotential potential;
+};
+
+struct SimdKernels {
+    const char* name;
+
+    /// Copies the entries that are near the probe's cluster, in order, and returns how many. `to` may be `from`.
+    int (*keepNear)(const ClusterProbe& probe, const Shifts& shifts, std::span<const Float4> xq,
+                    std::span<const Entry> from, std::span<Entry> to);
+
+    /// No other thread may use `forces` or `sums`. The latter may be null.
+    void (*addForces)(const SimdPairInput& input, std::span<const Row> rows, std::span<Float4> forces, ForceSums* sums);
+};
+
+/// Those that this CPU can run, the fastest first.
+std::vector<SimdKernels> usableSimdKernels();
+
+} // namespace halite

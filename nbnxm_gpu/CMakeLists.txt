@@ -1,0 +1,1 @@
+halite_room(nbnxm_gpu SOURCES pair_kernel.cu prune.cu search.cu PUBLIC halite_nbnxm)

@@ -1,0 +1,166 @@
+// The pair kernel. A warp keeps a row's eight i-atoms in registers and gives each lane its own j-atom, so the inner
+// loop needs no exchange between lanes, and each j-force is one atomic addition.
+#include "nbnxm_gpu/gpu_backend.hpp"
+
+#include "core/for_each.hpp"
+#include "core/simt.hpp"
+#include "nbnxm/tile.hpp"
+
+namespace halite {
+namespace {
+
+struct PairArrays {
+    Shifts shifts;
+    std::span<const Row> rows;
+    std::span<const Entry> entries;
+    std::span<const PairMask> masks;
+    std::span<const Float4> xq;
+    std::span<const LjAtom<float>> lj;
+    std::span<Float4> forces;
+    std::span<RowSums> rowSums;
+};
+
+/// Reads a lane's way through a row. An entry is fetched two tiles ahead and its atom one, to hide both latencies.
+class RowReader {
+public:
+    HALITE_INLINE RowReader(const PairArrays& arrays, const Row& row, int lane)
+        : arrays_(arrays), entries_(&arrays.entries[row.firstEntry()]), size_(row.size), place_(lane),
+          entry_(entryAt(lane)), nextEntry_(entryAt(lane + tileSize)), xq_(loadConstant(arrays.xq[slotOf(entry_)])),
+          lj_(loadConstant(arrays.lj[slotOf(entry_)]))
+    {
+    }
+
+    HALITE_INLINE int place() const { return place_; }
+    HALITE_INLINE int slot() const { return slotOf(entry_); }
+
+    template<EntryKind kind>
+    HALITE_INLINE JAtom<float> take()
+    {
+        const JAtom<float> atom{xq_.xyz() + arrays_.shifts[shiftOf(entry_)].xyz(), xq_.w, lj_};
+        place_ += tileSize;
+        entry_ = nextEntry_;
+        xq_ = loadConstant(arrays_.xq[slotOf(entry_)]);
+        if constexpr (kind != EntryKind::chargeOnly) lj_ = loadConstant(arrays_.lj[slotOf(entry_)]);
+        nextEntry_ = entryAt(place_ + tileSize);
+        return atom;
+    }
+
+private:
+    HALITE_INLINE Entry entryAt(int place) const { return place < size_ ? loadOnce(entries_[place]) : nobody; }
+
+    const PairArrays& arrays_;
+    const Entry* entries_;
+    int size_, place_;
+    Entry entry_, nextEntry_;
+    Float4 xq_;
+    LjAtom<float> lj_;
+};
+
+/// Returns the warp's total for i-atom lane / 4. Each exchange halves the number of i-atoms that a lane still holds.
+HALITE_INLINE Vec3 sumOverLanes(std::array<Vec3, clusterSize>& forces, int lane)
+{
+    const auto fromPartner = [](const Vec3& v, int bits) {
+        return Vec3{simt::fromPartner(v.x, bits), simt::fromPartner(v.y, bits), simt::fromPartner(v.z, bits)};
+    };
+    HALITE_UNROLL
+    for (int held = clusterSize / 2; held >= 1; held /= 2) {
+        const int bit = held * (simt::warpWidth / clusterSize);
+        const bool upper = (lane & bit) != 0;
+        HALITE_UNROLL
+        for (int i = 0; i < clusterSize / 2; i++) {
+            if (i >= held) continue;
+            const Vec3 low = forces[i], high = forces[i + held];
+            forces[i] = (upper ? high : low) + fromPartner(upper ? low : high, bit);
+        }
+    }
+    forces[0] += fromPartner(forces[0], 2);
+    return forces[0] + fromPartner(forces[0], 1);
+}
+
+template<class Potential, Output output>
+struct PairKernel {
+    static constexpr int threads = simt::warpWidth, blocksPerMultiprocessor = output == Output::forces ? 20 : 12;
+    using Shared = simt::NoSharedMemory;
+
+    PairArrays arrays;
+    Potential potential;
+
+    HALITE_INLINE void operator()(simt::Thread thread, Shared& /*shared*/) const
+    {
+        const Row row = loadConstant(arrays.rows[thread.block]);
+        if (output == Output::forces && row.size == 0) return;
+        const int lane = thread.index;
+        RowReader reader(arrays, row, lane);
+        ICluster<float, output> cluster(arrays.xq, arrays.lj, row.cluster);
+        runTiles<EntryKind::masked>(row, row.maskedEnd + lane, reader, cluster);
+        runTiles<EntryKind::withLj>(row, row.ljEnd + lane, reader, cluster);
+        runTiles<EntryKind::chargeOnly>(row, row.size + lane, reader, cluster);
+
+        if constexpr (output == Output::forcesAndSums) {
+            const Symmetric3<float> v = cluster.virial();
+            const RowSums sums{simt::warpSum(cluster.coulombEnergy), simt::warpSum(cluster.ljEnergy),
+                               Symmetric3<float>{simt::warpSum(v.xx), simt::warpSum(v.yy), simt::warpSum(v.zz),
+                                                 simt::warpSum(v.xy), simt::warpSum(v.xz), simt::warpSum(v.yz)}};
+            if (lane == 0) arrays.rowSums[thread.block] = sums;
+        }
+        constexpr int lanesPerAtom = simt::warpWidth / clusterSize;
+        const Vec3 force = sumOverLanes(cluster.forces, lane);
+        if (lane % lanesPerAtom == 0) atomic::add(arrays.forces[row.cluster * clusterSize + lane / lanesPerAtom], force);
+    }
+
+    template<EntryKind kind>
+    HALITE_INLINE void runTiles(const Row& row, int end, RowReader& reader, ICluster<float, output>& cluster) const
+    {
+        while (reader.place() < end) {
+            unsigned mask = allPairs;
+            if (kind == EntryKind::masked && reader.place() < int(row.maskedEnd))
+                mask = loadConstant(arrays.masks[row.firstMask + reader.place()]);
+            const int slot = reader.slot();
+            const JAtom<float> j = reader.take<kind>();
+            const Vec3 force = cluster.template meet<kind>(potential, j, [&](int bit) { return (mask >> bit & 1) != 0; });
+            if (slot != slotOf(nobody)) atomic::add(arrays.forces[slot], force);
+        }
+    }
+};
+
+struct AddRowSums {
+    std::span<const RowSums> rowSums;
+
+    HALITE_INLINE void operator()(int row, ForceSums& sums) const
+    {
+        const RowSums own = rowSums[row];
+        sums[EnergyKind::coulombShortRange] += own.coulomb;
+        sums[EnergyKind::ljShortRange] += own.lj;
+        sums.virial += own.virial.as<double>();
+    }
+};
+
+} // namespace
+
+void GpuPairBackend::addForces(const PairWork& work, const char* name, Buffer<ForceSums>* sums)
+{
+    SlottedAtoms& atoms = work.grid.atoms();
+    const Range reach = atoms.reach(work.locality);
+    const int rows = work.list.innerRows.count();
+    Buffer<RowSums>& rowSums = rowSums_[work.locality];
+    rowSums.resize(rows);
+
+    Launch launch(work.stream, name);
+    const PairArrays arrays{.shifts = shiftVectors(work.box),
+                            .rows = launch.read(work.list.innerRows),
+                            .entries = launch.read(work.list.innerEntries),
+                            .masks = launch.read(work.list.masks),
+                            .xq = launch.read(atoms.xq, reach),
+                            .lj = launch.read(work.grid.lj()),
+                            .forces = launch.accumulate(atoms.forces, reach),
+                            .rowSums = launch.write(rowSums)};
+    work.potential.terms(launch).visit([&]<class Potential>(const Potential& potential) {
+        if (sums)
+            simt::launchBlocks(launch, rows, PairKernel<Potential, Output::forcesAndSums>{arrays, potential});
+        else
+            simt::launchBlocks(launch, rows, PairKernel<Potential, Output::forces>{arrays, potential});
+    });
+    if (sums) sumEach(launch, {0, rows}, AddRowSums{arrays.rowSums}, launch.accumulate(*sums));
+}
+
+} // namespace halite
