@@ -1,0 +1,83 @@
+#include "listed/listed_forces.hpp"
+
+#include "core/for_each.hpp"
+#include "physics/listed_terms.hpp"
+
+namespace halite {
+namespace {
+
+struct ComputeTerm {
+    BoxF box;
+    float coulomb14Scale;
+    std::span<const AssignedTerm> terms;
+    std::span<const TermTemplate> templates;
+    std::span<const Float4> xq;
+    std::span<Float4> forces;
+
+    struct Computed {
+        TermKind kind;
+        TermVectors<float> x; ///< from the first atom
+        TermResult<float> result;
+    };
+
+    HALITE_INLINE Computed operator()(int index) const
+    {
+        const AssignedTerm term = terms[index];
+        const TermTemplate& source = templates[term.source];
+        const int atoms = atomCountOf(source.kind);
+        const Float4 first = loadConstant(xq[term.slots[0]]), second = loadConstant(xq[term.slots[1]]);
+        Computed c{source.kind};
+        HALITE_UNROLL
+        for (int k = 1; k < 4; k++)
+            if (k < atoms) c.x[k] = box.nearestImage(loadConstant(xq[term.slots[k]]).xyz() - first.xyz());
+        c.result = listedTerm(c.kind, source.parameters, c.x, coulomb14Scale * first.w * second.w);
+        HALITE_UNROLL
+        for (int k = 0; k < 4; k++)
+            if (k < atoms) atomic::add(forces[term.slots[k]], c.result.forces[k]);
+        return c;
+    }
+
+    HALITE_INLINE void operator()(int index, ForceSums& sums) const
+    {
+        const Computed c = (*this)(index);
+        sums.energies[int(c.kind)] += c.result.energy;
+        sums[EnergyKind::coulomb14] += c.result.coulombEnergy;
+        const auto& f = c.result.forces;
+        sums.virial += (-0.5F * (outer(c.x[1], f[1]) + outer(c.x[2], f[2]) + outer(c.x[3], f[3]))).as<double>();
+    }
+};
+
+} // namespace
+
+ListedForces::ListedForces(const Topology& topology, Stream& searchStream)
+    : assignment_(topology, searchStream), coulomb14Scale_(topology.coulomb14Scale)
+{
+    for (const MoleculeBlock& block : topology.blocks)
+        totalTerms_ += block.count * std::int64_t(topology.moleculeTypes[block.type].terms.size());
+}
+
+int ListedForces::assign(const SlottedAtoms& atoms, const Box& box, const Int3& periodic)
+{
+    assignment_.assign(atoms, box, periodic);
+    return assignment_.terms().count();
+}
+
+void ListedForces::addForces(Stream& stream, Locality locality, const Box& box, SlottedAtoms& atoms,
+                             Buffer<ForceSums>* sums) const
+{
+    const Range terms = assignment_.rangeOf(locality), reach = atoms.reach(locality);
+    if (terms.empty()) return;
+    Launch launch(stream, sums ? "listed forces with energies" : "listed forces");
+    const ComputeTerm compute{box.as<float>(),
+                              coulomb14Scale_,
+                              launch.read(assignment_.terms()),
+                              launch.read(assignment_.templates()),
+                              launch.read(atoms.xq, reach),
+                              launch.accumulate(atoms.forces, reach)};
+    if (sums)
+        sumEach(launch, terms, compute, launch.accumulate(*sums));
+    else
+        forEach(launch, terms, compute);
+}
+
+} // namespace halite

@@ -1,0 +1,27 @@
+// The forces of bonds, angles, dihedrals and 1-4 pairs.
+#pragma once
+
+#include "core/energies.hpp"
+#include "listed/term_assignment.hpp"
+
+namespace halite {
+
+class ListedForces {
+public:
+    /// Terms are assigned in `searchStream`.
+    ListedForces(const Topology& topology, Stream& searchStream);
+
+    /// After each search. Returns how many terms this rank has; over all ranks that must come to totalTerms().
+    int assign(const SlottedAtoms& atoms, const Box& box, const Int3& periodic);
+    std::int64_t totalTerms() const { return totalTerms_; }
+
+    /// Adds to the slots' forces and, unless it is null, to `sums`.
+    void addForces(Stream& stream, Locality locality, const Box& box, SlottedAtoms& atoms, Buffer<ForceSums>* sums) const;
+
+private:
+    TermAssignment assignment_;
+    float coulomb14Scale_;
+    std::int64_t totalTerms_ = 0;
+};
+
+} // namespace halite

@@ -1,0 +1,61 @@
+// Spreading charges on the mesh, and gathering forces from it.
+#pragma once
+
+#include "core/launch.hpp"
+#include "pme/mesh.hpp"
+
+namespace halite {
+
+/// The mesh is cut into bricks, and a search sorts the atoms by brick. A GPU gives each brick to a block, which works
+/// on a tile in shared memory: the brick, the stencils' overhang, and a margin for drift until the next search.
+struct Bricks {
+    static constexpr int tileX = 16, tileY = 16, tileZ = 32, margin = 1;
+
+    Int3 counts, size;
+
+    Bricks(const Int3& points, int order) : counts{}, size{}
+    {
+        const Int3 tile{tileX, tileY, tileZ};
+        for (int d = 0; d < 3; d++) {
+            counts[d] = divideUp(points[d], tile[d] - 2 * margin - (order - 1));
+            size[d] = divideUp(points[d], counts[d]);
+        }
+    }
+
+    HALITE_INLINE int count() const { return counts.x * counts.y * counts.z; }
+    HALITE_INLINE int brickOf(const Int3& point) const
+    {
+        return (point.x / size.x * counts.y + point.y / size.y) * counts.z + point.z / size.z;
+    }
+    /// The mesh point at which a brick's tile starts. It may be negative.
+    HALITE_INLINE Int3 tileOrigin(int brick) const
+    {
+        const Int3 place{brick / (counts.y * counts.z), brick / counts.z % counts.y, brick % counts.z};
+        return scaled(place, size) - Int3{margin, margin, margin};
+    }
+};
+
+struct alignas(8) MeshAtom {
+    int atom;
+    float charge;
+};
+
+struct Interpolation {
+    MeshGeometry mesh;
+    int order;
+    Bricks bricks;
+    float largestCharge;
+    std::span<const int> brickStarts;
+    std::span<const MeshAtom> atoms; ///< by brick
+    std::span<const Vec3> positions;
+};
+
+// Spreading adds to `charges`. Gathering sets `forces`, which is indexed like the positions.
+
+void spreadOnCpu(const Interpolation& in, std::span<float> charges);
+void gatherOnCpu(const Interpolation& in, std::span<const float> potential, std::span<Vec3> forces);
+
+void spreadOnGpu(const Launch& launch, const Interpolation& in, std::span<float> charges);
+void gatherOnGpu(const Launch& launch, const Interpolation& in, std::span<const float> potential, std::span<Vec3> forces);
+
+} // namespace halite

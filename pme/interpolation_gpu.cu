@@ -1,0 +1,142 @@
+#include "pme/interpolation.hpp"
+
+#include "core/atomic.hpp"
+#include "core/simt.hpp"
+
+namespace halite {
+namespace {
+
+constexpr int tileRows = Bricks::tileX * Bricks::tileY, tilePoints = tileRows * Bricks::tileZ;
+constexpr int threadsPerBrick = 256;
+static_assert(Bricks::tileZ == simt::warpWidth && tileRows == threadsPerBrick);
+
+template<class T>
+struct TileSpace {
+    std::array<T, tilePoints> points;
+    std::array<int, tileRows> rowStarts; ///< on the mesh
+};
+
+/// One block's window on the mesh.
+template<int order>
+class Tile {
+public:
+    /// The block must synchronise before forEachPoint().
+    HALITE_INLINE Tile(const Interpolation& in, simt::Thread thread, std::array<int, tileRows>& rowStarts)
+        : points_(in.mesh.points), origin_(in.bricks.tileOrigin(thread.block)), thread_(thread), rowStarts_(rowStarts)
+    {
+        rowStarts[thread.index] = in.mesh.index(wrapped(origin_.x + thread.index / Bricks::tileY, points_.x),
+                                                wrapped(origin_.y + thread.index % Bricks::tileY, points_.y), 0);
+    }
+
+    /// Where a stencil starts in the tile, or -1 if its atom has drifted out of the margin.
+    HALITE_INLINE int startOf(const Stencil<order>& stencil) const
+    {
+        Int3 p = stencil.corner() - origin_;
+        HALITE_UNROLL
+        for (int d = 0; d < 3; d++) p[d] += p[d] < 0 ? points_[d] : p[d] >= points_[d] ? -points_[d] : 0;
+        const bool inside = p.x + order <= Bricks::tileX && p.y + order <= Bricks::tileY && p.z + order <= Bricks::tileZ;
+        return inside ? offset(p.x, p.y, p.z) : -1;
+    }
+
+    static HALITE_INLINE int offset(int i, int j, int k) { return (i * Bricks::tileY + j) * Bricks::tileZ + k; }
+
+    /// Calls use(index in the tile, index on the mesh) for this thread's points. A warp takes whole rows.
+    template<class Use>
+    HALITE_INLINE void forEachPoint(const Use& use) const
+    {
+        constexpr int warps = threadsPerBrick / simt::warpWidth;
+        const int z = wrapped(origin_.z + thread_.lane(), points_.z);
+        HALITE_UNROLL
+        for (int turn = 0; turn < tileRows / warps; turn++) {
+            const int row = turn * warps + thread_.warp();
+            use(row * Bricks::tileZ + thread_.lane(), rowStarts_[row] + z);
+        }
+    }
+
+private:
+    Int3 points_, origin_;
+    simt::Thread thread_;
+    const std::array<int, tileRows>& rowStarts_;
+};
+
+/// The tile is summed in fixed point, since shared memory has atomics for integers alone.
+template<int order>
+struct SpreadKernel {
+    static constexpr int threads = threadsPerBrick, blocksPerMultiprocessor = 4;
+    using Shared = TileSpace<int>;
+
+    Interpolation in;
+    std::span<float> charges;
+
+    HALITE_INLINE void operator()(simt::Thread thread, Shared& shared) const
+    {
+        const Range atoms{in.brickStarts[thread.block], in.brickStarts[thread.block + 1]};
+        if (atoms.empty()) return;
+        const Tile<order> tile(in, thread, shared.rowStarts);
+        for (int point = thread.index; point < tilePoints; point += threads) shared.points[point] = 0;
+        simt::syncBlock();
+
+        // One point can hold 128 of the largest charge. Each gives it less than a third of itself.
+        const float unit = in.largestCharge * 0x1p-24F, perUnit = 1 / unit;
+        for (int k = atoms.begin + thread.index; k < atoms.end; k += threads) {
+            const MeshAtom atom = loadConstant(in.atoms[k]);
+            const Stencil<order> stencil(in.mesh, in.positions[atom.atom]);
+            if (const int start = tile.startOf(stencil); start >= 0)
+                stencil.spread(atom.charge * perUnit, [&](int x, int y, int z, float share) {
+                    atomic::add(shared.points[start + Tile<order>::offset(x, y, z)], nearestInt(share));
+                });
+            else
+                stencil.spread(atom.charge, [&](int x, int y, int z, float share) {
+                    atomic::add(charges[stencil.meshIndex(in.mesh, x, y, z)], share);
+                });
+        }
+        simt::syncBlock();
+        tile.forEachPoint([&](int inTile, int onMesh) {
+            if (const int sum = shared.points[inTile]; sum != 0) atomic::add(charges[onMesh], float(sum) * unit);
+        });
+    }
+};
+
+template<int order>
+struct GatherKernel {
+    static constexpr int threads = threadsPerBrick, blocksPerMultiprocessor = 4;
+    using Shared = TileSpace<float>;
+
+    Interpolation in;
+    std::span<const float> potential;
+    std::span<Vec3> forces;
+
+    HALITE_INLINE void operator()(simt::Thread thread, Shared& shared) const
+    {
+        const Range atoms{in.brickStarts[thread.block], in.brickStarts[thread.block + 1]};
+        if (atoms.empty()) return;
+        const Tile<order> tile(in, thread, shared.rowStarts);
+        simt::syncBlock();
+        tile.forEachPoint([&](int inTile, int onMesh) { shared.points[inTile] = loadConstant(potential[onMesh]); });
+        simt::syncBlock();
+
+        for (int k = atoms.begin + thread.index; k < atoms.end; k += threads) {
+            const MeshAtom atom = loadConstant(in.atoms[k]);
+            const Stencil<order> stencil(in.mesh, in.positions[atom.atom]);
+            const int start = tile.startOf(stencil);
+            const auto inTile = [&](int x, int y, int z) { return shared.points[start + Tile<order>::offset(x, y, z)]; };
+            forces[atom.atom] = start >= 0 ? stencil.gather(in.mesh, atom.charge, inTile) : stencil.gather(in.mesh, atom.charge, potential);
+        }
+    }
+};
+
+} // namespace
+
+void spreadOnGpu(const Launch& launch, const Interpolation& in, std::span<float> charges)
+{
+    withOrder(in.order, [&]<int order>() { simt::launchBlocks(launch, in.bricks.count(), SpreadKernel<order>{in, charges}); });
+}
+
+void gatherOnGpu(const Launch& launch, const Interpolation& in, std::span<const float> potential, std::span<Vec3> forces)
+{
+    withOrder(in.order, [&]<int order>() {
+        simt::launchBlocks(launch, in.bricks.count(), GatherKernel<order>{in, potential, forces});
+    });
+}
+
+} // namespace halite

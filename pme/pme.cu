@@ -1,0 +1,189 @@
+#include "pme/pme.hpp"
+
+#include "core/for_each.hpp"
+#include "physics/electrostatics.hpp"
+
+#include <complex>
+
+namespace halite {
+namespace {
+
+using std::numbers::pi;
+
+template<int order>
+void appendSplineCorrection(int points, std::vector<float>& table)
+{
+    const Spline<double, order> spline = cardinalSpline<order>(0.0);
+    for (int m = 0; m < points; m++) {
+        std::complex<double> sum;
+        for (int k = 0; k < order; k++) sum += spline.weight[k] * std::polar(1.0, 2 * pi * m * k / points);
+        // A spline of odd order cannot carry the shortest wave at all, so that one is left out.
+        table.push_back(order % 2 == 1 && 2 * m == points ? 0 : float(1 / std::norm(sum)));
+    }
+}
+
+std::vector<float> splineCorrection(const Int3& points, int splineOrder)
+{
+    std::vector<float> table;
+    for (int d = 0; d < 3; d++) withOrder(splineOrder, [&]<int order>() { appendSplineCorrection<order>(points[d], table); });
+    return table;
+}
+
+struct KeyByBrick {
+    MeshGeometry mesh;
+    Bricks bricks;
+    std::span<const Vec3> positions;
+    std::span<std::uint32_t> keys;
+
+    HALITE_INLINE void operator()(int atom) const
+    {
+        const auto along = [&](int d) { return mesh.pointBelow(mesh.placeOf(positions[atom], d), d); };
+        keys[atom] = bricks.brickOf(Int3{along(0), along(1), along(2)});
+    }
+};
+
+struct ListMeshAtoms {
+    std::span<const int> order;
+    std::span<const AtomIdentity> identities;
+    std::span<const float> chargeByKind;
+    std::span<MeshAtom> atoms;
+
+    HALITE_INLINE void operator()(int k) const { atoms[k] = {order[k], chargeByKind[identities[order[k]].kind]}; }
+};
+
+/// Turns one wave of charge into a wave of potential.
+struct SolveWave {
+    Int3 points;
+    std::array<Vec3, 3> reciprocal;
+    float piOverBetaSquared, scale;
+    double background; ///< the energy that stands for the wave m = 0
+    std::span<const float> splineCorrection;
+    std::span<Complex> spectrum;
+
+    struct Wave {
+        Vec3 m;
+        float energy;
+    };
+
+    HALITE_INLINE Wave operator()(int index) const
+    {
+        const unsigned depth = points.z / 2 + 1, row = index / depth;
+        const Int3 k{int(row / points.y), int(row % points.y), int(index - row * depth)};
+        const auto signedIndex = [&](int d) { return float(2 * k[d] >= points[d] && d < 2 ? k[d] - points[d] : k[d]); };
+        const Vec3 m = signedIndex(0) * reciprocal[0] + signedIndex(1) * reciprocal[1] + signedIndex(2) * reciprocal[2];
+        const float correction = splineCorrection[k.x] * splineCorrection[points.x + k.y] * splineCorrection[points.x + points.y + k.z];
+        const float gain = index == 0 ? 0 : scale * correction * ewaldInfluence(norm2(m), piOverBetaSquared);
+        const Complex charge = spectrum[index];
+        spectrum[index] = {gain * charge.re, gain * charge.im};
+        // A stored wave stands for its mirror image too, unless it lies in a plane that is its own mirror image.
+        const float weight = k.z == 0 || 2 * k.z == points.z ? 0.5F : 1.0F;
+        return {m, weight * gain * (charge.re * charge.re + charge.im * charge.im)};
+    }
+
+    HALITE_INLINE void operator()(int index, ForceSums& sums) const
+    {
+        const Wave wave = (*this)(index);
+        sums[EnergyKind::coulombReciprocal] += index == 0 ? background : wave.energy;
+        sums.virial += index == 0 ? isotropic(-background / 2) : (wave.energy * ewaldVirial(wave.m, piOverBetaSquared)).as<double>();
+    }
+};
+
+} // namespace
+
+Pme::Pme(const Model& model, const Int3& points, const Communicator& ranks, Stream& stream)
+    : ranks_(ranks), stream_(&stream), points_(points),
+      order_(model.settings.interactions.pmeOrder), beta_(ewaldBeta(model.settings.interactions)),
+      coulombFactor_(coulombFactor(model.settings.interactions)), netCharge_(totalCharge(model.topology)),
+      bricks_(points_, order_), chargeByKind_(stream.device(), "charges"),
+      splineCorrection_(uploaded(stream, "spline correction", splineCorrection(points_, order_))),
+      atoms_(stream.device(), "PME atoms"), brickStarts_(stream.device(), "brick starts"),
+      forces_(stream.device(), "PME forces"), meshOnHost_(stream.device().host(), "PME mesh on the host"),
+      meshCopied_(stream.device(), "pme_mesh_on_host"), fft_(stream, points_), sorter_(stream.device())
+{
+    const auto charges = tabulateKinds(model.topology, [](const MoleculeType& m, int atom) { return m.atoms[atom].charge; });
+    upload(stream, chargeByKind_, charges);
+    for (const float charge : charges) largestCharge_ = std::max(largestCharge_, std::abs(charge));
+    if (ranks.size() > 1 && !stream.device().isCpu()) meshOnHost_.resize(fft_.mesh().size());
+}
+
+void Pme::sortAtoms(const AtomSet& home, const Box& box)
+{
+    const Range atoms{0, home.count()};
+    sorter_.keys().resize(atoms.size()), atoms_.resize(atoms.size()), forces_.resize(atoms.size());
+    {
+        Launch launch(*stream_, "search: sort by brick");
+        forEach(launch, atoms, KeyByBrick{meshGeometry(points_, box), bricks_, launch.read(home.positions), launch.write(sorter_.keys())});
+    }
+    sorter_.sort(*stream_, bricks_.count());
+    sorter_.findStarts(*stream_, bricks_.count(), brickStarts_);
+    Launch launch(*stream_, "search: sort by brick");
+    forEach(launch, atoms,
+            ListMeshAtoms{launch.read(sorter_.order()), launch.read(home.identities), launch.read(chargeByKind_), launch.write(atoms_)});
+}
+
+Interpolation Pme::interpolation(Launch& launch, const Buffer<Vec3>& positions, const Box& box) const
+{
+    return {meshGeometry(points_, box), order_, bricks_, largestCharge_, launch.read(brickStarts_), launch.read(atoms_), launch.read(positions)};
+}
+
+void Pme::spread(const Buffer<Vec3>& positions, const Box& box)
+{
+    clear(*stream_, "clear mesh", fft_.mesh());
+    if (atoms_.size() > 0) {
+        Launch launch(*stream_, "spread");
+        if (stream_->device().isCpu())
+            spreadOnCpu(interpolation(launch, positions, box), launch.write(fft_.mesh()));
+        else
+            spreadOnGpu(launch, interpolation(launch, positions, box), launch.write(fft_.mesh()));
+    }
+    if (meshOnHost_.size() == 0) return;
+    copy(*stream_, "mesh D2H", meshOnHost_, fft_.mesh());
+    stream_->record(meshCopied_);
+}
+
+void Pme::solveAndGather(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums)
+{
+    if (ranks_.size() > 1) sumMeshes();
+    if (atoms_.size() == 0 && !(sums && ranks_.isRoot())) return;
+    fft_.forward();
+    solve(box, ranks_.isRoot() ? sums : nullptr);
+    if (atoms_.size() == 0) return;
+    fft_.backward();
+
+    Launch launch(*stream_, "gather");
+    if (stream_->device().isCpu())
+        gatherOnCpu(interpolation(launch, positions, box), launch.read(fft_.mesh()), launch.write(forces_));
+    else
+        gatherOnGpu(launch, interpolation(launch, positions, box), launch.read(fft_.mesh()), launch.write(forces_));
+}
+
+void Pme::sumMeshes()
+{
+    const bool staged = meshOnHost_.size() > 0;
+    if (staged) meshCopied_.waitOnHost();
+    {
+        Launch launch(stream_->device().host(), "MPI: PME mesh");
+        ranks_.sum(launch.write(staged ? meshOnHost_ : fft_.mesh()));
+    }
+    if (staged) copy(*stream_, "mesh H2D", fft_.mesh(), meshOnHost_);
+}
+
+void Pme::solve(const Box& box, Buffer<ForceSums>* sums)
+{
+    Launch launch(*stream_, sums ? "solve with energies" : "solve");
+    const std::array<Vec3d, 3> reciprocal = reciprocalVectors(box);
+    const SolveWave solveWave{.points = points_,
+                              .reciprocal = {reciprocal[0].as<float>(), reciprocal[1].as<float>(), reciprocal[2].as<float>()},
+                              .piOverBetaSquared = float(pi * pi / (beta_ * beta_)),
+                              .scale = float(coulombFactor_ / box.volume()),
+                              .background = coulombFactor_ * backgroundEnergy(netCharge_, beta_, box.volume()),
+                              .splineCorrection = launch.read(splineCorrection_),
+                              .spectrum = launch.write(fft_.spectrum())};
+    const Range waves{0, fft_.spectrum().count()};
+    if (sums)
+        sumEach(launch, waves, solveWave, launch.accumulate(*sums));
+    else
+        forEach(launch, waves, solveWave);
+}
+
+} // namespace halite
