@@ -9,7 +9,17 @@ include(cmake/rooms.cmake)
 
 # From the bottom up: a room includes only from those added before it.
 add_subdirectory(core)
+add_subdirectory(physics)
+add_subdirectory(comm)
+add_subdirectory(domdec)
 add_subdirectory(io)
+add_subdirectory(nbnxm)
+add_subdirectory(nbnxm_gpu)
+add_subdirectory(nbnxm_cpu)
+add_subdirectory(pme)
+add_subdirectory(listed)
+add_subdirectory(md)
+add_subdirectory(app)
 
 if(HALITE_TESTS)
   enable_testing()

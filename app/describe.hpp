@@ -1,0 +1,16 @@
+// What the log and `halite check` say about the input, the plan and the hardware. Each returns whole lines.
+#pragma once
+
+#include "app/placement.hpp"
+#include "md/run_plan.hpp"
+
+namespace halite {
+
+/// A line with a label in its own column.
+std::string labelled(std::string_view label, std::string_view text);
+
+std::string describePlacement(const Placement& placement);
+std::string describeModel(const Model& model, const Box& box);
+std::string describePlan(const RunPlan& plan, const Model& model, const Box& box);
+
+} // namespace halite

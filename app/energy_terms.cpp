@@ -1,0 +1,52 @@
+#include "app/energy_terms.hpp"
+
+#include "core/units.hpp"
+#include "md/evaluation.hpp"
+
+namespace halite {
+
+EnergyTerms::EnergyTerms(const Model& model) : settings_(model.settings), kinds_(energyKindsOf(model)) {}
+
+TermValues EnergyTerms::tabulate(const Observables& seen, const Box& box) const
+{
+    TermValues table;
+    const auto add = [&](std::string name, double value, const char* unit = "kJ/mol") {
+        table.terms.push_back({std::move(name), unit});
+        table.values.push_back(value);
+    };
+    const auto addTensor = [&](const std::string& prefix, const Tensor& t, const char* unit) {
+        const std::array components{t.xx, t.xy, t.xz, t.xy, t.yy, t.yz, t.xz, t.yz, t.zz};
+        for (int k = 0; k < 9; k++) add(prefix + "XYZ"[k / 3] + "XYZ"[k % 3], components[k], unit);
+    };
+    const bool hasBarostat = settings_.barostat.kind != BarostatKind::none;
+    const double total = seen.forces.potential() + seen.kineticEnergy;
+
+    for (const EnergyKind kind : kinds_) add(energyNames[int(kind)], seen.forces[kind]);
+    add("Potential", seen.forces.potential());
+    add("Kinetic En.", seen.kineticEnergy);
+    add("Total Energy", total);
+    if (hasBarostat || settings_.thermostat.kind != ThermostatKind::none) add("Conserved En.", seen.conservedEnergy);
+    add("Temperature", seen.temperature, "K");
+    if (settings_.interactions.dispersionCorrection != DispersionCorrection::none) add("Pres. DC", seen.dispersionPressure, "bar");
+    add("Pressure", seen.pressure.trace() / 3, "bar");
+    if (hasBarostat) {
+        add("Box-X", box.a.x, "nm"), add("Box-Y", box.b.y, "nm"), add("Box-Z", box.c.z, "nm");
+        add("Volume", box.volume(), "nm^3");
+        add("Density", seen.mass / box.volume() * kilogramsPerCubicMetre, "kg/m^3");
+    }
+    table.logged = table.values.size();
+
+    if (hasBarostat) {
+        const Vec3d reference = settings_.barostat.pressure;
+        const double work = (reference.x + reference.y + reference.z) / 3 * box.volume() / barPerPressureUnit;
+        add("pV", work), add("Enthalpy", total + work);
+    }
+    addTensor("Vir-", seen.forces.virial, "kJ/mol");
+    addTensor("Pres-", seen.pressure, "bar");
+    add("#Surf*SurfTen", (seen.pressure.zz - (seen.pressure.xx + seen.pressure.yy) / 2) * box.c.z, "bar nm");
+    for (std::size_t g = 0; g < settings_.thermostat.groups.size(); g++)
+        add("T-" + settings_.thermostat.groups[g].name, g < seen.groupTemperatures.size() ? seen.groupTemperatures[g] : 0, "K");
+    return table;
+}
+
+} // namespace halite

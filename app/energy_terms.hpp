@@ -1,0 +1,28 @@
+// The quantities that the log and the .edr file report, under GROMACS's names.
+#pragma once
+
+#include "core/system.hpp"
+#include "io/output/edr.hpp"
+#include "md/ensemble.hpp"
+
+namespace halite {
+
+struct TermValues {
+    std::vector<EnergyTerm> terms;
+    std::vector<double> values;
+    std::size_t logged = 0; ///< the log shows this many of them, from the first
+};
+
+class EnergyTerms {
+public:
+    explicit EnergyTerms(const Model& model);
+
+    /// The terms depend on the model alone.
+    TermValues tabulate(const Observables& seen, const Box& box) const;
+
+private:
+    const Settings& settings_;
+    std::vector<EnergyKind> kinds_;
+};
+
+} // namespace halite

@@ -1,0 +1,42 @@
+#include "app/commands.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+namespace halite {
+namespace {
+
+void dispatch(const std::vector<std::string>& words, const Communicator& ranks)
+{
+    Options options;
+    ranks.together([&] { options = parseCommandLine(words); });
+    switch (options.command) {
+    case Command::run: runCommand(options, ranks); break;
+    case Command::energy: energyCommand(options, ranks); break;
+    case Command::check: checkCommand(options, ranks); break;
+    case Command::help:
+    case Command::version:
+        if (ranks.isRoot()) fmt::print("{}", options.command == Command::help ? options.helpText : versionLine() + "\n");
+    }
+}
+
+} // namespace
+} // namespace halite
+
+int main(int count, char** arguments)
+{
+    const halite::MpiSession mpi;
+    const auto ranks = halite::Communicator::world();
+    try {
+        halite::dispatch({arguments + 1, arguments + count}, ranks);
+        return EXIT_SUCCESS;
+    } catch (const halite::SharedError& error) {
+        if (ranks.isRoot()) std::fprintf(stderr, "Error: %s\n", error.what());
+    } catch (const std::exception& error) {
+        // The other ranks know nothing of this one, and may be waiting for it.
+        std::fprintf(stderr, "Error on rank %d: %s\n", ranks.rank(), error.what());
+        if (ranks.size() > 1) halite::MpiSession::abort(EXIT_FAILURE);
+    }
+    return EXIT_FAILURE;
+}

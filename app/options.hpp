@@ -1,0 +1,51 @@
+// The command line. Flags that gmx mdrun has keep its spelling and meaning.
+#pragma once
+
+#include "core/device.hpp"
+#include "core/vec.hpp"
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace halite {
+
+enum class Command : std::uint8_t { run, energy, check, help, version };
+enum class Target : std::uint8_t { automatic, cpu, gpu };
+
+struct InputOptions {
+    std::filesystem::path tpr;
+    std::optional<int> waterAtoms; ///< in place of the file
+    std::optional<Int3> copies;
+};
+
+struct HardwareOptions {
+    Target forces = Target::automatic, update = Target::automatic;
+    int threads = 0; ///< 0 is Halite's choice
+    std::vector<int> gpuIds;
+    std::optional<WaitPolicy> wait;
+};
+
+struct OutputPaths {
+    std::filesystem::path log, energies, structure, compressedTrajectory, fullTrajectory, json;
+};
+
+struct Options {
+    Command command = Command::help;
+    std::string helpText, commandLine;
+    InputOptions input;
+    HardwareOptions hardware;
+    OutputPaths paths;
+    std::optional<std::int64_t> steps;
+    std::optional<int> searchInterval;
+    std::optional<Int3> domains;
+    int ranksToCheck = 1;
+    bool resetHalfway = false, writeStructure = true, timers = true, tunePme = true;
+};
+
+/// `words` leaves out the program's name. Throws InputError.
+Options parseCommandLine(const std::vector<std::string>& words);
+
+} // namespace halite

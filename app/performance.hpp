@@ -1,0 +1,33 @@
+// How fast a run was, for the end of the log and for md.json.
+#pragma once
+
+#include "app/placement.hpp"
+#include "core/timings.hpp"
+#include "md/run_plan.hpp"
+
+namespace halite {
+
+/// One kind of work, with its seconds taken over the ranks. A rank that had none of it counts as zero.
+struct TimeRow {
+    std::string place, work;
+    std::int64_t calls = 0; ///< on the rank that had the most
+    double least = 0, mean = 0, most = 0;
+};
+
+struct Performance {
+    std::int64_t steps = 0; ///< that were timed
+    double seconds = 0, timeStep = 0;
+    std::vector<TimeRow> rows;
+
+    double nanosecondsPerDay() const;
+};
+
+/// For all ranks together.
+std::vector<TimeRow> timesOverRanks(const std::vector<TimeSpent>& own, const Communicator& ranks);
+
+std::string timeTable(const Performance& performance, bool onGpu);
+/// Scaling tools parse these lines, so they keep mdrun's layout.
+std::string performanceLines(const Performance& performance, const Placement& placement);
+std::string performanceJson(const Performance& performance, const Placement& placement, const RunPlan& plan, const Model& model);
+
+} // namespace halite

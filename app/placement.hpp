@@ -1,0 +1,46 @@
+// Which cores and which GPU each rank uses.
+#pragma once
+
+#include "app/options.hpp"
+#include "comm/communicator.hpp"
+#include "core/gpu_runtime.hpp"
+
+namespace halite {
+
+/// What one rank finds when it starts.
+struct RankHardware {
+    std::string host;
+    std::vector<int> cores;
+    int threadsFromEnvironment = 0; ///< OMP_NUM_THREADS, or 0
+    gpu::Inventory gpus;
+};
+
+struct RankPlacement {
+    std::string host;
+    std::vector<int> cores;
+    int threads = 1;
+    bool sharesCores = false; ///< its cores have more threads to run than there are of them
+    std::optional<gpu::Description> gpu;
+};
+
+struct Placement {
+    std::vector<RankPlacement> ranks;
+    bool onGpu = false, stateOnHost = true;
+    std::string whyThisMode;
+    WaitPolicy wait = WaitPolicy::synchronize;
+    std::string whyThisWait;
+};
+
+/// Every rank's, on every rank. GPUs are not looked for under -nb cpu.
+std::vector<RankHardware> surveyHardware(const HardwareOptions& options, const Communicator& ranks);
+
+/// Throws InputError if the flags ask for a GPU that is not there.
+Placement placeRanks(const HardwareOptions& options, const std::vector<RankHardware>& hardware);
+
+/// Sets this process's threads and GPU.
+void takePlace(const RankPlacement& place);
+
+/// "cpu", "gpu, update on cpu" or "gpu".
+const char* modeName(const Placement& placement);
+
+} // namespace halite

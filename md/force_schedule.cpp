@@ -1,0 +1,173 @@
+#include "md/force_schedule.hpp"
+
+#include "nbnxm_cpu/cpu_backend.hpp"
+#include "nbnxm_gpu/gpu_backend.hpp"
+#include "physics/electrostatics.hpp"
+
+#include <fmt/format.h>
+
+namespace halite {
+namespace {
+
+std::unique_ptr<PairBackend> backendFor(Device& device)
+{
+    if (device.isCpu()) return std::make_unique<CpuPairBackend>();
+    return std::make_unique<GpuPairBackend>(device);
+}
+
+} // namespace
+
+ForceSchedule::Events::Events(Device& device)
+    : xUpdated(device, "x_updated"), haloPlanned(device, "halo_planned"), gridReady(device, "grid_ready"),
+      miscOpsAndLocalH2DDone(device, "misc_ops_and_local_H2D_done"), nonLocalDone(device, "nonlocal_done"),
+      haloForcesReceived(device, "halo_f_received"), nonLocalPruneDone(device, "nonlocal_prune_done"),
+      pmeDone(device, "pme_done"), localForceReductionDone(device, "local_f_reduction_done")
+{
+}
+
+ForceSchedule::ForceSchedule(const Model& model, const RunPlan& plan, const Communicator& ranks, Streams& streams,
+                             const HomeAtoms& home)
+    : ranks_(ranks), streams_(streams), home_(home), reach_(plan.reach), selfEnergy_(coulombSelfEnergy(model)),
+      dispersionTail_(model), halo_(ranks, plan.domains, streams.nonLocal()),
+      pairs_(model, plan.list, plan.density, backendFor(streams.local().device()), {&streams.local(), &streams.nonLocal()}),
+      listed_(model.topology, streams.local()), positionsCopy_(streams.local().device(), "home positions on the GPU"),
+      forces_(streams.local().device(), "home forces"), forcesOnHost_(streams.local().device().host(), "home forces on the host"),
+      identitiesCopy_(streams.local().device(), "home identities on the GPU"),
+      sums_(uploaded(streams.local(), "force sums", std::vector<ForceSums>(1))),
+      sumsOnHost_(streams.local().device().host(), "force sums on the host", 1), events_(streams.local().device())
+{
+    if (model.settings.interactions.coulomb == CoulombKind::pme) pme_.emplace(model, plan.pmeMesh, ranks, streams.pme());
+}
+
+void ForceSchedule::compute(const ForceWork& work, const Box& box)
+{
+    Buffer<ForceSums>* const sums = work.output == Output::forcesAndSums ? &sums_ : nullptr;
+    publishPositions(work.listAge == 0);
+    if (work.listAge == 0) search(box);
+
+    if (hasHalo()) halo_.startPositions(positions(), box);
+    if (pme_) pme_->spread(positions(), box);
+    startLocal(work, box, sums); // hides the exchange of positions
+    if (hasHalo()) startNonLocal(box, sums);
+    if (pme_) {
+        pme_->solveAndGather(positions(), box, sums);
+        streams_.pme().record(events_.pmeDone);
+    }
+    if (hasHalo()) finishNonLocal(work, box);
+    reduce(work.output);
+}
+
+void ForceSchedule::publishPositions(bool withIdentities)
+{
+    Stream& local = streams_.local();
+    if (streams_.stateIsApart()) {
+        positionsCopy_.resize(home_.count()), identitiesCopy_.resize(home_.count());
+        copy(local, "local x H2D", positionsCopy_, home_.positions());
+        if (withIdentities) copy(local, "search: identities H2D", identitiesCopy_, home_.identities());
+    }
+    local.record(events_.xUpdated);
+    if (pme_) streams_.pme().wait(events_.xUpdated);
+    if (hasHalo()) streams_.nonLocal().wait(events_.xUpdated);
+}
+
+void ForceSchedule::search(const Box& box)
+{
+    Stream &local = streams_.local(), &nonLocal = streams_.nonLocal();
+    const DomainGrid& domains = home_.grid();
+    const DomainAtoms atoms{
+        .sets = {{positions(), identities(), domainBounds(domains, ranks_.rank(), box, reach_, false)},
+                 {halo_.positions(), halo_.identities(), domainBounds(domains, ranks_.rank(), box, reach_, true)}},
+        .box = box,
+        .periodic = domains.periodic()};
+    forces_.resize(home_.count());
+    if (streams_.stateIsApart()) forcesOnHost_.resize(home_.count());
+
+    if (pme_) pme_->sortAtoms(atoms.sets.local, box);
+    if (hasHalo()) {
+        halo_.plan(positions(), identities(), box, reach_);
+        nonLocal.record(events_.haloPlanned);
+        local.wait(events_.haloPlanned);
+    }
+    pairs_.buildGrid(atoms);
+    if (hasHalo()) local.record(events_.gridReady);
+    const std::int64_t missing = listed_.totalTerms() - ranks_.sum(listed_.assign(pairs_.grid().atoms(), box, atoms.periodic));
+    if (missing != 0)
+        throw SharedError(fmt::format("{} bonded term(s) reach further than the halo's {:.2f} nm; the system is likely "
+                                      "blowing up, so minimise it or shorten the time step", missing, reach_.interaction));
+    pairs_.search(Locality::local, box);
+    if (!hasHalo()) return;
+    nonLocal.wait(events_.gridReady);
+    pairs_.search(Locality::nonLocal, box);
+    nonLocal.record(events_.nonLocalPruneDone);
+}
+
+void ForceSchedule::startLocal(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums)
+{
+    Stream& local = streams_.local();
+    if (hasHalo()) {
+        local.wait(halo_.forcesSent());
+        local.wait(events_.nonLocalPruneDone); // it reads the x+q that is about to be overwritten
+    }
+    pairs_.grid().positionsIn(local, Locality::local, positions());
+    // The non-local kernel reads the home atoms' x+q and adds to their forces, so this must come after they are set.
+    if (hasHalo()) local.record(events_.miscOpsAndLocalH2DDone);
+    listed_.addForces(local, Locality::local, box, pairs_.grid().atoms(), sums);
+    pairs_.addForces(Locality::local, box, sums);
+    pairs_.rollingPrune(Locality::local, box, work.listAge);
+}
+
+void ForceSchedule::startNonLocal(const Box& box, Buffer<ForceSums>* sums)
+{
+    Stream& nonLocal = streams_.nonLocal();
+    halo_.finishPositions();
+    nonLocal.wait(events_.miscOpsAndLocalH2DDone);
+    pairs_.grid().positionsIn(nonLocal, Locality::nonLocal, halo_.positions());
+    pairs_.addForces(Locality::nonLocal, box, sums);
+    listed_.addForces(nonLocal, Locality::nonLocal, box, pairs_.grid().atoms(), sums);
+    nonLocal.record(events_.nonLocalDone);
+    pairs_.grid().forcesOut(nonLocal, Locality::nonLocal, nullptr, halo_.forces());
+    halo_.startForces();
+}
+
+void ForceSchedule::finishNonLocal(const ForceWork& work, const Box& box)
+{
+    Stream& nonLocal = streams_.nonLocal();
+    halo_.finishForces();
+    nonLocal.record(events_.haloForcesReceived);
+    pairs_.rollingPrune(Locality::nonLocal, box, work.listAge);
+    nonLocal.record(events_.nonLocalPruneDone);
+}
+
+void ForceSchedule::reduce(Output output)
+{
+    Stream& local = streams_.local();
+    if (pme_) local.wait(events_.pmeDone);
+    if (hasHalo()) local.wait(events_.nonLocalDone);
+    pairs_.grid().forcesOut(local, Locality::local, pme_ ? &pme_->forces() : nullptr, forces_);
+    if (hasHalo()) {
+        local.wait(events_.haloForcesReceived);
+        halo_.addReturnedForces(local, forces_);
+    }
+    if (output == Output::forcesAndSums) {
+        copy(local, "sums D2H", sumsOnHost_, sums_);
+        clear(local, "clear sums", sums_);
+    }
+    if (streams_.stateIsApart()) copy(local, "local f D2H", forcesOnHost_, forces_);
+    local.record(events_.localForceReductionDone);
+    if (streams_.stateIsApart()) streams_.state().wait(events_.localForceReductionDone);
+}
+
+ForceSums ForceSchedule::collectSums(const Box& box)
+{
+    events_.localForceReductionDone.waitOnHost();
+    Launch launch(sumsOnHost_.device(), "read sums");
+    ForceSums sums = launch.read(sumsOnHost_).front();
+    if (ranks_.isRoot()) {
+        sums[EnergyKind::coulombShortRange] += selfEnergy_;
+        sums[EnergyKind::dispersionCorrection] = dispersionTail_.energy(box.volume());
+        sums.virial += dispersionTail_.virial(box.volume());
+    }
+    return sums;
+}
+
+} // namespace halite

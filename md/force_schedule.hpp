@@ -1,0 +1,69 @@
+// The forces of one step: what runs in which stream, and the events between them. docs/architecture.md draws it.
+#pragma once
+
+#include "domdec/halo.hpp"
+#include "domdec/home_atoms.hpp"
+#include "listed/listed_forces.hpp"
+#include "md/run_plan.hpp"
+#include "md/streams.hpp"
+#include "nbnxm/pair_forces.hpp"
+#include "physics/dispersion_correction.hpp"
+#include "pme/pme.hpp"
+
+namespace halite {
+
+struct ForceWork {
+    int listAge = 0; ///< steps since the search; at 0 this step has one, and the home atoms have just been repartitioned
+    Output output = Output::forces;
+};
+
+class ForceSchedule {
+public:
+    ForceSchedule(const Model& model, const RunPlan& plan, const Communicator& ranks, Streams& streams, const HomeAtoms& home);
+
+    /// On return, work in the state's stream may use forces(). Unless the state is on the host, the GPU is still busy.
+    void compute(const ForceWork& work, const Box& box);
+
+    /// On the home atoms, on the state's device.
+    const Buffer<Vec3>& forces() const { return streams_.stateIsApart() ? forcesOnHost_ : forces_; }
+
+    /// After a step with sums: waits for them, and returns this rank's share.
+    ForceSums collectSums(const Box& box);
+
+    const PairForces& pairs() const { return pairs_; }
+
+private:
+    const Buffer<Vec3>& positions() const { return streams_.stateIsApart() ? positionsCopy_ : home_.positions(); }
+    const Buffer<AtomIdentity>& identities() const { return streams_.stateIsApart() ? identitiesCopy_ : home_.identities(); }
+    bool hasHalo() const { return ranks_.size() > 1; }
+
+    void publishPositions(bool withIdentities);
+    void search(const Box& box);
+    void startLocal(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums);
+    void startNonLocal(const Box& box, Buffer<ForceSums>* sums);
+    void finishNonLocal(const ForceWork& work, const Box& box);
+    void reduce(Output output);
+
+    Communicator ranks_;
+    Streams& streams_;
+    const HomeAtoms& home_;
+    Reach reach_;
+    double selfEnergy_;
+    DispersionTail dispersionTail_;
+    Halo halo_;
+    PairForces pairs_;
+    ListedForces listed_;
+    std::optional<Pme> pme_;
+    Buffer<Vec3> positionsCopy_, forces_, forcesOnHost_;
+    Buffer<AtomIdentity> identitiesCopy_;
+    Buffer<ForceSums> sums_, sumsOnHost_;
+
+    struct Events {
+        explicit Events(Device& device);
+
+        Event xUpdated, haloPlanned, gridReady, miscOpsAndLocalH2DDone, nonLocalDone, haloForcesReceived,
+            nonLocalPruneDone, pmeDone, localForceReductionDone;
+    } events_;
+};
+
+} // namespace halite

@@ -1,0 +1,248 @@
+#include "md/integrator.hpp"
+
+#include "core/for_each.hpp"
+
+namespace halite {
+namespace {
+
+/// No sound run comes near this: at 2 fs it is two hundred times the speed of a warm hydrogen.
+constexpr float longestMove = 1; // nm in one step
+
+/// What the work on one group needs, whatever its size.
+struct Groups {
+    float timeStep;
+    LincsAccuracy lincs;
+    std::int64_t step;
+    std::span<const int> starts;
+    std::span<const AtomIdentity> identities;
+    std::span<const GroupRule> rules;
+    std::span<Vec3> x, v;
+    std::span<Fault> fault;
+
+    /// Calls work.move<size>(first atom, rule, more...). A size that is known when compiling keeps all in registers.
+    template<class Work, class... More>
+    HALITE_INLINE void dispatch(int group, const Work& work, More&... more) const
+    {
+        const int first = starts[group];
+        const GroupRule& rule = rules[identities[first].kind];
+        switch (rule.size) {
+        case 1: work.template move<1>(first, rule, more...); break;
+        case 2: work.template move<2>(first, rule, more...); break;
+        case 3: work.template move<3>(first, rule, more...); break;
+        case 4: work.template move<4>(first, rule, more...); break;
+        default: work.template move<largestGroup>(first, rule, more...);
+        }
+    }
+
+    template<int size>
+    HALITE_INLINE Correction<float, size> constrain(const GroupRule& rule, const GroupVectors<float, size>& before,
+                                                    const GroupVectors<float, size>& moved) const
+    {
+        if constexpr (size == 3)
+            if (rule.isRigidWater) return settle(rule.water, before, moved);
+        return lincsStar<float, size>(rule.invMass, rule.length, lincs, before, moved);
+    }
+
+    HALITE_INLINE void report(Fault::Cause cause, int atom) const
+    {
+        if (atomic::claim(fault[0].cause, Fault::none, cause)) fault[0].atom = identities[atom].id, fault[0].step = step;
+    }
+};
+
+struct LeapFrog {
+    Groups groups;
+    std::span<const Vec3> forces;
+
+    HALITE_INLINE void operator()(int group) const { groups.dispatch(group, *this); }
+    HALITE_INLINE void operator()(int group, Tensor& virial) const { groups.dispatch(group, *this, virial); }
+
+    template<int size, class... Virial>
+    HALITE_INLINE void move(int first, const GroupRule& rule, Virial&... virial) const
+    {
+        const float dt = groups.timeStep, invDt = 1 / dt;
+        GroupVectors<float, size> x{}, v{}, before{}, moved{};
+        int runaway = -1;
+        HALITE_UNROLL
+        for (int k = 0; k < size; k++) {
+            x[k] = groups.x[first + k];
+            v[k] = groups.v[first + k] + (dt * rule.invMass[k]) * forces[first + k];
+            before[k] = x[k] - x[0];
+            moved[k] = before[k] + dt * v[k];
+            if (!(norm2(dt * v[k]) < longestMove * longestMove)) runaway = first + k;
+        }
+        if (runaway >= 0) {
+            const Vec3 force = forces[runaway];
+            groups.report(std::isfinite(force.x + force.y + force.z) ? Fault::tooFast : Fault::forceNotFinite, runaway);
+            return;
+        }
+        const Correction<float, size> correction = groups.constrain<size>(rule, before, moved);
+        if (!correction.found) {
+            groups.report(Fault::constraintFailed, first);
+            return;
+        }
+        HALITE_UNROLL
+        for (int k = 0; k < size; k++) {
+            const Vec3 kick = invDt * correction.displacement[k];
+            groups.v[first + k] = v[k] + kick;
+            groups.x[first + k] = x[k] + dt * (v[k] + kick);
+            ((virial += outer(before[k], (-0.5F * invDt / rule.invMass[k]) * kick).template as<double>()), ...);
+        }
+    }
+};
+
+struct ConstrainStart {
+    Groups groups;
+
+    HALITE_INLINE void operator()(int group) const { groups.dispatch(group, *this); }
+
+    template<int size>
+    HALITE_INLINE void move(int first, const GroupRule& rule) const
+    {
+        GroupVectors<float, size> given{}, placed{}, stepBack{};
+        for (int k = 0; k < size; k++) given[k] = groups.x[first + k] - groups.x[first];
+        const Correction<float, size> toPlace = groups.constrain<size>(rule, given, given);
+        for (int k = 0; k < size; k++) {
+            placed[k] = given[k] + toPlace.displacement[k] - toPlace.displacement[0];
+            stepBack[k] = placed[k] - groups.timeStep * groups.v[first + k];
+        }
+        const Correction<float, size> earlier = groups.constrain<size>(rule, placed, stepBack);
+        if (!toPlace.found || !earlier.found) {
+            groups.report(Fault::constraintFailed, first);
+            return;
+        }
+        for (int k = 0; k < size; k++) {
+            groups.x[first + k] += toPlace.displacement[k];
+            groups.v[first + k] -= (1 / groups.timeStep) * earlier.displacement[k];
+        }
+    }
+};
+
+struct AddKinetic {
+    unsigned temperatureGroup;
+    std::span<const AtomIdentity> identities;
+    std::span<const float> massByKind;
+    std::span<const Vec3> velocities;
+
+    HALITE_INLINE void operator()(int atom, KineticSums& sums) const
+    {
+        const AtomIdentity identity = identities[atom];
+        if (identity.temperatureGroup != temperatureGroup) return;
+        const double mass = massByKind[identity.kind];
+        const Vec3d v = velocities[atom].as<double>();
+        sums.energy += (mass / 2) * outer(v, v);
+        sums.momentum += mass * v;
+        sums.mass += mass;
+    }
+};
+
+struct Rescale {
+    Vec3 drift, stretch, invStretch;
+    std::span<const float> factors;
+    std::span<const AtomIdentity> identities;
+    std::span<Vec3> positions, velocities;
+
+    HALITE_INLINE void operator()(int atom) const
+    {
+        velocities[atom] = factors[identities[atom].temperatureGroup] * scaled(velocities[atom] - drift, invStretch);
+        positions[atom] = scaled(positions[atom], stretch);
+    }
+};
+
+Groups groupsOf(Launch& launch, HomeAtoms& home, const Buffer<GroupRule>& rules, Buffer<Fault>& fault, float timeStep,
+                LincsAccuracy lincs, std::int64_t step)
+{
+    return {timeStep, lincs, step, launch.read(home.groupStarts()), launch.read(home.identities()), launch.read(rules),
+            launch.write(home.positions()), launch.write(home.velocities()), launch.write(fault)};
+}
+
+std::vector<float> massesOf(const Topology& topology)
+{
+    return tabulateKinds(topology, [](const MoleculeType& molecule, int atom) { return molecule.atoms[atom].mass; });
+}
+
+} // namespace
+
+Integrator::Integrator(const Model& model, const ConstraintGroups& groups, HomeAtoms& home)
+    : home_(home), stream_(home.stream()), timeStep_(float(model.settings.timeStep)),
+      lincs_{model.settings.lincsOrder, model.settings.lincsIterations},
+      temperatureGroups_(int(model.settings.thermostat.groups.size())), rules_(uploaded(stream_, "group rules", groups.rules())),
+      massByKind_(uploaded(stream_, "masses", massesOf(model.topology))),
+      factors_(stream_.device(), "velocity factors", temperatureGroups_),
+      factorsOnHost_(stream_.device().host(), "velocity factors on the host", temperatureGroups_),
+      kinetic_(uploaded(stream_, "kinetic sums", std::vector<KineticSums>(2 * std::size_t(temperatureGroups_)))),
+      kineticOnHost_(stream_.device().host(), "kinetic sums on the host", kinetic_.size()),
+      virial_(uploaded(stream_, "constraint virial", std::vector<Tensor>(1))),
+      virialOnHost_(stream_.device().host(), "constraint virial on the host", 1),
+      fault_(uploaded(stream_, "fault", std::vector<Fault>(1))), faultOnHost_(stream_.device().host(), "fault on the host", 1)
+{
+}
+
+void Integrator::constrainStart(std::int64_t step)
+{
+    if (home_.count() == 0) return;
+    Launch launch(stream_, "constrain the start");
+    forEach(launch, {0, home_.groupCount()}, ConstrainStart{groupsOf(launch, home_, rules_, fault_, timeStep_, lincs_, step)});
+}
+
+void Integrator::advance(const Buffer<Vec3>& forces, std::int64_t step, bool withVirial)
+{
+    if (home_.count() == 0) return;
+    Launch launch(stream_, withVirial ? "update with virial" : "update");
+    const LeapFrog leapFrog{groupsOf(launch, home_, rules_, fault_, timeStep_, lincs_, step), launch.read(forces)};
+    if (withVirial)
+        sumEach(launch, {0, home_.groupCount()}, leapFrog, launch.accumulate(virial_));
+    else
+        forEach(launch, {0, home_.groupCount()}, leapFrog);
+}
+
+void Integrator::sumKineticEnergy(Moment moment)
+{
+    if (home_.count() == 0) return;
+    Launch launch(stream_, "kinetic energy");
+    const auto sums = launch.accumulate(kinetic_).subspan(moment == Moment::beforeUpdate ? 0 : temperatureGroups_);
+    for (int group = 0; group < temperatureGroups_; group++)
+        sumEach(launch, {0, home_.count()},
+                AddKinetic{unsigned(group), launch.read(home_.identities()), launch.read(massByKind_), launch.read(home_.velocities())},
+                sums.subspan(group));
+}
+
+void Integrator::rescale(const Rescaling& rescaling)
+{
+    if (home_.count() == 0) return;
+    {
+        Launch launch(factorsOnHost_.device(), "set factors");
+        std::ranges::copy(rescaling.factors, launch.write(factorsOnHost_).begin());
+    }
+    copy(stream_, "factors H2D", factors_, factorsOnHost_);
+    Launch launch(stream_, "rescale");
+    const Vec3 s = rescaling.stretch;
+    forEach(launch, {0, home_.count()},
+            Rescale{rescaling.drift, s, Vec3{1 / s.x, 1 / s.y, 1 / s.z}, launch.read(factors_), launch.read(home_.identities()),
+                    launch.write(home_.positions()), launch.write(home_.velocities())});
+}
+
+const MotionSums& Integrator::collect()
+{
+    copy(stream_, "sums D2H", kineticOnHost_, kinetic_);
+    copy(stream_, "sums D2H", virialOnHost_, virial_);
+    clear(stream_, "clear sums", kinetic_);
+    clear(stream_, "clear sums", virial_);
+    stream_.synchronize();
+    Launch launch(kineticOnHost_.device(), "read sums");
+    const auto kinetic = launch.read(kineticOnHost_);
+    collected_.before.assign(kinetic.begin(), kinetic.begin() + temperatureGroups_);
+    collected_.after.assign(kinetic.begin() + temperatureGroups_, kinetic.end());
+    collected_.constraintVirial = launch.read(virialOnHost_).front();
+    return collected_;
+}
+
+std::optional<Fault> Integrator::fault()
+{
+    copy(stream_, "sums D2H", faultOnHost_, fault_);
+    stream_.synchronize();
+    Launch launch(faultOnHost_.device(), "read sums");
+    const Fault found = launch.read(faultOnHost_).front();
+    return found.cause == Fault::none ? std::nullopt : std::optional(found);
+}
+
+} // namespace halite

@@ -1,0 +1,138 @@
+#include "md/run_plan.hpp"
+
+#include "core/error.hpp"
+#include "core/units.hpp"
+#include "nbnxm/missed_pairs.hpp"
+#include "physics/electrostatics.hpp"
+#include "pme/fft.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <limits>
+
+namespace halite {
+namespace {
+
+void refuseUnsupported(const Model& model, bool forDynamics)
+{
+    std::vector<std::string_view> names;
+    for (const Unsupported& feature : model.unsupported)
+        if (forDynamics || feature.scope == Unsupported::Scope::forces) names.push_back(feature.name);
+    if (!names.empty()) throw InputError(model.origin, "Halite does not support {}", fmt::join(names, "; "));
+}
+
+void checkInteractions(const System& system)
+{
+    const Model& model = system.model;
+    const InteractionSettings& s = model.settings.interactions;
+    if (s.coulombCutoff > longestCutoff(system.box))
+        throw InputError(model.origin, "rcoulomb = {:g} nm exceeds half the box ({:.4g} nm); enlarge the box",
+                         s.coulombCutoff, longestCutoff(system.box));
+    if (s.vdwCutoff > s.coulombCutoff)
+        throw InputError(model.origin, "rvdw = {:g} nm exceeds rcoulomb = {:g} nm; make them equal", s.vdwCutoff, s.coulombCutoff);
+    std::size_t kinds = 0;
+    for (const MoleculeType& molecule : model.topology.moleculeTypes) kinds += molecule.atoms.size();
+    if (kinds > mostAtomKinds)
+        throw InputError(model.origin, "the molecule types have {} atoms between them; Halite takes {}", kinds, mostAtomKinds);
+    if (s.coulomb != CoulombKind::pme) return;
+    const auto [x, y, z] = s.pmeMesh;
+    if (std::min({x, y, z}) < s.pmeOrder || double(x) * y * z > std::numeric_limits<int>::max())
+        throw InputError(model.origin, "a PME mesh of {} x {} x {} cannot be used; it needs pme-order points each way, and "
+                         "under 2^31 in all", x, y, z);
+    coulombEvaluator(model); // throws if ewald-rtol is out of reach
+}
+
+/// A list looks at the nearest periodic images alone, which must then be all that a group can have within its radius.
+double longestListRadius(const Box& box, double groupRadius)
+{
+    const Vec3d widths = faceDistances(box);
+    return std::min({widths.x, widths.y, widths.z}) - 2 * groupRadius;
+}
+
+/// The greatest distance between two atoms of a listed term.
+double longestTermSpan(const System& system)
+{
+    const BoxF box = system.box.as<float>();
+    float longest2 = 0;
+    system.model.topology.forEachMolecule([&](int type, int first) {
+        for (const Term& term : system.model.topology.moleculeTypes[type].terms)
+            for (int a = 1; a < atomCountOf(term.kind); a++)
+                for (int b = 0; b < a; b++)
+                    longest2 = std::max(longest2, norm2(box.nearestImage(system.positions[first + term.atoms[a]] -
+                                                                         system.positions[first + term.atoms[b]])));
+    });
+    return std::sqrt(longest2);
+}
+
+/// The highest reference temperature or, if some atoms have no thermostat and are hotter, that of the start.
+double expectedTemperature(const System& system)
+{
+    const ThermostatSettings& thermostat = system.model.settings.thermostat;
+    double highest = 0, freedom = 0, twiceKinetic = 0;
+    bool allCoupled = true;
+    for (const TemperatureGroup& group : thermostat.groups) {
+        const bool coupled = thermostat.kind != ThermostatKind::none && group.time >= 0;
+        if (coupled) highest = std::max(highest, group.temperature);
+        allCoupled = allCoupled && coupled;
+        freedom += group.degreesOfFreedom;
+    }
+    if (allCoupled || freedom <= 0) return highest;
+    system.model.topology.forEachMolecule([&](int type, int id) {
+        for (const Atom& atom : system.model.topology.moleculeTypes[type].atoms)
+            twiceKinetic += atom.mass * norm2(system.velocities[id++]);
+    });
+    return std::max(highest, twiceKinetic / (freedom * boltzmann));
+}
+
+RunPlan withDomains(RunPlan plan, const System& system, const PlanRequest& request)
+{
+    // A term's span changes as it vibrates and twists. If one outgrows this, the search finds it missing and stops.
+    plan.reach.interaction = std::max(plan.list.outerRadius, 1.25 * longestTermSpan(system));
+    plan.domains = request.domains ? DomainGrid{*request.domains} : chooseDomainGrid(system.box, request.ranks, plan.reach.haloWidth());
+    const auto [x, y, z] = plan.domains.cells;
+    if (std::min({x, y, z}) < 1 || double(x) * y * z != request.ranks)
+        throw InputError("-dd", "{} x {} x {} domains do not match the {} rank(s); their product must", x, y, z, request.ranks);
+    return plan;
+}
+
+} // namespace
+
+RunPlan planRun(const System& system, const PlanRequest& request)
+{
+    const Model& model = system.model;
+    refuseUnsupported(model, true);
+    checkInteractions(system);
+    RunPlan plan{ConstraintGroups::of(model), occupiedDensity(system)};
+    plan.reach.group = plan.groups.radius(system);
+    const double roomToShrink = model.settings.barostat.kind == BarostatKind::none ? 1 : 0.8;
+    plan.list = planPairList(model, {.density = plan.density,
+                                     .temperature = expectedTemperature(system),
+                                     .longestRadius = roomToShrink * longestListRadius(system.box, plan.reach.group),
+                                     .atomsPerRank = double(system.positions.size()) / request.ranks,
+                                     .onGpu = request.onGpu,
+                                     .searchInterval = request.searchInterval});
+    plan.pmeMesh = request.tunePme ? fastMesh(model.settings.interactions.pmeMesh) : model.settings.interactions.pmeMesh;
+    return withDomains(std::move(plan), system, request);
+}
+
+RunPlan planEvaluation(const System& system, const PlanRequest& request)
+{
+    refuseUnsupported(system.model, false);
+    checkInteractions(system);
+    RunPlan plan{ConstraintGroups::none(system.model.topology), occupiedDensity(system), planWithoutMotion(system.model)};
+    plan.reach.group = plan.groups.radius(system);
+    plan.pmeMesh = system.model.settings.interactions.pmeMesh;
+    return withDomains(std::move(plan), system, request);
+}
+
+std::optional<std::string> outgrown(const RunPlan& plan, const InteractionSettings& settings, const Box& box)
+{
+    if (!(settings.coulombCutoff <= longestCutoff(box)))
+        return fmt::format("rcoulomb = {:g} nm now exceeds half the box", settings.coulombCutoff);
+    if (plan.list.outerRadius > longestListRadius(box, plan.reach.group))
+        return fmt::format("the list radius of {:.3f} nm is now too long for the box", plan.list.outerRadius);
+    return std::nullopt;
+}
+
+} // namespace halite

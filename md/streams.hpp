@@ -1,0 +1,39 @@
+// Where a rank's work runs.
+#pragma once
+
+#include "comm/communicator.hpp"
+#include "core/stream.hpp"
+
+#include <optional>
+
+namespace halite {
+
+struct Resources {
+    Communicator ranks;
+    Device& device;   ///< of the forces
+    bool stateOnHost; ///< with a GPU: positions and forces cross the bus every step, and the host does the update
+};
+
+class Streams {
+public:
+    explicit Streams(const Resources& resources)
+        : local_(resources.device, "local"), pme_(resources.device, "PME", Stream::Priority::high)
+    {
+        if (resources.ranks.size() > 1) nonLocal_.emplace(resources.device, "non-local", Stream::Priority::high);
+        if (resources.stateOnHost && !resources.device.isCpu()) host_.emplace(resources.device.host(), "host");
+    }
+
+    Stream& local() { return local_; }
+    Stream& nonLocal() { return nonLocal_ ? *nonLocal_ : local_; }
+    Stream& pme() { return pme_; }
+    /// Of the update and of migration.
+    Stream& state() { return host_ ? *host_ : local_; }
+
+    bool stateIsApart() const { return host_.has_value(); }
+
+private:
+    Stream local_, pme_;
+    std::optional<Stream> nonLocal_, host_;
+};
+
+} // namespace halite
