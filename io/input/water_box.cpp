@@ -8,6 +8,7 @@
 
 #include <array>
 #include <limits>
+#include <numbers>
 
 namespace halite {
 namespace {
@@ -59,7 +60,7 @@ std::vector<Triple> iceCell(double side)
 {
     constexpr std::array<Vec3d, 4> chainAbove{{{1, 1, 0}, {1, -1, 0}, {-1, -1, 0}, {-1, 1, 0}}};
     constexpr Vec3d up{0, 0, 1};
-    const double bondScale = lengthOH / std::sqrt(3.0);
+    const double bondScale = lengthOH / std::numbers::sqrt3;
     std::vector<Triple> molecules;
     Vec3d site{0.5, 0.5, 0.5}; // in quarters of the side, and off the faces
     for (int layer = 0; layer < 4; ++layer) {

@@ -15,7 +15,7 @@ std::optional<fs::path> backUp(const fs::path& path)
     if (!fs::is_regular_file(path, error)) return std::nullopt;
 
     for (int number = 1;; ++number) {
-        const fs::path backup = path.parent_path() / fmt::format("#{}.{}#", path.filename().string(), number);
+        fs::path backup = path.parent_path() / fmt::format("#{}.{}#", path.filename().string(), number);
         // A dangling link takes up a name too.
         if (fs::exists(fs::symlink_status(backup, error))) continue;
         fs::rename(path, backup, error);

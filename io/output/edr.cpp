@@ -13,7 +13,7 @@ constexpr double frameMarker = -2e10;
 
 } // namespace
 
-EdrWriter::EdrWriter(const std::filesystem::path& path, std::vector<EnergyTerm> terms, double timeStep)
+EdrWriter::EdrWriter(const std::filesystem::path& path, const std::vector<EnergyTerm>& terms, double timeStep)
     : file_(path), timeStep_(timeStep), statistics_(terms.size())
 {
     HALITE_ASSERT(!terms.empty());

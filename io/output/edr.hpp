@@ -25,7 +25,7 @@ struct EnergyTerm {
 /// Reals are double, which every reader accepts: a float resolves the energy of a million atoms to only 1 kJ/mol.
 class EdrWriter {
 public:
-    EdrWriter(const std::filesystem::path& path, std::vector<EnergyTerm> terms, double timeStep);
+    EdrWriter(const std::filesystem::path& path, const std::vector<EnergyTerm>& terms, double timeStep);
 
     /// Takes a sample: one value for each term. Call it on every step whose energies were computed.
     void add(std::int64_t step, std::span<const double> values);

@@ -135,7 +135,7 @@ TEST_F(TprDamage, EveryTruncationIsRefused)
 
 TEST_F(TprDamage, CorruptionGivesAnErrorOrASoundSystem)
 {
-    std::mt19937 random(2019); // NOLINT(bugprone-random-generator-seed): a failure must repeat
+    std::mt19937 random(2019);
     int refused = 0, accepted = 0;
     for (std::size_t offset = 0; offset < file().size(); ++offset)
         for (const unsigned flipped : {0x01U, 0x80U, 1 + unsigned(random() % 255)}) {

@@ -15,7 +15,7 @@ struct Request {
     Names inDynamics;
 };
 
-void PrintTo(const Request& request, std::ostream* stream) // NOLINT(readability-identifier-naming): GoogleTest's name
+void PrintTo(const Request& request, std::ostream* stream)
 {
     *stream << request.label;
 }

@@ -10,8 +10,7 @@
 
 namespace halite {
 
-inline void PrintTo(const Vec3& vector,
-                    std::ostream* stream) // NOLINT(readability-identifier-naming): GoogleTest's name
+inline void PrintTo(const Vec3& vector, std::ostream* stream)
 {
     *stream << fmt::format("({}, {}, {})", vector.x, vector.y, vector.z);
 }

@@ -18,7 +18,7 @@ constexpr int atomCount = 1000;
 
 class EveryTrajectory : public testing::TestWithParam<std::string> {
 protected:
-    void writeFrames(const fs::path& path, int frameCount) const
+    static void writeFrames(const fs::path& path, int frameCount)
     {
         const auto writer =
             GetParam() == "trr" ? openFullTrajectory(path, atomCount) : openCompressedTrajectory(path, atomCount, 1000);
@@ -29,7 +29,7 @@ protected:
     }
 
     /// Ends as the program does: by one message and an orderly exit. Run it in a process of its own.
-    [[noreturn]] void runOutOfSpace(const fs::path& path, rlim_t bytes) const
+    [[noreturn]] static void runOutOfSpace(const fs::path& path, rlim_t bytes)
     {
         std::signal(SIGXFSZ, SIG_IGN);
         const rlimit limit{bytes, bytes};
