@@ -1,0 +1,55 @@
+# What the scripts share. It is sourced, and they call its functions from the project's root.
+# shellcheck shell=bash
+
+# NVIDIA's installers leave nvcc off the PATH.
+export PATH="$PATH:/usr/local/cuda/bin"
+# Unlike -G, this leaves alone a build folder that was made with another generator.
+export CMAKE_GENERATOR=Ninja
+
+# shellcheck disable=SC2034 # used by the scripts that source this one
+declare -ra build_packages=(
+    cmake g++ ninja-build pkg-config
+    libboost-context-dev libboost-program-options-dev libfftw3-dev libfmt-dev libhdf5-dev libhwy-dev
+    libopenmpi-dev librandom123-dev nlohmann-json3-dev openmpi-bin
+) test_packages=(gromacs libgmock-dev libgtest-dev)
+
+announce() {
+    printf '\n==> %s\n' "$*"
+}
+
+# install_missing PACKAGE...
+install_missing() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This system has no apt, so nothing is installed for you. The equivalents of these are needed: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package; do
+        [[ $(dpkg-query --show --showformat '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    announce "Installing ${missing[*]}"
+    "${as_root[@]}" apt-get update
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends "${missing[@]}"
+}
+
+# build FOLDER [CMAKE_OPTION...]
+build() {
+    local folder=$1
+    shift
+    announce "Building in $folder"
+    cmake -S . -B "$folder" "$@"
+    cmake --build "$folder" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+}
+
+# run_water FOLDER ATOMS STEPS runs the program built in FOLDER on two ranks, and leaves its files in FOLDER/demo.
+run_water() {
+    local folder=$1 atoms=$2 steps=$3
+    announce "Running $steps steps of water on two ranks"
+    mkdir -p "$folder/demo"
+    # By default Open MPI refuses more ranks than cores, and binds each of two ranks to a single core.
+    mpirun --allow-run-as-root --oversubscribe --bind-to none -np 2 \
+        "$folder/bin/halite" run -water "$atoms" -nsteps "$steps" -deffnm "$folder/demo/md"
+}

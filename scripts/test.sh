@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds everything in build/, and runs the tests.
+#
+#   scripts/test.sh [CMAKE_OPTION...]
+#
+# CUDA is chosen as in demo.sh.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source scripts/common.sh
+
+install_missing "${build_packages[@]}" "${test_packages[@]}"
+build build -DHALITE_TESTS=ON "$@"
+announce "Testing"
+ctest --test-dir build --parallel "$(nproc)" --output-on-failure --no-tests=error
