@@ -22,7 +22,8 @@ void writeEvaluation(const std::filesystem::path& path, const Model& model, cons
     energies["Potential"] = evaluation.sums.potential();
     for (const Vec3& force : evaluation.forces) {
         if (!std::isfinite(force.x + force.y + force.z))
-            throw RunError("the force on {} is not finite; it likely overlaps another", model.topology.describeAtom(int(forces.size())));
+            throw RunError("the force on {} is not finite; it likely overlaps another",
+                           model.topology.describeAtom(int(forces.size())));
         forces.push_back({force.x, force.y, force.z});
     }
     backUp(path);
@@ -65,17 +66,18 @@ Placement settleRanks(const HardwareOptions& options, const Communicator& ranks)
 
 std::string versionLine()
 {
-    return fmt::format("Halite {} ({}, {})", HALITE_VERSION, HALITE_CUDA ? "with CUDA" : "without CUDA", MpiSession::libraryVersion());
+    return fmt::format("Halite {} ({}, {})", HALITE_VERSION, HALITE_CUDA ? "with CUDA" : "without CUDA",
+                       MpiSession::libraryVersion());
 }
 
 void energyCommand(const Options& options, const Communicator& ranks)
 {
     const System system = loadSystem(options, ranks);
-    std::optional<RunPlan> plan;
+    RunPlan plan;
     ranks.together([&] { plan = planEvaluation(system, {.ranks = ranks.size(), .domains = options.domains}); });
     const Placement placement = settleRanks(options.hardware, ranks);
     Device device(placement.onGpu ? DeviceKind::gpu : DeviceKind::cpu, {.wait = placement.wait});
-    const Evaluation evaluation = evaluate(system, *plan, {ranks, device, placement.stateOnHost});
+    const Evaluation evaluation = evaluate(system, plan, {ranks, device, placement.stateOnHost});
     ranks.together([&] {
         if (ranks.isRoot()) writeEvaluation(options.paths.json, system.model, evaluation);
     });
@@ -86,10 +88,12 @@ void checkCommand(const Options& options, const Communicator& ranks)
     const System system = loadSystem(options, ranks);
     ranks.together([&] {
         const bool onGpu = options.hardware.forces != Target::cpu;
-        const RunPlan plan = planRun(system, {options.ranksToCheck, onGpu, options.searchInterval, options.domains, options.tunePme});
+        const RunPlan plan =
+            planRun(system, {options.ranksToCheck, onGpu, options.searchInterval, options.domains, options.tunePme});
         if (ranks.isRoot())
-            fmt::print("{}\n{}\nThis input can run; the plan above is for {} rank(s) on {}.\n", describeModel(system.model, system.box),
-                       describePlan(plan, system.model, system.box), options.ranksToCheck, onGpu ? "GPUs" : "CPUs");
+            fmt::print("{}\n{}\nThis input can run; the plan above is for {} rank(s) on {}.\n",
+                       describeModel(system.model, system.box), describePlan(plan, system.model, system.box),
+                       options.ranksToCheck, onGpu ? "GPUs" : "CPUs");
     });
 }
 

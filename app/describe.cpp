@@ -14,7 +14,8 @@ std::string asRanges(const std::vector<int>& numbers)
     std::vector<std::string> ranges;
     for (std::size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
         while (last + 1 < numbers.size() && numbers[last + 1] == numbers[last] + 1) last++;
-        ranges.push_back(first == last ? std::to_string(numbers[first]) : fmt::format("{}-{}", numbers[first], numbers[last]));
+        ranges.push_back(first == last ? std::to_string(numbers[first])
+                                       : fmt::format("{}-{}", numbers[first], numbers[last]));
     }
     return fmt::format("{}", fmt::join(ranges, ","));
 }
@@ -31,18 +32,21 @@ std::string describeThermostat(const ThermostatSettings& thermostat)
 {
     if (thermostat.kind == ThermostatKind::none) return "none";
     std::vector<std::string> groups;
+    groups.reserve(thermostat.groups.size());
     for (const TemperatureGroup& group : thermostat.groups)
-        groups.push_back(group.time < 0 ? group.name + " free"
-                                        : fmt::format("{} at {:g} K over {:g} ps", group.name, group.temperature, group.time));
+        groups.push_back(group.time < 0
+                             ? group.name + " free"
+                             : fmt::format("{} at {:g} K over {:g} ps", group.name, group.temperature, group.time));
     return fmt::format("v-rescale every {} steps: {}", thermostat.interval, fmt::join(groups, ", "));
 }
 
 std::string describeBarostat(const BarostatSettings& barostat)
 {
     if (barostat.kind == BarostatKind::none) return "none";
-    const std::string target = barostat.shape == BarostatShape::isotropic
-                                   ? fmt::format("{:g} bar", barostat.pressure.x)
-                                   : fmt::format("{:g} bar in xy and {:g} bar in z", barostat.pressure.x, barostat.pressure.z);
+    const std::string target =
+        barostat.shape == BarostatShape::isotropic
+            ? fmt::format("{:g} bar", barostat.pressure.x)
+            : fmt::format("{:g} bar in xy and {:g} bar in z", barostat.pressure.x, barostat.pressure.z);
     return fmt::format("C-rescale every {} steps: {} over {:g} ps", barostat.interval, target, barostat.time);
 }
 
@@ -57,12 +61,15 @@ std::string describePlacement(const Placement& placement)
 {
     std::string text = fmt::format("{:>5}  {:20}  {:12}  {:>7}  GPU\n", "Rank", "Host", "Cores", "Threads");
     for (int rank = 0; const RankPlacement& place : placement.ranks) {
-        const std::string gpu = place.gpu ? fmt::format("{}: {} ({:.8})", place.gpu->index, place.gpu->name, place.gpu->uuid) : "none";
-        text += fmt::format("{:5}  {:20}  {:12}  {:7}  {}\n", rank++, place.host, asRanges(place.cores), place.threads, gpu);
+        const std::string gpu =
+            place.gpu ? fmt::format("{}: {} ({:.8})", place.gpu->index, place.gpu->name, place.gpu->uuid) : "none";
+        text += fmt::format("{:5}  {:20}  {:12}  {:7}  {}\n", rank++, place.host, asRanges(place.cores), place.threads,
+                            gpu);
     }
     text += "\n" + labelled("Mode", fmt::format("{}, since {}", modeName(placement), placement.whyThisMode));
     if (placement.onGpu)
-        text += labelled("Waiting", fmt::format("by {}, since {}", placement.wait == WaitPolicy::poll ? "polling" : "synchronisation",
+        text += labelled("Waiting", fmt::format("by {}, since {}",
+                                                placement.wait == WaitPolicy::poll ? "polling" : "synchronisation",
                                                 placement.whyThisWait));
     return text;
 }
@@ -72,31 +79,47 @@ std::string describeModel(const Model& model, const Box& box)
     const Settings& settings = model.settings;
     const InteractionSettings& s = settings.interactions;
     const double charge = std::round(totalCharge(model.topology) * 1000) / 1000 + 0.0; // the addition turns -0 into 0
-    const std::string length = settings.steps < 0 ? "without end" : fmt::format("{} steps, {:g} ps", settings.steps, double(settings.steps) * settings.timeStep);
-    constexpr std::array tails{"", ", with a dispersion correction to the energy", ", with a dispersion correction to energy and pressure"};
-    return labelled("Input", fmt::format("{}: {} atoms, net charge {:g}", model.origin, model.topology.atomCount(), charge)) +
-           labelled("Box", fmt::format("{:.4f} x {:.4f} x {:.4f} nm, {}", box.a.x, box.b.y, box.c.z, box.isRectangular() ? "rectangular" : "triclinic")) +
+    const std::string length = settings.steps < 0 ? "without end"
+                                                  : fmt::format("{} steps, {:g} ps", settings.steps,
+                                                                double(settings.steps) * settings.timeStep);
+    constexpr std::array tails{"", ", with a dispersion correction to the energy",
+                               ", with a dispersion correction to energy and pressure"};
+    return labelled("Input",
+                    fmt::format("{}: {} atoms, net charge {:g}", model.origin, model.topology.atomCount(), charge)) +
+           labelled("Box", fmt::format("{:.4f} x {:.4f} x {:.4f} nm, {}", box.a.x, box.b.y, box.c.z,
+                                       box.isRectangular() ? "rectangular" : "triclinic")) +
            labelled("Integrator", fmt::format("leap-frog at {:g} fs, {}", settings.timeStep * 1000, length)) +
            labelled("Electrostatics", describeElectrostatics(s)) +
-           labelled("Lennard-Jones", fmt::format("cut off at {:g} nm{}", s.vdwCutoff, tails[int(s.dispersionCorrection)])) +
-           labelled("Thermostat", describeThermostat(settings.thermostat)) + labelled("Barostat", describeBarostat(settings.barostat));
+           labelled("Lennard-Jones",
+                    fmt::format("cut off at {:g} nm{}", s.vdwCutoff, tails[int(s.dispersionCorrection)])) +
+           labelled("Thermostat", describeThermostat(settings.thermostat)) +
+           labelled("Barostat", describeBarostat(settings.barostat));
 }
 
 std::string describePlan(const RunPlan& plan, const Model& model, const Box& box)
 {
     const ListPlan& list = plan.list;
-    const std::string pruning = list.pruneInterval > 0 ? fmt::format(", pruned to {:.3f} nm every {}", list.innerRadius, list.pruneInterval) : "";
-    std::string text = labelled("Pair list", fmt::format("{:.3f} nm every {} steps{}", list.outerRadius, list.searchInterval, pruning)) +
+    const std::string pruning =
+        list.pruneInterval > 0 ? fmt::format(", pruned to {:.3f} nm every {}", list.innerRadius, list.pruneInterval)
+                               : "";
+    std::string text = labelled("Pair list", fmt::format("{:.3f} nm every {} steps{}", list.outerRadius,
+                                                         list.searchInterval, pruning)) +
                        labelled("", list.reason);
     if (const InteractionSettings& s = model.settings.interactions; s.coulomb == CoulombKind::pme) {
         const auto sizes = [](const Int3& mesh) { return fmt::format("{} x {} x {}", mesh.x, mesh.y, mesh.z); };
-        text += labelled("PME mesh", sizes(plan.pmeMesh) + (plan.pmeMesh == s.pmeMesh ? ", the input's" : ", which transforms faster than the input's " + sizes(s.pmeMesh)));
+        text += labelled("PME mesh", sizes(plan.pmeMesh) +
+                                         (plan.pmeMesh == s.pmeMesh
+                                              ? ", the input's"
+                                              : ", which transforms faster than the input's " + sizes(s.pmeMesh)));
     }
     const auto [x, y, z] = plan.domains.cells;
     if (plan.domains.count() == 1) return text + labelled("Domains", "one");
-    return text + labelled("Domains", fmt::format("{} x {} x {}, of {} atoms on average", x, y, z, model.topology.atomCount() / plan.domains.count())) +
-           labelled("Halo", fmt::format("{:.3f} nm wide, over {} link(s), staged through the host", plan.reach.haloWidth(),
-                                        halfShellLinks(plan.domains, 0, box, plan.reach).size()));
+    return text +
+           labelled("Domains", fmt::format("{} x {} x {}, of {} atoms on average", x, y, z,
+                                           model.topology.atomCount() / plan.domains.count())) +
+           labelled("Halo",
+                    fmt::format("{:.3f} nm wide, over {} link(s), staged through the host", plan.reach.haloWidth(),
+                                halfShellLinks(plan.domains, 0, box, plan.reach).size()));
 }
 
 } // namespace halite

@@ -27,7 +27,8 @@ TermValues EnergyTerms::tabulate(const Observables& seen, const Box& box) const
     add("Total Energy", total);
     if (hasBarostat || settings_.thermostat.kind != ThermostatKind::none) add("Conserved En.", seen.conservedEnergy);
     add("Temperature", seen.temperature, "K");
-    if (settings_.interactions.dispersionCorrection != DispersionCorrection::none) add("Pres. DC", seen.dispersionPressure, "bar");
+    if (settings_.interactions.dispersionCorrection != DispersionCorrection::none)
+        add("Pres. DC", seen.dispersionPressure, "bar");
     add("Pressure", seen.pressure.trace() / 3, "bar");
     if (hasBarostat) {
         add("Box-X", box.a.x, "nm"), add("Box-Y", box.b.y, "nm"), add("Box-Z", box.c.z, "nm");
@@ -45,7 +46,8 @@ TermValues EnergyTerms::tabulate(const Observables& seen, const Box& box) const
     addTensor("Pres-", seen.pressure, "bar");
     add("#Surf*SurfTen", (seen.pressure.zz - (seen.pressure.xx + seen.pressure.yy) / 2) * box.c.z, "bar nm");
     for (std::size_t g = 0; g < settings_.thermostat.groups.size(); g++)
-        add("T-" + settings_.thermostat.groups[g].name, g < seen.groupTemperatures.size() ? seen.groupTemperatures[g] : 0, "K");
+        add("T-" + settings_.thermostat.groups[g].name,
+            g < seen.groupTemperatures.size() ? seen.groupTemperatures[g] : 0, "K");
     return table;
 }
 

@@ -17,7 +17,8 @@ void dispatch(const std::vector<std::string>& words, const Communicator& ranks)
     case Command::check: checkCommand(options, ranks); break;
     case Command::help:
     case Command::version:
-        if (ranks.isRoot()) fmt::print("{}", options.command == Command::help ? options.helpText : versionLine() + "\n");
+        if (ranks.isRoot())
+            fmt::print("{}", options.command == Command::help ? options.helpText : versionLine() + "\n");
     }
 }
 

@@ -7,12 +7,15 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <limits>
 #include <map>
 
 namespace halite {
 namespace {
 
 namespace po = boost::program_options;
+
+constexpr int mostThreads = 1024, mostRanks = 100000;
 
 constexpr const char* usage = R"(Halite: molecular dynamics for GPU clusters
 
@@ -90,7 +93,8 @@ po::parsed_options groupWords(std::span<const std::string> words, const po::opti
         const std::vector<std::string> values(word + 1, end);
         const unsigned most = flag->semantic()->max_tokens(), wanted = most > 1 ? 3 : most;
         if (values.size() != wanted) throw InputError(*word, "takes {} value(s), not {}", wanted, values.size());
-        if (std::ranges::count(parsed.options, name, &po::option::string_key) > 0) throw InputError(*word, "is given twice");
+        if (std::ranges::count(parsed.options, name, &po::option::string_key) > 0)
+            throw InputError(*word, "is given twice");
         parsed.options.emplace_back(name, values);
         word = end;
     }
@@ -108,7 +112,7 @@ public:
         }
     }
 
-    bool has(const char* flag) const { return values_.count(flag) > 0; }
+    bool has(const char* flag) const { return values_.contains(flag); }
 
     template<class T>
     std::optional<T> get(const char* flag) const
@@ -117,10 +121,13 @@ public:
     }
 
     template<class T>
-    std::optional<T> atLeast(const char* flag, T least) const
+    std::optional<T> within(const char* flag, T least, T most = std::numeric_limits<T>::max()) const
     {
         const std::optional<T> value = get<T>(flag);
-        if (value && *value < least) throw InputError(std::string("-") + flag, "must be at least {}, not {}", least, *value);
+        if (value && *value < least)
+            throw InputError(std::string("-") + flag, "must be at least {}, not {}", least, *value);
+        if (value && *value > most)
+            throw InputError(std::string("-") + flag, "must be at most {}, not {}", most, *value);
         return value;
     }
 
@@ -135,7 +142,8 @@ public:
     {
         const std::string value = get<std::string>(flag).value_or(names.front());
         const auto found = std::ranges::find(names, value);
-        if (found == names.end()) throw InputError(std::string("-") + flag, "takes {}, not '{}'", fmt::join(names, ", "), value);
+        if (found == names.end())
+            throw InputError(std::string("-") + flag, "takes {}, not '{}'", fmt::join(names, ", "), value);
         return int(found - names.begin());
     }
 
@@ -143,11 +151,12 @@ public:
     std::filesystem::path file(const char* flag, const char* stem, const std::vector<std::string>& extensions) const
     {
         if (!has(flag)) return get<std::string>("deffnm").value_or(stem) + extensions.front();
-        const std::filesystem::path name = values_[flag].as<std::string>();
+        std::filesystem::path name = values_[flag].as<std::string>();
         const std::vector<std::string> otherFormats{".pdb", ".g96", ".tng", ".cpt", ".trr", ".xtc", ".h5md", ".gro"};
         if (std::ranges::count(extensions, name.extension().string()) > 0) return name;
         if (std::ranges::count(otherFormats, name.extension().string()) > 0)
-            throw InputError(std::string("-") + flag, "takes a {} file, not {}", fmt::join(extensions, " or "), name.string());
+            throw InputError(std::string("-") + flag, "takes a {} file, not {}", fmt::join(extensions, " or "),
+                             name.string());
         return name.string() + extensions.front();
     }
 
@@ -171,16 +180,15 @@ std::vector<int> gpuIdsIn(const std::string& text)
 
 HardwareOptions hardwareFrom(const Given& given)
 {
-    constexpr int mostThreads = 1024;
     const std::vector<std::string> targets{"auto", "cpu", "gpu"};
     HardwareOptions hardware{.forces = Target(given.choice("nb", targets)),
                              .update = Target(given.choice("update", targets)),
-                             .threads = given.atLeast("ntomp", 0).value_or(0),
+                             .threads = given.within("ntomp", 0, mostThreads).value_or(0),
                              .gpuIds = gpuIdsIn(given.get<std::string>("gpu_id").value_or(""))};
     if (const int wait = given.choice("wait", {"auto", "sync", "poll"}); wait > 0) hardware.wait = WaitPolicy(wait - 1);
-    if (hardware.threads > mostThreads) throw InputError("-ntomp", "must be at most {}", mostThreads);
     if (hardware.update == Target::gpu || !hardware.gpuIds.empty()) {
-        if (hardware.forces == Target::cpu) throw InputError("-nb cpu", "leaves no use for -update gpu or -gpu_id; drop one of them");
+        if (hardware.forces == Target::cpu)
+            throw InputError("-nb cpu", "leaves no use for -update gpu or -gpu_id; drop one of them");
         hardware.forces = Target::gpu;
     }
     return hardware;
@@ -199,10 +207,10 @@ void readFlags(const Given& given, Options& options)
                      .fullTrajectory = given.file("o", "traj", {".trr"}),
                      .json = given.get<std::string>("json").value_or(given.file("no flag", "md", {".json"}))};
     // mdrun has a value for each of these that means "not given".
-    if (const auto steps = given.atLeast<std::int64_t>("nsteps", -2); steps != -2) options.steps = steps;
-    if (const auto interval = given.atLeast("nstlist", 0); interval != 0) options.searchInterval = interval;
+    if (const auto steps = given.within<std::int64_t>("nsteps", -2); steps != -2) options.steps = steps;
+    if (const auto interval = given.within("nstlist", 0); interval != 0) options.searchInterval = interval;
     if (const auto domains = given.three("dd"); domains != Int3{}) options.domains = domains;
-    options.ranksToCheck = given.atLeast("np", 1).value_or(1);
+    options.ranksToCheck = given.within("np", 1, mostRanks).value_or(1);
     options.resetHalfway = given.has("resethway");
     options.writeStructure = !given.has("noconfout");
     options.timers = !given.has("notimers");
@@ -213,7 +221,8 @@ std::string helpFor(const std::string& command, const po::options_description& f
 {
     std::string text = fmt::format("halite {} [flags]; the defaults are in brackets\n\n", command);
     for (const auto& flag : flags.options())
-        text += fmt::format("  {:24}{}\n", "-" + flag->long_name() + " " + flag->format_parameter(), flag->description());
+        text +=
+            fmt::format("  {:24}{}\n", "-" + flag->long_name() + " " + flag->format_parameter(), flag->description());
     return text;
 }
 
@@ -221,16 +230,20 @@ std::string helpFor(const std::string& command, const po::options_description& f
 
 Options parseCommandLine(const std::vector<std::string>& words)
 {
-    const auto asksForHelp = [](const std::string& word) { return word == "-h" || word == "--help" || word == "-help"; };
+    const auto asksForHelp = [](const std::string& word) {
+        return word == "-h" || word == "--help" || word == "-help";
+    };
     if (words.empty()) throw InputError("halite", "needs a command: run, energy or check; -h says more");
     if (asksForHelp(words[0]) || words[0] == "help") return {.command = Command::help, .helpText = usage};
     if (words[0] == "--version" || words[0] == "-version") return {.command = Command::version};
 
-    const std::map<std::string, Command> commands{{"run", Command::run}, {"energy", Command::energy}, {"check", Command::check}};
+    const std::map<std::string, Command> commands{
+        {"run", Command::run}, {"energy", Command::energy}, {"check", Command::check}};
     if (!commands.contains(words[0])) throw InputError(words[0], "is not a command; they are run, energy and check");
     Options options{.command = commands.at(words[0]), .commandLine = fmt::format("halite {}", fmt::join(words, " "))};
     const po::options_description flags = flagsOf(options.command);
-    if (std::ranges::any_of(words, asksForHelp)) return {.command = Command::help, .helpText = helpFor(words[0], flags)};
+    if (std::ranges::any_of(words, asksForHelp))
+        return {.command = Command::help, .helpText = helpFor(words[0], flags)};
     readFlags(Given(groupWords(std::span(words).subspan(1), flags)), options);
     return options;
 }

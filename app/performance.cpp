@@ -28,7 +28,8 @@ std::vector<TimeRow> timesOverRanks(const std::vector<TimeSpent>& own, const Com
     for (auto& [names, perRank] : byWork) {
         perRank.resize(ranks.size());
         const auto [least, most] = std::ranges::minmax(perRank, {}, &TimeSpent::seconds);
-        TimeRow row{names.first, names.second, std::ranges::max(perRank, {}, &TimeSpent::calls).calls, least.seconds, 0, most.seconds};
+        TimeRow row{names.first, names.second, std::ranges::max(perRank, {}, &TimeSpent::calls).calls, least.seconds,
+                    0,           most.seconds};
         for (const TimeSpent& spent : perRank) row.mean += spent.seconds / ranks.size();
         rows.push_back(row);
     }
@@ -40,12 +41,16 @@ std::string timeTable(const Performance& performance, bool onGpu)
 {
     if (performance.rows.empty()) return "";
     const double perStep = 1e6 / double(performance.steps);
-    std::string text = fmt::format("\nTime over {} steps, in microseconds a step, with its least, mean and most over the ranks\n", performance.steps);
+    std::string text =
+        fmt::format("\nTime over {} steps, in microseconds a step, with its least, mean and most over the ranks\n",
+                    performance.steps);
     if (onGpu) text += "Streams run side by side and slow each other, so their times add up to more than a step.\n";
-    text += fmt::format("\n{:11}{:30}{:>9}{:>11}{:>11}{:>11}{:>8}\n", "Where", "Work", "Calls", "Min", "Mean", "Max", "% step");
+    text += fmt::format("\n{:11}{:30}{:>9}{:>11}{:>11}{:>11}{:>8}\n", "Where", "Work", "Calls", "Min", "Mean", "Max",
+                        "% step");
     for (const TimeRow& row : performance.rows)
-        text += fmt::format("{:11}{:30}{:9}{:11.1f}{:11.1f}{:11.1f}{:8.1f}\n", row.place, row.work, row.calls, row.least * perStep,
-                            row.mean * perStep, row.most * perStep, 100 * row.mean / performance.seconds);
+        text += fmt::format("{:11}{:30}{:9}{:11.1f}{:11.1f}{:11.1f}{:8.1f}\n", row.place, row.work, row.calls,
+                            row.least * perStep, row.mean * perStep, row.most * perStep,
+                            100 * row.mean / performance.seconds);
     return text + fmt::format("{:50}{:22.1f}\n", "The whole step", performance.seconds * perStep);
 }
 
@@ -54,21 +59,27 @@ std::string performanceLines(const Performance& performance, const Placement& pl
     int threads = 0;
     for (const RankPlacement& rank : placement.ranks) threads += rank.threads;
     const double speed = performance.nanosecondsPerDay();
-    return fmt::format("\n{:12}{:>13}{:>13}{:>11}\n{:>12}{:13.3f}{:13.3f}{:11.1f}\n", "", "Core t (s)", "Wall t (s)", "(%)", "Time:",
-                       threads * performance.seconds, performance.seconds, 100.0 * threads) +
-           fmt::format("{:12}{:>13}{:>13}{:>13}\nPerformance:{:13.3f}{:13.3f}{:13.3f}\n", "", "(ns/day)", "(hour/ns)", "(ms/step)", speed,
-                       24 / speed, 1000 * performance.seconds / double(performance.steps));
+    return fmt::format("\n{:12}{:>13}{:>13}{:>11}\n{:>12}{:13.3f}{:13.3f}{:11.1f}\n", "", "Core t (s)", "Wall t (s)",
+                       "(%)", "Time:", threads * performance.seconds, performance.seconds, 100.0 * threads) +
+           fmt::format("{:12}{:>13}{:>13}{:>13}\nPerformance:{:13.3f}{:13.3f}{:13.3f}\n", "", "(ns/day)", "(hour/ns)",
+                       "(ms/step)", speed, 24 / speed, 1000 * performance.seconds / double(performance.steps));
 }
 
-std::string performanceJson(const Performance& performance, const Placement& placement, const RunPlan& plan, const Model& model)
+std::string performanceJson(const Performance& performance, const Placement& placement, const RunPlan& plan,
+                            const Model& model)
 {
     using Json = nlohmann::ordered_json;
     Json ranks = Json::array(), timings = Json::array();
     for (const RankPlacement& rank : placement.ranks)
-        ranks.push_back({{"host", rank.host}, {"threads", rank.threads}, {"gpu", rank.gpu ? Json(rank.gpu->name) : Json()}});
+        ranks.push_back(
+            {{"host", rank.host}, {"threads", rank.threads}, {"gpu", rank.gpu ? Json(rank.gpu->name) : Json()}});
     for (const TimeRow& row : performance.rows)
-        timings.push_back({{"where", row.place}, {"work", row.work}, {"calls", row.calls}, {"min_seconds", row.least},
-                           {"mean_seconds", row.mean}, {"max_seconds", row.most}});
+        timings.push_back({{"where", row.place},
+                           {"work", row.work},
+                           {"calls", row.calls},
+                           {"min_seconds", row.least},
+                           {"mean_seconds", row.mean},
+                           {"max_seconds", row.most}});
     const Json json{{"format_version", 1},
                     {"halite_version", HALITE_VERSION},
                     {"atoms", model.topology.atomCount()},
@@ -77,8 +88,11 @@ std::string performanceJson(const Performance& performance, const Placement& pla
                     {"mode", modeName(placement)},
                     {"ranks", ranks},
                     {"domains", {plan.domains.cells.x, plan.domains.cells.y, plan.domains.cells.z}},
-                    {"pair_list", {{"search_interval", plan.list.searchInterval}, {"outer_radius_nm", plan.list.outerRadius},
-                                   {"prune_interval", plan.list.pruneInterval}, {"inner_radius_nm", plan.list.innerRadius}}},
+                    {"pair_list",
+                     {{"search_interval", plan.list.searchInterval},
+                      {"outer_radius_nm", plan.list.outerRadius},
+                      {"prune_interval", plan.list.pruneInterval},
+                      {"inner_radius_nm", plan.list.innerRadius}}},
                     {"timed_steps", performance.steps},
                     {"wall_seconds", performance.seconds},
                     {"ns_per_day", performance.nanosecondsPerDay()},

@@ -28,6 +28,7 @@ std::vector<TimeRow> timesOverRanks(const std::vector<TimeSpent>& own, const Com
 std::string timeTable(const Performance& performance, bool onGpu);
 /// Scaling tools parse these lines, so they keep mdrun's layout.
 std::string performanceLines(const Performance& performance, const Placement& placement);
-std::string performanceJson(const Performance& performance, const Placement& placement, const RunPlan& plan, const Model& model);
+std::string performanceJson(const Performance& performance, const Placement& placement, const RunPlan& plan,
+                            const Model& model);
 
 } // namespace halite

@@ -49,13 +49,14 @@ gpu::Description gpuFor(std::size_t rank, const std::vector<int>& ids, const std
     for (const int id : ids) {
         const auto found = std::ranges::find(own.gpus.usable, id, &gpu::Description::index);
         if (found == own.gpus.usable.end())
-            throw InputError("-gpu_id", "rank {} on {} has no usable GPU {}; it sees {}", rank, own.host, id, own.gpus.usable.size());
+            throw InputError("-gpu_id", "rank {} on {} has no usable GPU {}; it sees {}", rank, own.host, id,
+                             own.gpus.usable.size());
         allowed.push_back(*found);
     }
     // Only ranks that see the same GPUs compete for them. A launcher may give each rank its own, each as number 0.
     const auto competes = [&](const RankHardware& other) {
-        return other.host == own.host &&
-               std::ranges::equal(other.gpus.usable, own.gpus.usable, {}, &gpu::Description::uuid, &gpu::Description::uuid);
+        return other.host == own.host && std::ranges::equal(other.gpus.usable, own.gpus.usable, {},
+                                                            &gpu::Description::uuid, &gpu::Description::uuid);
     };
     const std::size_t before = std::ranges::count_if(std::span(hardware).first(rank), competes);
     const std::size_t all = std::ranges::count_if(hardware, competes);
@@ -64,12 +65,15 @@ gpu::Description gpuFor(std::size_t rank, const std::vector<int>& ids, const std
 
 void chooseMode(const HardwareOptions& options, const std::vector<RankHardware>& hardware, Placement& placement)
 {
-    const auto without = std::ranges::find_if(hardware, [](const RankHardware& rank) { return rank.gpus.usable.empty(); });
+    const auto without =
+        std::ranges::find_if(hardware, [](const RankHardware& rank) { return rank.gpus.usable.empty(); });
     if (options.forces == Target::cpu) {
         placement.whyThisMode = "-nb cpu asks for it";
     } else if (without != hardware.end()) {
-        placement.whyThisMode = fmt::format("rank {} has no GPU: {}", without - hardware.begin(), without->gpus.whyNone);
-        if (options.forces == Target::gpu) throw InputError("-nb gpu", "{}; use -nb cpu to do without", placement.whyThisMode);
+        placement.whyThisMode =
+            fmt::format("rank {} has no GPU: {}", without - hardware.begin(), without->gpus.whyNone);
+        if (options.forces == Target::gpu)
+            throw InputError("-nb gpu", "{}; use -nb cpu to do without", placement.whyThisMode);
     } else {
         placement.onGpu = true;
         placement.stateOnHost = options.update == Target::cpu;

@@ -13,7 +13,8 @@ double nanosecondsPerDay(double picoseconds, double seconds)
 }
 
 Progress::Progress(const Settings& settings)
-    : settings_(settings), onTerminal_(isatty(STDERR_FILENO) != 0), pause_(1s), lastTime_(Clock::now()), lastStep_(settings.firstStep)
+    : settings_(settings), onTerminal_(isatty(STDERR_FILENO) != 0), pause_(1s), lastTime_(Clock::now()),
+      lastStep_(settings.firstStep)
 {
 }
 
@@ -27,13 +28,14 @@ void Progress::update(std::int64_t step)
     const Clock::time_point now = Clock::now();
     if (now - lastTime_ < pause_ || step == lastStep_) return;
     const double secondsPerStep = std::chrono::duration<double>(now - lastTime_).count() / double(step - lastStep_);
-    std::string line = fmt::format("step {}, {:.1f} ns/day", step, nanosecondsPerDay(settings_.timeStep, secondsPerStep));
+    std::string line =
+        fmt::format("step {}, {:.1f} ns/day", step, nanosecondsPerDay(settings_.timeStep, secondsPerStep));
     if (settings_.steps > 0) {
         constexpr double aMillennium = 3e10; // s; a date much later than that cannot be written
         const std::int64_t done = step - settings_.firstStep;
         const auto left = std::time_t(std::min(double(settings_.steps - done) * secondsPerStep, aMillennium));
-        line += fmt::format(", {:.0f}% done, finishes {:%Y-%m-%d %H:%M:%S}", 100 * double(done) / double(settings_.steps),
-                            fmt::localtime(std::time(nullptr) + left));
+        line += fmt::format(", {:.0f}% done, finishes {:%Y-%m-%d %H:%M:%S}",
+                            100 * double(done) / double(settings_.steps), fmt::localtime(std::time(nullptr) + left));
     }
     if (onTerminal_)
         fmt::print(stderr, "\r{}\x1b[K", line);

@@ -11,16 +11,19 @@ namespace {
 
 class Run {
 public:
-    Run(const Options& options, const Communicator& ranks, const Placement& placement, const System& system, const RunPlan& plan)
+    Run(const Options& options, const Communicator& ranks, const Placement& placement, const System& system,
+        const RunPlan& plan)
         : options_(options), ranks_(ranks), placement_(placement),
-          device_(placement.onGpu ? DeviceKind::gpu : DeviceKind::cpu, {placement.wait, options.timers ? &timings_ : nullptr}),
+          device_(placement.onGpu ? DeviceKind::gpu : DeviceKind::cpu,
+                  {placement.wait, options.timers ? &timings_ : nullptr}),
           simulation_(system, plan, {ranks, device_, placement.stateOnHost})
     {
         const Model& model = simulation_.model();
         onRoot([&] {
-            files_.emplace(options, model, system.compressedAtoms);
-            files_->log(describePlacement(placement) + labelled("Program", versionLine()) + labelled("Command", options.commandLine) + "\n" +
-                        describeModel(model, system.box) + "\n" + describePlan(plan, model, system.box) +
+            files_ = std::make_unique<RunFiles>(options, model, system.compressedAtoms);
+            files_->log(describePlacement(placement) + labelled("Program", versionLine()) +
+                        labelled("Command", options.commandLine) + "\n" + describeModel(model, system.box) + "\n" +
+                        describePlan(plan, model, system.box) +
                         labelled("Pair kernel", simulation_.pairs().description()));
         });
     }
@@ -62,8 +65,8 @@ private:
             if (ranks_.isRoot()) progress.update(simulation_.step() - 1);
         }
         simulation_.finishWork();
-        return {settings.steps + 1 - halfway, std::chrono::duration<double>(Clock::now() - start).count(), settings.timeStep,
-                timesOverRanks(timings_.report(), ranks_)};
+        return {settings.steps + 1 - halfway, std::chrono::duration<double>(Clock::now() - start).count(),
+                settings.timeStep, timesOverRanks(timings_.report(), ranks_)};
     }
 
     void doStep(const Due& due)
@@ -94,7 +97,7 @@ private:
     Timings timings_;
     Device device_;
     Simulation simulation_;
-    std::optional<RunFiles> files_;
+    std::unique_ptr<RunFiles> files_; ///< on the root
 };
 
 } // namespace
@@ -103,9 +106,12 @@ void runCommand(const Options& options, const Communicator& ranks)
 {
     System system = loadSystem(options, ranks);
     const Placement placement = settleRanks(options.hardware, ranks);
-    std::optional<RunPlan> plan;
-    ranks.together([&] { plan = planRun(system, {ranks.size(), placement.onGpu, options.searchInterval, options.domains, options.tunePme}); });
-    Run run(options, ranks, placement, system, *plan);
+    RunPlan plan;
+    ranks.together([&] {
+        plan =
+            planRun(system, {ranks.size(), placement.onGpu, options.searchInterval, options.domains, options.tunePme});
+    });
+    Run run(options, ranks, placement, system, plan);
     system = {}; // from here on, a rank holds its own atoms alone
     run.execute();
 }

@@ -13,15 +13,17 @@ namespace halite {
 namespace {
 
 /// Some files are written at the very end, which is too late to learn that they cannot be.
-const OutputPaths& checked(const OutputPaths& paths)
+OutputPaths checked(const OutputPaths& paths)
 {
     std::set<std::filesystem::path> seen;
-    for (const auto& path : {paths.log, paths.energies, paths.structure, paths.compressedTrajectory, paths.fullTrajectory, paths.json}) {
+    for (const auto& path :
+         {paths.log, paths.energies, paths.structure, paths.compressedTrajectory, paths.fullTrajectory, paths.json}) {
         const std::filesystem::path absolute = std::filesystem::absolute(path).lexically_normal();
         if (std::filesystem::is_directory(absolute)) throw InputError(path.string(), "is a folder; name a file");
         if (!std::filesystem::exists(absolute) && access(absolute.parent_path().c_str(), W_OK) != 0)
             throw InputError(path.string(), "cannot be written: {}", std::generic_category().message(errno));
-        if (!seen.insert(absolute).second) throw InputError(path.string(), "is named for two outputs; give each its own file");
+        if (!seen.insert(absolute).second)
+            throw InputError(path.string(), "is named for two outputs; give each its own file");
     }
     return paths;
 }
@@ -51,8 +53,10 @@ RunFiles::RunFiles(const Options& options, const Model& model, std::vector<int> 
     const int atoms = model.topology.atomCount();
     if (every.compressedPositions > 0)
         compressed_ = openCompressedTrajectory(cleared(paths_.compressedTrajectory),
-                                               compressedAtoms_.empty() ? atoms : int(compressedAtoms_.size()), every.compressedPrecision);
-    if (every.positions > 0 || every.velocities > 0 || every.forces > 0) full_ = openFullTrajectory(cleared(paths_.fullTrajectory), atoms);
+                                               compressedAtoms_.empty() ? atoms : int(compressedAtoms_.size()),
+                                               every.compressedPrecision);
+    if (every.positions > 0 || every.velocities > 0 || every.forces > 0)
+        full_ = openFullTrajectory(cleared(paths_.fullTrajectory), atoms);
     backUp(paths_.json); // so that an earlier run's figures are never taken for this one's
 }
 
@@ -110,7 +114,9 @@ void RunFiles::logAverages()
 
 void RunFiles::writeFrames(const StepResult& result, const Due& due)
 {
-    const auto onlyIf = [](bool wanted, std::span<const Vec3> values) { return wanted ? values : std::span<const Vec3>(); };
+    const auto onlyIf = [](bool wanted, std::span<const Vec3> values) {
+        return wanted ? values : std::span<const Vec3>();
+    };
     if (due.positions || due.velocities || due.forces)
         full_->write({result.step, result.time, result.box, onlyIf(due.positions, result.positions),
                       onlyIf(due.velocities, result.velocities), onlyIf(due.forces, result.forces)});
@@ -126,7 +132,7 @@ void RunFiles::writeFrames(const StepResult& result, const Due& due)
     }
 }
 
-void RunFiles::writeJson(std::string_view text)
+void RunFiles::writeJson(std::string_view text) const
 {
     OutputFile file(cleared(paths_.json));
     file.write(text);

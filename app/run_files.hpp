@@ -15,7 +15,10 @@ struct Due {
 
     static Due at(std::int64_t step, const Settings& settings, bool withStructure);
 
-    StepRequest request() const { return {log || energies, positions || compressedFrame || structure, velocities || structure, forces}; }
+    StepRequest request() const
+    {
+        return {log || energies, positions || compressedFrame || structure, velocities || structure, forces};
+    }
     bool any() const { return log || energies || compressedFrame || structure || positions || velocities || forces; }
 };
 
@@ -28,7 +31,7 @@ public:
     /// For every step that has observables or anything due.
     void record(const StepResult& result, const Due& due);
     void logAverages();
-    void writeJson(std::string_view text);
+    void writeJson(std::string_view text) const;
 
 private:
     static std::filesystem::path cleared(const std::filesystem::path& path);

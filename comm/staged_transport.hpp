@@ -46,7 +46,8 @@ public:
     {
         if (!stream_->device().isCpu()) post();
         {
-            const Launch launch(stream_->device().host(), names_.messages);
+            Launch launch(stream_->device().host(), names_.messages);
+            launch.read(outgoing_), launch.write(incoming_); // MPI has them until now
             exchange_.finish();
         }
         to.resize(incoming_.size());

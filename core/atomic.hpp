@@ -27,8 +27,8 @@ HALITE_INLINE void add(Vec3& target, const Vec3& value)
 HALITE_INLINE void add(Float4& target, const Vec3& value)
 {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-    asm volatile("red.global.add.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(&target)),
-                 "f"(value.x), "f"(value.y), "f"(value.z), "f"(0.0F));
+    asm volatile("red.global.add.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(&target)), "f"(value.x),
+                 "f"(value.y), "f"(value.z), "f"(0.0F));
 #else
     add(target.x, value.x), add(target.y, value.y), add(target.z, value.z);
 #endif

@@ -15,8 +15,8 @@ namespace halite {
 
 /// What travels with an atom. Everything else about it is looked up by its kind.
 struct alignas(8) AtomIdentity {
-    int id;                           ///< its place in the input; negative for padding
-    std::uint32_t kind : 24;          ///< its place among the atoms of all molecule types, taken in order
+    int id;                  ///< its place in the input; negative for padding
+    std::uint32_t kind : 24; ///< its place among the atoms of all molecule types, taken in order
     std::uint32_t temperatureGroup : 8;
 };
 inline constexpr int mostAtomKinds = 1 << 24;

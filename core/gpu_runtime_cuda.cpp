@@ -32,8 +32,9 @@ Inventory inventory()
         cudaDeviceProp properties{};
         check(cudaGetDeviceProperties(&properties, index), "describe itself");
         if (properties.major * 10 + properties.minor < HALITE_OLDEST_GPU) {
-            found.whyNone = fmt::format("the {} is older than this build's targets; set CUDAARCHS={}{} and build afresh",
-                                        properties.name, properties.major, properties.minor);
+            found.whyNone =
+                fmt::format("the {} is older than this build's targets; set CUDAARCHS={}{} and build afresh",
+                            properties.name, properties.major, properties.minor);
             continue;
         }
         std::string uuid;

@@ -61,7 +61,8 @@ private:
     {
         HALITE_ASSERT(part.begin >= 0 && std::size_t(part.end) <= buffer.size_);
         if (observer_)
-            observer_->accessed(Access{kind, buffer.allocation_, buffer.name_, std::size_t(part.begin), std::size_t(part.end)});
+            observer_->accessed(
+                Access{kind, buffer.allocation_, buffer.name_, std::size_t(part.begin), std::size_t(part.end)});
         return {buffer.data_.get(), buffer.size_};
     }
 

@@ -11,7 +11,8 @@ void holdHost(const Device& device, Handle handle)
     if (!handle) return;
     const ScopedTimer timer(device.timings(), "wait for the GPU");
     if (device.waitPolicy() == WaitPolicy::poll)
-        while (!gpu::isDone(handle)) {}
+        while (!gpu::isDone(handle)) {
+        }
     else
         gpu::synchronize(handle);
 }

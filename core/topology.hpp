@@ -98,7 +98,8 @@ struct Topology {
     {
         int first = 0;
         for (const MoleculeBlock& block : blocks)
-            for (int k = 0; k < block.count; k++, first += int(moleculeTypes[block.type].atoms.size())) use(block.type, first);
+            for (int k = 0; k < block.count; k++, first += int(moleculeTypes[block.type].atoms.size()))
+                use(block.type, first);
     }
     /// How many molecules of each type there are.
     std::vector<std::int64_t> moleculeCounts() const;

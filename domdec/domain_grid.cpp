@@ -29,7 +29,8 @@ Bounds domainBounds(const DomainGrid& grid, int rank, const Box& box, Reach reac
 {
     const Vec3d widths = faceDistances(box);
     Vec3d margin{};
-    for (int d = 0; d < 3; d++) margin[d] = (withHalo && grid.cells[d] > 1 ? reach.haloWidth() : reach.group) / widths[d];
+    for (int d = 0; d < 3; d++)
+        margin[d] = (withHalo && grid.cells[d] > 1 ? reach.haloWidth() : reach.group) / widths[d];
     const Int3 cell = grid.cellOf(rank);
     return boundsOf(box, grid.corner(cell) - margin, grid.corner(cell + Int3{1, 1, 1}) + margin);
 }

@@ -117,7 +117,8 @@ Halo::Halo(const Communicator& ranks, DomainGrid grid, Stream& stream)
 {
 }
 
-void Halo::plan(const Buffer<Vec3>& homePositions, const Buffer<AtomIdentity>& homeIdentities, const Box& box, Reach reach)
+void Halo::plan(const Buffer<Vec3>& homePositions, const Buffer<AtomIdentity>& homeIdentities, const Box& box,
+                Reach reach)
 {
     const std::vector<Link> links = halfShellLinks(grid_, ranks_.rank(), box, reach);
     upload(*stream_, links_, links);
@@ -128,8 +129,9 @@ void Halo::plan(const Buffer<Vec3>& homePositions, const Buffer<AtomIdentity>& h
     {
         Launch launch(*stream_, "search: halo plan");
         forEach(launch, {0, count},
-                OrderEntries{launch.read(sorter_.order()), launch.read(atomsByPlace_), launch.read(sorter_.sortedKeys()),
-                             launch.read(homeIdentities), launch.write(entries_), launch.write(packedIdentities_)});
+                OrderEntries{launch.read(sorter_.order()), launch.read(atomsByPlace_),
+                             launch.read(sorter_.sortedKeys()), launch.read(homeIdentities), launch.write(entries_),
+                             launch.write(packedIdentities_)});
     }
     identityTransport_.start(packedIdentities_);
     startPositions(homePositions, box);

@@ -19,7 +19,8 @@ public:
     Halo(const Communicator& ranks, DomainGrid grid, Stream& stream);
 
     /// Chooses the atoms that each link carries, and brings in the halo's identities and positions.
-    void plan(const Buffer<Vec3>& homePositions, const Buffer<AtomIdentity>& homeIdentities, const Box& box, Reach reach);
+    void plan(const Buffer<Vec3>& homePositions, const Buffer<AtomIdentity>& homeIdentities, const Box& box,
+              Reach reach);
 
     const Buffer<Vec3>& positions() const { return positions_; }
     const Buffer<AtomIdentity>& identities() const { return identities_; }

@@ -185,7 +185,8 @@ void HomeAtoms::migrate(const BoxF& box)
     if (ranks_.size() == 1) return;
 
     std::vector<int> peers(ranks_.size()), counts(ranks_.size());
-    for (int rank = 0; rank < ranks_.size(); rank++) peers[rank] = rank, counts[rank] = starts[rank + 2] - starts[rank + 1];
+    for (int rank = 0; rank < ranks_.size(); rank++)
+        peers[rank] = rank, counts[rank] = starts[rank + 2] - starts[rank + 1];
     transport_.plan(consecutiveMessages(peers, counts), consecutiveMessages(peers, ranks_.allToAll(counts)));
     transport_.start(leaving_);
     transport_.finish(arrived_);

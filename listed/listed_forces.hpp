@@ -16,7 +16,8 @@ public:
     std::int64_t totalTerms() const { return totalTerms_; }
 
     /// Adds to the slots' forces and, unless it is null, to `sums`.
-    void addForces(Stream& stream, Locality locality, const Box& box, SlottedAtoms& atoms, Buffer<ForceSums>* sums) const;
+    void addForces(Stream& stream, Locality locality, const Box& box, SlottedAtoms& atoms,
+                   Buffer<ForceSums>* sums) const;
 
 private:
     TermAssignment assignment_;

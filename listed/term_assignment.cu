@@ -39,7 +39,8 @@ struct TermFinder {
     /// The slot with that image of an atom which is next to `first`, or 0 if it is not here.
     HALITE_INLINE int slotBeside(int first, int id) const
     {
-        for (unsigned place = firstPlace(id, table.size()); table[place] != 0; place = (place + 1) & unsigned(table.size() - 1)) {
+        for (unsigned place = firstPlace(id, table.size()); table[place] != 0;
+             place = (place + 1) & unsigned(table.size() - 1)) {
             const int slot = table[place];
             if (identities[slot].id != id) continue;
             const Vec3 s = box.fractional(xq[slot].xyz() - xq[first].xyz());
@@ -99,10 +100,11 @@ struct OrderTerms {
 } // namespace
 
 TermAssignment::TermAssignment(const Topology& topology, Stream& stream)
-    : stream_(&stream), templates_(stream.device(), "term templates"), templateStarts_(stream.device(), "template starts"),
-      isInATerm_(stream.device(), "atoms in terms"), slotTable_(stream.device(), "slots by id"),
-      keyStarts_(stream.device(), "term starts"), found_(stream.device(), "unordered terms"),
-      terms_(stream.device(), "listed terms"), sorter_(stream.device()), scanner_(stream.device())
+    : stream_(&stream), templates_(stream.device(), "term templates"),
+      templateStarts_(stream.device(), "template starts"), isInATerm_(stream.device(), "atoms in terms"),
+      slotTable_(stream.device(), "slots by id"), keyStarts_(stream.device(), "term starts"),
+      found_(stream.device(), "unordered terms"), terms_(stream.device(), "listed terms"), sorter_(stream.device()),
+      scanner_(stream.device())
 {
     std::vector<TermTemplate> templates;
     std::vector<int> starts{0};
@@ -141,10 +143,14 @@ void TermAssignment::assign(const SlottedAtoms& atoms, const Box& box, const Int
     fillSlotTable(atoms);
     const Range slots{0, atoms.identities.count()};
     const auto finder = [&](Launch& launch) {
-        return TermFinder{box.as<float>(),         periodic,
-                          atoms.slots.local.end,   launch.read(atoms.xq),
-                          launch.read(atoms.identities), launch.read(slotTable_),
-                          launch.read(templateStarts_),  launch.read(templates_)};
+        return TermFinder{box.as<float>(),
+                          periodic,
+                          atoms.slots.local.end,
+                          launch.read(atoms.xq),
+                          launch.read(atoms.identities),
+                          launch.read(slotTable_),
+                          launch.read(templateStarts_),
+                          launch.read(templates_)};
     };
     {
         Launch launch(*stream_, "search: assign terms");
@@ -165,7 +171,8 @@ void TermAssignment::assign(const SlottedAtoms& atoms, const Box& box, const Int
     sorter_.findStarts(*stream_, keyCount, keyStarts_);
     {
         Launch launch(*stream_, "search: assign terms");
-        forEach(launch, {0, count}, OrderTerms{launch.read(sorter_.order()), launch.read(found_), launch.write(terms_)});
+        forEach(launch, {0, count},
+                OrderTerms{launch.read(sorter_.order()), launch.read(found_), launch.write(terms_)});
     }
     const int localEnd = download(*stream_, keyStarts_)[termKindCount];
     ranges_ = {{0, localEnd}, {localEnd, count}};

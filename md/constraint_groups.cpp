@@ -50,24 +50,28 @@ private:
     {
         const auto [oxygen, first, second] = settle.atoms;
         for (const int atom : settle.atoms)
-            if (isTaken_[atom] || !ties_[atom].empty()) refuse(atom, "is in a SETTLE and in another constraint; remove one");
+            if (isTaken_[atom] || !ties_[atom].empty())
+                refuse(atom, "is in a SETTLE and in another constraint; remove one");
         if (molecule_.atoms[first].mass != molecule_.atoms[second].mass)
             refuse(second, "differs in mass from the other hydrogen of its SETTLE; make them equal");
         add({oxygen, first, second},
             {.isRigidWater = true,
              .length = {0, settle.lengthOH, settle.lengthOH},
-             .water = waterShape<float>(settle.lengthOH, settle.lengthHH, molecule_.atoms[oxygen].mass, molecule_.atoms[first].mass)});
+             .water = waterShape<float>(settle.lengthOH, settle.lengthHH, molecule_.atoms[oxygen].mass,
+                                        molecule_.atoms[first].mass)});
     }
 
     void addStar(int centre)
     {
-        if (ties_[centre].size() >= largestGroup) refuse(centre, "has more than four constraints, which Halite does not support");
+        if (ties_[centre].size() >= largestGroup)
+            refuse(centre, "has more than four constraints, which Halite does not support");
         std::vector<int> group{centre};
         GroupRule rule;
         for (const Tie& tie : ties_[centre]) {
             if (!isLeaf(tie.atom))
-                refuse(centre, "is in a chain or ring of constraints, as from constraints = all-bonds or h-angles, which "
-                               "Halite does not support; use constraints = h-bonds");
+                refuse(centre,
+                       "is in a chain or ring of constraints, as from constraints = all-bonds or h-angles, which "
+                       "Halite does not support; use constraints = h-bonds");
             rule.length[group.size()] = tie.length;
             group.push_back(tie.atom);
         }
@@ -125,7 +129,8 @@ ConstraintGroups ConstraintGroups::of(const Model& model)
     return result;
 }
 
-void ConstraintGroups::add(const MoleculeType& molecule, const std::vector<Group>& groups, const std::vector<GroupRule>& rules)
+void ConstraintGroups::add(const MoleculeType& molecule, const std::vector<Group>& groups,
+                           const std::vector<GroupRule>& rules)
 {
     const std::size_t first = members_.size();
     members_.resize(first + molecule.atoms.size()), rules_.resize(members_.size());
@@ -147,7 +152,8 @@ double ConstraintGroups::radius(const System& system) const
     system.model.topology.forEachMolecule([&](int type, int first) {
         for (const Group& group : groups_[type])
             for (std::size_t k = 1; k < group.size(); k++)
-                longest = std::max(longest, norm(box.nearestImage(system.positions[first + group[k]] - system.positions[first + group[0]])));
+                longest = std::max(longest, norm(box.nearestImage(system.positions[first + group[k]] -
+                                                                  system.positions[first + group[0]])));
     });
     // Constraints are met only so well, and a barostat stretches them until the next step.
     return 1.05 * longest + 1e-3;
@@ -166,7 +172,9 @@ std::vector<AtomRecord> ConstraintGroups::share(const System& system, const Comm
                 const int id = first + atom;
                 const Vec3d whole = lead + system.box.nearestImage(system.positions[id].as<double>() - lead);
                 const unsigned temperatureGroup = system.temperatureGroup.empty() ? 0 : system.temperatureGroup[id];
-                records.push_back({whole.as<float>(), system.velocities[id], {id, unsigned(firstKind_[type] + atom), temperatureGroup}});
+                records.push_back({whole.as<float>(),
+                                   system.velocities[id],
+                                   {id, unsigned(firstKind_[type] + atom), temperatureGroup}});
             }
         }
     });

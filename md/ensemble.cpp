@@ -21,7 +21,8 @@ Ensemble::Ensemble(const Model& model)
 
 Coupling Ensemble::couplingAt(std::int64_t step) const
 {
-    return {.thermostat = settings_.thermostat.kind != ThermostatKind::none && isDue(step, settings_.thermostat.interval),
+    return {.thermostat =
+                settings_.thermostat.kind != ThermostatKind::none && isDue(step, settings_.thermostat.interval),
             .barostat = settings_.barostat.kind != BarostatKind::none && isDue(step, settings_.barostat.interval),
             .comRemoval = isDue(step, settings_.comRemovalInterval)};
 }
@@ -59,14 +60,16 @@ Rescaling Ensemble::couple(Coupling coupling, std::int64_t step, const std::vect
     }
     for (std::size_t g = 0; coupling.thermostat && g < kinetic.size(); g++) {
         const double energy = kinetic[g].energy.trace();
-        rescaling.factors[g] =
-            float(vRescaleFactor(settings_.thermostat.groups[g], energy, settings_.thermostat.interval * settings_.timeStep,
-                                 RandomStream(settings_.seed, RandomPurpose::thermostat, step, g)));
+        rescaling.factors[g] = float(vRescaleFactor(settings_.thermostat.groups[g], energy,
+                                                    settings_.thermostat.interval * settings_.timeStep,
+                                                    RandomStream(settings_.seed, RandomPurpose::thermostat, step, g)));
         bathEnergy_ -= (double(rescaling.factors[g]) * rescaling.factors[g] - 1) * energy;
     }
     if (coupling.barostat) {
-        rescaling.stretch = cRescaleFactors(settings_.barostat, pressure, volume, settings_.barostat.interval * settings_.timeStep,
-                                            RandomStream(settings_.seed, RandomPurpose::barostat, step)).as<float>();
+        rescaling.stretch =
+            cRescaleFactors(settings_.barostat, pressure, volume, settings_.barostat.interval * settings_.timeStep,
+                            RandomStream(settings_.seed, RandomPurpose::barostat, step))
+                .as<float>();
         const Vec3d strain = rescaling.stretch.as<double>() - Vec3d{1, 1, 1};
         bathEnergy_ += dot(strain, {pressure.xx, pressure.yy, pressure.zz}) * volume / barPerPressureUnit;
     }

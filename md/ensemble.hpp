@@ -31,8 +31,8 @@ public:
     Observables observe(const ForceSums& forces, const MotionSums& motion, const Box& box) const;
 
     /// `pressure` is needed by a barostat alone.
-    Rescaling couple(Coupling coupling, std::int64_t step, const std::vector<KineticSums>& kinetic, const Tensor& pressure,
-                     double volume);
+    Rescaling couple(Coupling coupling, std::int64_t step, const std::vector<KineticSums>& kinetic,
+                     const Tensor& pressure, double volume);
 
 private:
     const Settings& settings_;

@@ -9,7 +9,8 @@ namespace halite {
 Evaluation evaluate(const System& system, const RunPlan& plan, const Resources& resources)
 {
     Streams streams(resources);
-    HomeAtoms home(resources.ranks, plan.domains, streams.state(), plan.groups.members(), plan.groups.share(system, resources.ranks));
+    HomeAtoms home(resources.ranks, plan.domains, streams.state(), plan.groups.members(),
+                   plan.groups.share(system, resources.ranks));
     ForceSchedule schedule(system.model, plan, resources.ranks, streams, home);
     home.repartition(system.box);
     schedule.compute({.output = Output::forcesAndSums}, system.box);

@@ -29,14 +29,17 @@ ForceSchedule::ForceSchedule(const Model& model, const RunPlan& plan, const Comm
                              const HomeAtoms& home)
     : ranks_(ranks), streams_(streams), home_(home), reach_(plan.reach), selfEnergy_(coulombSelfEnergy(model)),
       dispersionTail_(model), halo_(ranks, plan.domains, streams.nonLocal()),
-      pairs_(model, plan.list, plan.density, backendFor(streams.local().device()), {&streams.local(), &streams.nonLocal()}),
+      pairs_(model, plan.list, plan.density, backendFor(streams.local().device()),
+             {&streams.local(), &streams.nonLocal()}),
       listed_(model.topology, streams.local()), positionsCopy_(streams.local().device(), "home positions on the GPU"),
-      forces_(streams.local().device(), "home forces"), forcesOnHost_(streams.local().device().host(), "home forces on the host"),
+      forces_(streams.local().device(), "home forces"),
+      forcesOnHost_(streams.local().device().host(), "home forces on the host"),
       identitiesCopy_(streams.local().device(), "home identities on the GPU"),
       sums_(uploaded(streams.local(), "force sums", std::vector<ForceSums>(1))),
       sumsOnHost_(streams.local().device().host(), "force sums on the host", 1), events_(streams.local().device())
 {
-    if (model.settings.interactions.coulomb == CoulombKind::pme) pme_.emplace(model, plan.pmeMesh, ranks, streams.pme());
+    if (model.settings.interactions.coulomb == CoulombKind::pme)
+        pme_.emplace(model, plan.pmeMesh, ranks, streams.pme());
 }
 
 void ForceSchedule::compute(const ForceWork& work, const Box& box)
@@ -90,10 +93,12 @@ void ForceSchedule::search(const Box& box)
     }
     pairs_.buildGrid(atoms);
     if (hasHalo()) local.record(events_.gridReady);
-    const std::int64_t missing = listed_.totalTerms() - ranks_.sum(listed_.assign(pairs_.grid().atoms(), box, atoms.periodic));
+    const std::int64_t missing =
+        listed_.totalTerms() - ranks_.sum(listed_.assign(pairs_.grid().atoms(), box, atoms.periodic));
     if (missing != 0)
         throw SharedError(fmt::format("{} bonded term(s) reach further than the halo's {:.2f} nm; the system is likely "
-                                      "blowing up, so minimise it or shorten the time step", missing, reach_.interaction));
+                                      "blowing up, so minimise it or shorten the time step",
+                                      missing, reach_.interaction));
     pairs_.search(Locality::local, box);
     if (!hasHalo()) return;
     nonLocal.wait(events_.gridReady);

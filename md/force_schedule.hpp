@@ -13,13 +13,15 @@
 namespace halite {
 
 struct ForceWork {
-    int listAge = 0; ///< steps since the search; at 0 this step has one, and the home atoms have just been repartitioned
+    int listAge =
+        0; ///< steps since the search; at 0 this step has one, and the home atoms have just been repartitioned
     Output output = Output::forces;
 };
 
 class ForceSchedule {
 public:
-    ForceSchedule(const Model& model, const RunPlan& plan, const Communicator& ranks, Streams& streams, const HomeAtoms& home);
+    ForceSchedule(const Model& model, const RunPlan& plan, const Communicator& ranks, Streams& streams,
+                  const HomeAtoms& home);
 
     /// On return, work in the state's stream may use forces(). Unless the state is on the host, the GPU is still busy.
     void compute(const ForceWork& work, const Box& box);
@@ -34,7 +36,10 @@ public:
 
 private:
     const Buffer<Vec3>& positions() const { return streams_.stateIsApart() ? positionsCopy_ : home_.positions(); }
-    const Buffer<AtomIdentity>& identities() const { return streams_.stateIsApart() ? identitiesCopy_ : home_.identities(); }
+    const Buffer<AtomIdentity>& identities() const
+    {
+        return streams_.stateIsApart() ? identitiesCopy_ : home_.identities();
+    }
     bool hasHalo() const { return ranks_.size() > 1; }
 
     void publishPositions(bool withIdentities);

@@ -45,7 +45,8 @@ struct Groups {
 
     HALITE_INLINE void report(Fault::Cause cause, int atom) const
     {
-        if (atomic::claim(fault[0].cause, Fault::none, cause)) fault[0].atom = identities[atom].id, fault[0].step = step;
+        if (atomic::claim(fault[0].cause, Fault::none, cause))
+            fault[0].atom = identities[atom].id, fault[0].step = step;
     }
 };
 
@@ -151,8 +152,15 @@ struct Rescale {
 Groups groupsOf(Launch& launch, HomeAtoms& home, const Buffer<GroupRule>& rules, Buffer<Fault>& fault, float timeStep,
                 LincsAccuracy lincs, std::int64_t step)
 {
-    return {timeStep, lincs, step, launch.read(home.groupStarts()), launch.read(home.identities()), launch.read(rules),
-            launch.write(home.positions()), launch.write(home.velocities()), launch.write(fault)};
+    return {timeStep,
+            lincs,
+            step,
+            launch.read(home.groupStarts()),
+            launch.read(home.identities()),
+            launch.read(rules),
+            launch.write(home.positions()),
+            launch.write(home.velocities()),
+            launch.write(fault)};
 }
 
 std::vector<float> massesOf(const Topology& topology)
@@ -165,7 +173,8 @@ std::vector<float> massesOf(const Topology& topology)
 Integrator::Integrator(const Model& model, const ConstraintGroups& groups, HomeAtoms& home)
     : home_(home), stream_(home.stream()), timeStep_(float(model.settings.timeStep)),
       lincs_{model.settings.lincsOrder, model.settings.lincsIterations},
-      temperatureGroups_(int(model.settings.thermostat.groups.size())), rules_(uploaded(stream_, "group rules", groups.rules())),
+      temperatureGroups_(int(model.settings.thermostat.groups.size())),
+      rules_(uploaded(stream_, "group rules", groups.rules())),
       massByKind_(uploaded(stream_, "masses", massesOf(model.topology))),
       factors_(stream_.device(), "velocity factors", temperatureGroups_),
       factorsOnHost_(stream_.device().host(), "velocity factors on the host", temperatureGroups_),
@@ -173,7 +182,8 @@ Integrator::Integrator(const Model& model, const ConstraintGroups& groups, HomeA
       kineticOnHost_(stream_.device().host(), "kinetic sums on the host", kinetic_.size()),
       virial_(uploaded(stream_, "constraint virial", std::vector<Tensor>(1))),
       virialOnHost_(stream_.device().host(), "constraint virial on the host", 1),
-      fault_(uploaded(stream_, "fault", std::vector<Fault>(1))), faultOnHost_(stream_.device().host(), "fault on the host", 1)
+      fault_(uploaded(stream_, "fault", std::vector<Fault>(1))),
+      faultOnHost_(stream_.device().host(), "fault on the host", 1)
 {
 }
 
@@ -181,7 +191,8 @@ void Integrator::constrainStart(std::int64_t step)
 {
     if (home_.count() == 0) return;
     Launch launch(stream_, "constrain the start");
-    forEach(launch, {0, home_.groupCount()}, ConstrainStart{groupsOf(launch, home_, rules_, fault_, timeStep_, lincs_, step)});
+    forEach(launch, {0, home_.groupCount()},
+            ConstrainStart{groupsOf(launch, home_, rules_, fault_, timeStep_, lincs_, step)});
 }
 
 void Integrator::advance(const Buffer<Vec3>& forces, std::int64_t step, bool withVirial)
@@ -202,7 +213,8 @@ void Integrator::sumKineticEnergy(Moment moment)
     const auto sums = launch.accumulate(kinetic_).subspan(moment == Moment::beforeUpdate ? 0 : temperatureGroups_);
     for (int group = 0; group < temperatureGroups_; group++)
         sumEach(launch, {0, home_.count()},
-                AddKinetic{unsigned(group), launch.read(home_.identities()), launch.read(massByKind_), launch.read(home_.velocities())},
+                AddKinetic{unsigned(group), launch.read(home_.identities()), launch.read(massByKind_),
+                           launch.read(home_.velocities())},
                 sums.subspan(group));
 }
 
@@ -217,8 +229,9 @@ void Integrator::rescale(const Rescaling& rescaling)
     Launch launch(stream_, "rescale");
     const Vec3 s = rescaling.stretch;
     forEach(launch, {0, home_.count()},
-            Rescale{rescaling.drift, s, Vec3{1 / s.x, 1 / s.y, 1 / s.z}, launch.read(factors_), launch.read(home_.identities()),
-                    launch.write(home_.positions()), launch.write(home_.velocities())});
+            Rescale{rescaling.drift, s, Vec3{1 / s.x, 1 / s.y, 1 / s.z}, launch.read(factors_),
+                    launch.read(home_.identities()), launch.write(home_.positions()),
+                    launch.write(home_.velocities())});
 }
 
 const MotionSums& Integrator::collect()

@@ -30,16 +30,20 @@ void checkInteractions(const System& system)
         throw InputError(model.origin, "rcoulomb = {:g} nm exceeds half the box ({:.4g} nm); enlarge the box",
                          s.coulombCutoff, longestCutoff(system.box));
     if (s.vdwCutoff > s.coulombCutoff)
-        throw InputError(model.origin, "rvdw = {:g} nm exceeds rcoulomb = {:g} nm; make them equal", s.vdwCutoff, s.coulombCutoff);
+        throw InputError(model.origin, "rvdw = {:g} nm exceeds rcoulomb = {:g} nm; make them equal", s.vdwCutoff,
+                         s.coulombCutoff);
     std::size_t kinds = 0;
     for (const MoleculeType& molecule : model.topology.moleculeTypes) kinds += molecule.atoms.size();
     if (kinds > mostAtomKinds)
-        throw InputError(model.origin, "the molecule types have {} atoms between them; Halite takes {}", kinds, mostAtomKinds);
+        throw InputError(model.origin, "the molecule types have {} atoms between them; Halite takes {}", kinds,
+                         mostAtomKinds);
     if (s.coulomb != CoulombKind::pme) return;
     const auto [x, y, z] = s.pmeMesh;
     if (std::min({x, y, z}) < s.pmeOrder || double(x) * y * z > std::numeric_limits<int>::max())
-        throw InputError(model.origin, "a PME mesh of {} x {} x {} cannot be used; it needs pme-order points each way, and "
-                         "under 2^31 in all", x, y, z);
+        throw InputError(model.origin,
+                         "a PME mesh of {} x {} x {} cannot be used; it needs pme-order points each way, and "
+                         "under 2^31 in all",
+                         x, y, z);
     coulombEvaluator(model); // throws if ewald-rtol is out of reach
 }
 
@@ -89,10 +93,12 @@ RunPlan withDomains(RunPlan plan, const System& system, const PlanRequest& reque
 {
     // A term's span changes as it vibrates and twists. If one outgrows this, the search finds it missing and stops.
     plan.reach.interaction = std::max(plan.list.outerRadius, 1.25 * longestTermSpan(system));
-    plan.domains = request.domains ? DomainGrid{*request.domains} : chooseDomainGrid(system.box, request.ranks, plan.reach.haloWidth());
+    plan.domains = request.domains ? DomainGrid{*request.domains}
+                                   : chooseDomainGrid(system.box, request.ranks, plan.reach.haloWidth());
     const auto [x, y, z] = plan.domains.cells;
     if (std::min({x, y, z}) < 1 || double(x) * y * z != request.ranks)
-        throw InputError("-dd", "{} x {} x {} domains do not match the {} rank(s); their product must", x, y, z, request.ranks);
+        throw InputError("-dd", "{} x {} x {} domains do not match the {} rank(s); their product must", x, y, z,
+                         request.ranks);
     return plan;
 }
 
@@ -112,7 +118,8 @@ RunPlan planRun(const System& system, const PlanRequest& request)
                                      .atomsPerRank = double(system.positions.size()) / request.ranks,
                                      .onGpu = request.onGpu,
                                      .searchInterval = request.searchInterval});
-    plan.pmeMesh = request.tunePme ? fastMesh(model.settings.interactions.pmeMesh) : model.settings.interactions.pmeMesh;
+    plan.pmeMesh =
+        request.tunePme ? fastMesh(model.settings.interactions.pmeMesh) : model.settings.interactions.pmeMesh;
     return withDomains(std::move(plan), system, request);
 }
 
@@ -120,7 +127,8 @@ RunPlan planEvaluation(const System& system, const PlanRequest& request)
 {
     refuseUnsupported(system.model, false);
     checkInteractions(system);
-    RunPlan plan{ConstraintGroups::none(system.model.topology), occupiedDensity(system), planWithoutMotion(system.model)};
+    RunPlan plan{ConstraintGroups::none(system.model.topology), occupiedDensity(system),
+                 planWithoutMotion(system.model)};
     plan.reach.group = plan.groups.radius(system);
     plan.pmeMesh = system.model.settings.interactions.pmeMesh;
     return withDomains(std::move(plan), system, request);

@@ -98,11 +98,12 @@ void Simulation::couple(Coupling coupling, const std::vector<KineticSums>& kinet
     if (coupling.barostat) {
         const Vec3d stretch = rescaling.stretch.as<double>();
         if (!(norm(stretch - Vec3d{1, 1, 1}) < 0.2))
-            throw SharedError(fmt::format("step {}: a pressure of {:.3g} bar would scale the box by {:.3g} at once. {}", step_,
-                                          pressure.trace() / 3, stretch.z, blowUpAdvice));
+            throw SharedError(fmt::format("step {}: a pressure of {:.3g} bar would scale the box by {:.3g} at once. {}",
+                                          step_, pressure.trace() / 3, stretch.z, blowUpAdvice));
         box_ = {scaled(box_.a, stretch), scaled(box_.b, stretch), scaled(box_.c, stretch)};
         if (const auto problem = outgrown(plan_, model_.settings.interactions, box_))
-            throw SharedError(fmt::format("step {}: the box has shrunk, and {}; start with a larger system", step_, *problem));
+            throw SharedError(
+                fmt::format("step {}: the box has shrunk, and {}; start with a larger system", step_, *problem));
     }
     integrator_.rescale(rescaling);
 }

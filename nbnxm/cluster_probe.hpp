@@ -33,7 +33,8 @@ public:
         const Vector3<Real> b = point - origin_.as<Real>();
         Real least(0);
         HALITE_UNROLL
-        for (const Float4& t : terms_) least = lesser(least, Real(t.x) * b.x + (Real(t.y) * b.y + (Real(t.z) * b.z + Real(t.w))));
+        for (const Float4& t : terms_)
+            least = lesser(least, Real(t.x) * b.x + (Real(t.y) * b.y + (Real(t.z) * b.z + Real(t.w))));
         return Real(shrink) * norm2(b) + least < Real(radius2_);
     }
 

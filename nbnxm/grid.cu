@@ -18,7 +18,8 @@ GridGeometry layOut(const AtomSet& atoms, double density, int firstColumn)
     const double mostColumns = 1024.0 + atoms.count(); // bounds the tables for a droplet in a vast box
     const double side = std::max(std::cbrt(clusterSize / density), std::sqrt(extent.x * extent.y / mostColumns));
     GridGeometry geometry{.bounds = atoms.bounds, .cells = {1, 1, 1}, .firstColumn = firstColumn};
-    for (int d = 0; d < 2 && atoms.count() > 0; d++) geometry.cells[d] = std::max(1, int(std::lround(extent[d] / side)));
+    for (int d = 0; d < 2 && atoms.count() > 0; d++)
+        geometry.cells[d] = std::max(1, int(std::lround(extent[d] / side)));
     return geometry;
 }
 
@@ -167,7 +168,8 @@ void Grid::build(Stream& stream, const DomainAtoms& domain, const PairPotential&
     }
     constexpr double finestStep = 0.01; // nm
     const double height = domain.sets.nonLocal.bounds.high.z - domain.sets.nonLocal.bounds.low.z;
-    const int steps = int(std::min(1 + height / finestStep, double(std::numeric_limits<int>::max() / columnCount_)));
+    const int mostSteps = std::numeric_limits<int>::max() / columnCount_; // for a key to fit
+    const int steps = int(std::min<double>(1 + height / finestStep, mostSteps));
     for (const Locality locality : localities) setHeightSteps(geometry_[locality], steps);
 
     sortAtoms(stream, domain);
@@ -194,8 +196,8 @@ void Grid::layOutColumns(Stream& stream)
     {
         Launch launch(stream, "search: grid");
         forEach(launch, {0, columnCount_},
-                CountColumn{launch.read(sorter_.sortedKeys()), geometry_.local.keysPerColumn, launch.write(sortedStarts_),
-                            launch.write(scanner_.counts(columnCount_))});
+                CountColumn{launch.read(sorter_.sortedKeys()), geometry_.local.keysPerColumn,
+                            launch.write(sortedStarts_), launch.write(scanner_.counts(columnCount_))});
     }
     const int end = firstSlot + scanner_.scan(stream), firstHaloColumn = geometry_.nonLocal.firstColumn;
     if (end > mostSlots) throw std::runtime_error("a rank can hold 134 million atoms with its halo; use more ranks");
@@ -214,8 +216,8 @@ void Grid::fillSlots(Stream& stream, const DomainAtoms& domain, const PairPotent
     slotOfAtom_.resize(sorter_.order().size());
 
     Launch launch(stream, "search: grid");
-    const SlotTables slots{launch.write(atoms_.xq), launch.write(charges_), launch.write(lj_),
-                           launch.write(atoms_.identities), launch.write(keys_), launch.write(tags_),
+    const SlotTables slots{launch.write(atoms_.xq),         launch.write(charges_), launch.write(lj_),
+                           launch.write(atoms_.identities), launch.write(keys_),    launch.write(tags_),
                            launch.write(atomOfSlot_)};
     forEach(launch, {0, slotCount}, PadSlot{slots, launch.write(atoms_.forces)});
     for (const Locality locality : localities) {

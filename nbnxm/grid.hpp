@@ -47,7 +47,10 @@ public:
     SlottedAtoms& atoms() { return atoms_; }
     const SlottedAtoms& atoms() const { return atoms_; }
     const Buffer<LjAtom<float>>& lj() const { return lj_; }
-    Range homeClusters() const { return {atoms_.slots.local.begin / clusterSize, atoms_.slots.local.end / clusterSize}; }
+    Range homeClusters() const
+    {
+        return {atoms_.slots.local.begin / clusterSize, atoms_.slots.local.end / clusterSize};
+    }
     Int3 periodic() const { return periodic_; }
     GridView view(Launch& launch, Locality locality) const;
 

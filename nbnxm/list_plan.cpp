@@ -24,7 +24,9 @@ public:
     {
         const double cutoff = settings_.interactions.coulombCutoff;
         int low = -1, high = int((std::min(conditions_.longestRadius, 3 * cutoff) - cutoff) / radiusStep);
-        const auto suffices = [&](int steps) { return isAccurate(cutoff + steps * radiusStep, interval, oldest, share); };
+        const auto suffices = [&](int steps) {
+            return isAccurate(cutoff + steps * radiusStep, interval, oldest, share);
+        };
         if (high < 0 || !suffices(high)) return std::numeric_limits<double>::infinity();
         while (high - low > 1) {
             const int middle = (low + high) / 2;
@@ -49,7 +51,8 @@ private:
     bool isAccurate(double radius, int interval, int oldest, double share) const
     {
         const double age = oldest * settings_.timeStep;
-        if (missed_.energy(radius, age) > share * settings_.list.driftTolerance * interval * settings_.timeStep) return false;
+        if (missed_.energy(radius, age) > share * settings_.list.driftTolerance * interval * settings_.timeStep)
+            return false;
         if (settings_.list.pressureTolerance <= 0) return true;
         // The mean over the list's life, from the ends of equal parts of it, which errs on the high side.
         constexpr int parts = 5;
@@ -73,12 +76,13 @@ ListPlan planOfInput(const Model& model, const ListConditions& conditions, const
 {
     const ListSettings& list = model.settings.list;
     if (conditions.searchInterval.value_or(0) > list.interval)
-        throw InputError("-nstlist", "{}, so the input's rlist holds, and that was set for nstlist = {}; change both there",
-                         why, list.interval);
+        throw InputError("-nstlist",
+                         "{}, so the input's rlist holds, and that was set for nstlist = {}; change both there", why,
+                         list.interval);
     const double radius = std::max(list.radius, model.settings.interactions.coulombCutoff);
     if (radius > conditions.longestRadius)
-        throw InputError(model.origin, "rlist = {:g} nm is more than this box allows ({:.3f} nm); enlarge the box", radius,
-                         conditions.longestRadius);
+        throw InputError(model.origin, "rlist = {:g} nm is more than this box allows ({:.3f} nm); enlarge the box",
+                         radius, conditions.longestRadius);
     return {conditions.searchInterval.value_or(list.interval), radius, 0, radius,
             fmt::format("the input's rlist holds, since {}", why)};
 }
@@ -89,12 +93,14 @@ ListPlan planPairList(const Model& model, const ListConditions& conditions)
 {
     const ListSettings& list = model.settings.list;
     if (list.driftTolerance <= 0) return planOfInput(model, conditions, "verlet-buffer-tolerance is off");
-    if (conditions.temperature <= 0) return planOfInput(model, conditions, "there is no temperature to size a buffer by");
+    if (conditions.temperature <= 0)
+        return planOfInput(model, conditions, "there is no temperature to size a buffer by");
 
     // With two lists, a pair can be missed by either, so each gets half of the tolerances.
     const Planner planner(model, conditions);
     std::vector<std::pair<int, double>> innerLists;
-    for (const int interval : {4, 6, 8, 10, 12, 16, 20}) innerLists.emplace_back(interval, planner.radiusFor(interval, interval, 0.5));
+    for (const int interval : {4, 6, 8, 10, 12, 16, 20})
+        innerLists.emplace_back(interval, planner.radiusFor(interval, interval, 0.5));
 
     std::vector<int> intervals{1, 2, 5, 10, 20, 25, 40, 50, 80, 100, 125, 200};
     if (conditions.searchInterval) intervals = {*conditions.searchInterval};
@@ -105,7 +111,8 @@ ListPlan planPairList(const Model& model, const ListConditions& conditions)
             best = plan;
     };
     for (const int interval : intervals) {
-        const double single = planner.radiusFor(interval, interval - 1, 1), outer = planner.radiusFor(interval, interval - 1, 0.5);
+        const double single = planner.radiusFor(interval, interval - 1, 1),
+                     outer = planner.radiusFor(interval, interval - 1, 0.5);
         consider({interval, single, 0, single});
         for (const auto& [pruneInterval, inner] : innerLists)
             if (pruneInterval < interval) consider({interval, outer, pruneInterval, inner});
@@ -114,9 +121,10 @@ ListPlan planPairList(const Model& model, const ListConditions& conditions)
         throw InputError(conditions.searchInterval ? "-nstlist" : model.origin,
                          "a list that lasts {} steps needs a longer radius than this box allows; search more often",
                          intervals.front());
-    best->reason = fmt::format("the cheapest for a drift of {:g} kJ/mol/ps per atom{} at {:.0f} K", list.driftTolerance,
-                               list.pressureTolerance > 0 ? fmt::format(" and a pressure error of {:g} bar", list.pressureTolerance) : "",
-                               conditions.temperature);
+    best->reason = fmt::format(
+        "the cheapest for a drift of {:g} kJ/mol/ps per atom{} at {:.0f} K", list.driftTolerance,
+        list.pressureTolerance > 0 ? fmt::format(" and a pressure error of {:g} bar", list.pressureTolerance) : "",
+        conditions.temperature);
     return *best;
 }
 

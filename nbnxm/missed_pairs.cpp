@@ -13,10 +13,12 @@ namespace halite {
 namespace {
 
 using std::numbers::pi;
+using Mobility = MissedPairs::Mobility;
+using Expansion = MissedPairs::Expansion;
 
 /// V(cutoff - depth) = c0 + c1 depth + c2 depth^2, from potential(r) -> PairTerm.
 template<class Potential>
-std::array<double, 3> expandAt(double cutoff, const Potential& potential)
+Expansion expandAt(double cutoff, const Potential& potential)
 {
     constexpr double step = 1e-3;
     const auto force = [&](double r) { return potential(r).forceOverR * r; };
@@ -43,7 +45,8 @@ std::vector<Partner> heaviestPartners(const MoleculeType& molecule)
             if (molecule.atoms[other].mass > partners[atom].mass) partners[atom] = {molecule.atoms[other].mass, length};
     };
     for (const Constraint& c : molecule.constraints) tie(c.atoms[0], c.atoms[1], c.length);
-    for (const Settle& s : molecule.settles) tie(s.atoms[0], s.atoms[1], s.lengthOH), tie(s.atoms[0], s.atoms[2], s.lengthOH);
+    for (const Settle& s : molecule.settles)
+        tie(s.atoms[0], s.atoms[1], s.lengthOH), tie(s.atoms[0], s.atoms[2], s.lengthOH);
     return partners;
 }
 
@@ -52,6 +55,42 @@ struct Population {
     double absoluteCharge = 0;
     std::map<int, double> ljTypes;
 };
+
+std::map<Mobility, Population> populationsOf(const Topology& topology)
+{
+    std::map<Mobility, Population> byMobility;
+    const auto counts = topology.moleculeCounts();
+    for (std::size_t type = 0; type < counts.size(); type++) {
+        const MoleculeType& molecule = topology.moleculeTypes[type];
+        const std::vector<Partner> partners = heaviestPartners(molecule);
+        const double share = double(counts[type]) / topology.atomCount();
+        for (std::size_t k = 0; k < molecule.atoms.size() && share > 0; k++) {
+            const Atom& atom = molecule.atoms[k];
+            const double total = atom.mass + partners[k].mass, lever = partners[k].mass / total;
+            Population& population = byMobility[{coarse(total, true), coarse(lever / atom.mass, false),
+                                                 coarse(lever * partners[k].distance, false)}];
+            population.absoluteCharge += share * std::abs(atom.charge);
+            population.ljTypes[atom.ljType] += share;
+        }
+    }
+    return byMobility;
+}
+
+Expansion ljExpansion(const Topology& topology, const InteractionSettings& settings, const Population& a,
+                      const Population& b, double weight)
+{
+    Expansion sum{};
+    for (const auto& [typeA, shareA] : a.ljTypes)
+        for (const auto& [typeB, shareB] : b.ljTypes) {
+            const LjPair& pair = topology.lj(typeA, typeB);
+            const Expansion own = expandAt(settings.vdwCutoff, [&](double r) {
+                const PairTerm<double> term = lennardJones<double>(std::pow(r, -6), 6.0 * pair.c6, 12.0 * pair.c12);
+                return PairTerm<double>{term.forceOverR / (r * r), term.energy};
+            });
+            for (int n = settings.shiftVdw ? 1 : 0; n < 3; n++) sum[n] += weight * shareA * shareB * std::abs(own[n]);
+        }
+    return sum;
+}
 
 } // namespace
 
@@ -68,7 +107,8 @@ double occupiedDensity(const System& system)
     for (const Vec3& position : system.positions) {
         const Vec3d s = system.box.fractional(position.as<double>());
         std::int64_t cell = 0;
-        for (int d = 0; d < 3; d++) cell = cell * std::int64_t(cells[d]) + std::int64_t((s[d] - std::floor(s[d])) * cells[d]);
+        for (int d = 0; d < 3; d++)
+            cell = cell * std::int64_t(cells[d]) + std::int64_t((s[d] - std::floor(s[d])) * cells[d]);
         others += 2 * counts[cell]++;
     }
     const double atoms = double(system.positions.size()), volume = system.box.volume();
@@ -79,47 +119,22 @@ MissedPairs::MissedPairs(const Model& model, double density, double temperature)
     : settings_(model.settings.interactions), density_(density), temperature_(temperature)
 {
     const Topology& topology = model.topology;
-    std::map<Mobility, Population> byMobility;
-    const auto counts = topology.moleculeCounts();
-    for (std::size_t type = 0; type < counts.size(); type++) {
-        const MoleculeType& molecule = topology.moleculeTypes[type];
-        const std::vector<Partner> partners = heaviestPartners(molecule);
-        const double share = double(counts[type]) / topology.atomCount();
-        for (std::size_t k = 0; k < molecule.atoms.size() && share > 0; k++) {
-            const Atom& atom = molecule.atoms[k];
-            const double total = atom.mass + partners[k].mass, lever = partners[k].mass / total;
-            Population& population = byMobility[{coarse(total, true), coarse(lever / atom.mass, false),
-                                                 coarse(lever * partners[k].distance, false)}];
-            population.absoluteCharge += share * std::abs(atom.charge);
-            population.ljTypes[atom.ljType] += share;
-        }
-    }
     std::vector<Population> populations;
-    for (const auto& [mobility, population] : byMobility) mobilities_.push_back(mobility), populations.push_back(population);
+    for (const auto& [mobility, population] : populationsOf(topology))
+        mobilities_.push_back(mobility), populations.push_back(population);
 
-    const double beta = ewaldBeta(settings_), rvdw = settings_.vdwCutoff;
+    const double beta = ewaldBeta(settings_);
     const Expansion unitCharges =
         expandAt(settings_.coulombCutoff, [&](double r) { return shortRangeCoulomb(settings_, beta, r); });
-    const auto ljExpansion = [&](const LjPair& pair) {
-        Expansion expansion = expandAt(rvdw, [&](double r) {
-            const PairTerm<double> term = lennardJones<double>(std::pow(r, -6), 6.0 * pair.c6, 12.0 * pair.c12);
-            return PairTerm<double>{term.forceOverR / (r * r), term.energy};
-        });
-        if (settings_.shiftVdw) expansion[0] = 0;
-        return expansion;
-    };
     for (int first = 0; first < int(populations.size()); first++)
         for (int second = first; second < int(populations.size()); second++) {
             const Population &a = populations[first], &b = populations[second];
             const double weight = first == second ? 0.5 : 1;
             PairClass& pairs = classes_.emplace_back(PairClass{first, second});
             for (int n = 0; n < 3; n++)
-                pairs.coulomb[n] = weight * coulombFactor(settings_) * a.absoluteCharge * b.absoluteCharge * std::abs(unitCharges[n]);
-            for (const auto& [typeA, shareA] : a.ljTypes)
-                for (const auto& [typeB, shareB] : b.ljTypes) {
-                    const Expansion expansion = ljExpansion(topology.lj(typeA, typeB));
-                    for (int n = 0; n < 3; n++) pairs.lj[n] += weight * shareA * shareB * std::abs(expansion[n]);
-                }
+                pairs.coulomb[n] =
+                    weight * coulombFactor(settings_) * a.absoluteCharge * b.absoluteCharge * std::abs(unitCharges[n]);
+            pairs.lj = ljExpansion(topology, settings_, a, b, weight);
         }
 }
 
@@ -127,7 +142,8 @@ double MissedPairs::variance(const Mobility& mobility, double age) const
 {
     // Flight is taken to be free, which in a liquid overstates it. Rotation ends in a random direction of the arm.
     const double kTt2 = boltzmann * temperature_ * age * age, randomised = 2 * mobility.arm * mobility.arm / 3;
-    const double rotation = randomised > 0 ? -randomised * std::expm1(-kTt2 * mobility.rotationInvMass / randomised) : 0;
+    const double rotation =
+        randomised > 0 ? -randomised * std::expm1(-kTt2 * mobility.rotationInvMass / randomised) : 0;
     return kTt2 / mobility.totalMass + rotation;
 }
 
@@ -158,7 +174,9 @@ double MissedPairs::energy(double radius, double age) const
     double sum = 0;
     for (const PairClass& pairs : classes_) {
         const Expansion coulomb = depthMoments(pairs, settings_.coulombCutoff, radius, age);
-        const Expansion lj = settings_.vdwCutoff == settings_.coulombCutoff ? coulomb : depthMoments(pairs, settings_.vdwCutoff, radius, age);
+        const Expansion lj = settings_.vdwCutoff == settings_.coulombCutoff
+                                 ? coulomb
+                                 : depthMoments(pairs, settings_.vdwCutoff, radius, age);
         for (int n = 0; n < 3; n++) sum += pairs.coulomb[n] * coulomb[n] + pairs.lj[n] * lj[n];
     }
     return density_ * sum;

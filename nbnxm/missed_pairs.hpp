@@ -22,7 +22,6 @@ public:
     /// The pressure of the missed Lennard-Jones forces at that age, in bar.
     double pressure(double radius, double age) const;
 
-private:
     /// How an atom moves: freely with its total mass, and around the heaviest atom that it is constrained to.
     struct Mobility {
         double totalMass, rotationInvMass, arm;
@@ -32,6 +31,7 @@ private:
     /// The Taylor coefficients of a potential at its cut-off, in size, weighted by how common the pairs are.
     using Expansion = std::array<double, 3>;
 
+private:
     struct PairClass {
         int first, second; ///< mobilities
         Expansion coulomb{}, lj{};

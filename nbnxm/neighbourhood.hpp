@@ -100,7 +100,8 @@ public:
         };
         const float gapX = gap(0, x), gapY = gap(1, y), height2 = in_.radius * in_.radius - gapX * gapX - gapY * gapY;
         Range slots{loadConstant(in_.grid.columnStarts[column]), loadConstant(in_.grid.columnStarts[column + 1])};
-        if (in_.locality == Locality::local) slots.begin = std::max(slots.begin, first_ + (shift < noShift ? clusterSize : 0));
+        if (in_.locality == Locality::local)
+            slots.begin = std::max(slots.begin, first_ + (shift < noShift ? clusterSize : 0));
         if (height2 <= 0 || slots.empty()) return {};
         const float height = std::sqrt(height2);
         return {lowerBound(in_.grid.keys, slots, g.key(column, w.cluster.low.z - height)),
@@ -114,7 +115,8 @@ public:
         const int id = int(tag >> 1);
         unsigned suspects = 0, included = counted;
         HALITE_UNROLL
-        for (int i = 0; i < clusterSize; i++) suspects |= unsigned(id - lowestExcluded_[i]) < excludedSpan_[i] ? 1U << i : 0;
+        for (int i = 0; i < clusterSize; i++)
+            suspects |= unsigned(id - lowestExcluded_[i]) < excludedSpan_[i] ? 1U << i : 0;
         for (suspects &= counted; suspects != 0; suspects &= suspects - 1) {
             const int i = lowestBit(suspects);
             const AtomIdentity atom = loadConstant(in_.identities[first_ + i]);

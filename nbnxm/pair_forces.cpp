@@ -2,10 +2,11 @@
 
 namespace halite {
 
-PairForces::PairForces(const Model& model, const ListPlan& plan, double density, std::unique_ptr<PairBackend> backend,
+PairForces::PairForces(const Model& model, ListPlan plan, double density, std::unique_ptr<PairBackend> backend,
                        PerLocality<Stream*> streams)
-    : plan_(plan), streams_(streams), backend_(std::move(backend)), potential_(model, *streams.local),
-      grid_(streams.local->device(), density), lists_{PairList(streams.local->device()), PairList(streams.local->device())}
+    : plan_(std::move(plan)), streams_(streams), backend_(std::move(backend)), potential_(model, *streams.local),
+      grid_(streams.local->device(), density),
+      lists_{PairList(streams.local->device()), PairList(streams.local->device())}
 {
 }
 
@@ -39,8 +40,8 @@ void PairForces::rollingPrune(Locality locality, const Box& box, int age)
 
 std::string PairForces::description() const
 {
-    return backend_->description() +
-           (potential_.followsCombinationRule() ? "; LJ by the Lorentz-Berthelot rule" : "; LJ from a table of type pairs");
+    return backend_->description() + (potential_.followsCombinationRule() ? "; LJ by the Lorentz-Berthelot rule"
+                                                                          : "; LJ from a table of type pairs");
 }
 
 } // namespace halite

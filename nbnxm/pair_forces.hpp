@@ -10,7 +10,7 @@ namespace halite {
 
 class PairForces {
 public:
-    PairForces(const Model& model, const ListPlan& plan, double density, std::unique_ptr<PairBackend> backend,
+    PairForces(const Model& model, ListPlan plan, double density, std::unique_ptr<PairBackend> backend,
                PerLocality<Stream*> streams);
 
     /// Sorts the atoms into slots, in the local stream.

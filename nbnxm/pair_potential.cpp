@@ -19,7 +19,7 @@ std::vector<int> typesInUse(const Topology& topology)
 {
     std::vector<int> types = tabulateKinds(topology, [](const MoleculeType& m, int k) { return m.atoms[k].ljType; });
     std::ranges::sort(types);
-    types.erase(std::unique(types.begin(), types.end()), types.end());
+    types.erase(std::ranges::unique(types).begin(), types.end());
     return types;
 }
 

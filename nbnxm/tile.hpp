@@ -41,14 +41,15 @@ struct ICluster {
         HALITE_UNROLL
         for (int i = 0; i < clusterSize; i++) {
             const Vector3<Real> d = xq[i].xyz().template as<Real>() - j.position;
-            const PairResult<Real> pair = potential.template between<kind>(norm2(d), Real(xq[i].w) * j.charge, lj[i], j.lj,
-                                                                           maskBit(i), maskBit(clusterSize + i));
+            const PairResult<Real> pair = potential.template between<kind>(norm2(d), Real(xq[i].w) * j.charge, lj[i],
+                                                                           j.lj, maskBit(i), maskBit(clusterSize + i));
             forces[i] += pair.forceOverR * d;
             onJ -= pair.forceOverR * d;
             if constexpr (output == Output::forcesAndSums)
                 coulombEnergy = coulombEnergy + pair.coulombEnergy, ljEnergy = ljEnergy + pair.ljEnergy;
         }
-        if constexpr (output == Output::forcesAndSums) jMoments += outer(j.position - xq[0].xyz().template as<Real>(), onJ);
+        if constexpr (output == Output::forcesAndSums)
+            jMoments += outer(j.position - xq[0].xyz().template as<Real>(), onJ);
         return onJ;
     }
 
@@ -56,7 +57,8 @@ struct ICluster {
     {
         Symmetric3<Real> moments = jMoments;
         HALITE_UNROLL
-        for (int i = 1; i < clusterSize; i++) moments += outer((xq[i].xyz() - xq[0].xyz()).template as<Real>(), forces[i]);
+        for (int i = 1; i < clusterSize; i++)
+            moments += outer((xq[i].xyz() - xq[0].xyz()).template as<Real>(), forces[i]);
         return Real(-0.5) * moments;
     }
 };

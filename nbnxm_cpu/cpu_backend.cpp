@@ -58,9 +58,9 @@ void CpuPairBackend::addForces(const PairWork& work, const char* name, Buffer<Fo
     const auto rows = launch.read(work.list.innerRows);
     const auto forces = launch.accumulate(atoms.forces, reach);
     ForceSums* const total = sums ? launch.accumulate(*sums).data() : nullptr;
-    const SimdPairInput input{shiftVectors(work.box),        launch.read(work.list.innerEntries),
-                              launch.read(work.list.masks),  launch.read(atoms.xq, reach),
-                              launch.read(work.grid.lj()),   work.potential.terms(launch)};
+    const SimdPairInput input{shiftVectors(work.box),       launch.read(work.list.innerEntries),
+                              launch.read(work.list.masks), launch.read(atoms.xq, reach),
+                              launch.read(work.grid.lj()),  work.potential.terms(launch)};
 
     threadForces_.resize(omp_get_max_threads() - 1);
     for (std::vector<Float4>& own : threadForces_) own.resize(forces.size());

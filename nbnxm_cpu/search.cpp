@@ -60,8 +60,8 @@ private:
         for (int kind = 0; kind < 3; kind++)
             piece.entries.insert(piece.entries.end(), byKind_[kind].begin(), byKind_[kind].begin() + counts[kind]);
         piece.entries.resize(firstEntry + std::size_t(divideUp(near.size(), tileSize)) * tileSize, nobody);
-        piece.rows.push_back(
-            makeRow(cluster, int(firstEntry / tileSize), int(firstMask), counts[0], counts[0] + counts[1], near.size()));
+        piece.rows.push_back(makeRow(cluster, int(firstEntry / tileSize), int(firstMask), counts[0],
+                                     counts[0] + counts[1], near.size()));
     }
 
     const SearchInput& in_;

@@ -20,12 +20,14 @@ struct Lanes {
         if (first + packWidth <= int(list.size()))
             memcpy(values.data(), &list[first], sizeof(values));
         else
-            for (int lane = 0; lane < packWidth; lane++) values[lane] = first + lane < int(list.size()) ? list[first + lane] : filler;
+            for (int lane = 0; lane < packWidth; lane++)
+                values[lane] = first + lane < int(list.size()) ? list[first + lane] : filler;
     }
 };
 
 /// x, y, z and q of the images that the entries name.
-HALITE_INLINE std::array<Pack, 4> loadAtoms(const Lanes<Entry>& entries, const Shifts& shifts, std::span<const Float4> xq)
+HALITE_INLINE std::array<Pack, 4> loadAtoms(const Lanes<Entry>& entries, const Shifts& shifts,
+                                            std::span<const Float4> xq)
 {
     const auto atomAt = [&](int lane) {
         const Entry entry = entries.values[lane];
@@ -33,6 +35,12 @@ HALITE_INLINE std::array<Pack, 4> loadAtoms(const Lanes<Entry>& entries, const S
     };
     return transposed({Pack(joinQuads(Floats(), 0, atomAt)), Pack(joinQuads(Floats(), 1, atomAt)),
                        Pack(joinQuads(Floats(), 2, atomAt)), Pack(joinQuads(Floats(), 3, atomAt))});
+}
+
+HALITE_INLINE LjAtom<Pack> loadLj(const Lanes<Entry>& entries, std::span<const LjAtom<float>> lj)
+{
+    const auto slots = hn::And(hn::LoadU(Words(), entries.values.data()), hn::Set(Words(), mostSlots - 1));
+    return gather(lj.data(), hn::BitCast(Integers(), slots));
 }
 
 HALITE_INLINE void addToAtoms(const Lanes<Entry>& entries, const Vector3<Pack>& force, std::span<Float4> forces)
@@ -53,7 +61,8 @@ int keepNear(const ClusterProbe& probe, const Shifts& shifts, std::span<const Fl
         const Lanes<Entry> entries(from, first, nobody);
         const auto [x, y, z, q] = loadAtoms(entries, shifts, xq);
         const auto near = hn::RebindMask(Words(), probe.isNear(Vector3<Pack>{x, y, z}).raw);
-        kept += int(hn::CompressBlendedStore(hn::LoadU(Words(), entries.values.data()), near, Words(), to.data() + kept));
+        kept +=
+            int(hn::CompressBlendedStore(hn::LoadU(Words(), entries.values.data()), near, Words(), to.data() + kept));
     }
     return kept;
 }
@@ -61,7 +70,8 @@ int keepNear(const ClusterProbe& probe, const Shifts& shifts, std::span<const Fl
 template<class Potential, Output output>
 class RowKernel {
 public:
-    HALITE_INLINE RowKernel(const SimdPairInput& in, const Potential& potential, const Row& row, std::span<Float4> forces)
+    HALITE_INLINE RowKernel(const SimdPairInput& in, const Potential& potential, const Row& row,
+                            std::span<Float4> forces)
         : in_(in), potential_(potential), row_(row), forces_(forces), cluster_(in.xq, in.lj, row.cluster)
     {
     }
@@ -78,7 +88,8 @@ public:
         }
         if constexpr (output == Output::forcesAndSums) {
             const Symmetric3<Pack> v = cluster_.virial();
-            sums->virial += {sumOfLanes(v.xx), sumOfLanes(v.yy), sumOfLanes(v.zz), sumOfLanes(v.xy), sumOfLanes(v.xz), sumOfLanes(v.yz)};
+            sums->virial += {sumOfLanes(v.xx), sumOfLanes(v.yy), sumOfLanes(v.zz),
+                             sumOfLanes(v.xy), sumOfLanes(v.xz), sumOfLanes(v.yz)};
             (*sums)[EnergyKind::coulombShortRange] += sumOfLanes(cluster_.coulombEnergy);
             (*sums)[EnergyKind::ljShortRange] += sumOfLanes(cluster_.ljEnergy);
         }
@@ -91,11 +102,8 @@ private:
         for (; place_ < end; place_ += packWidth) {
             const Lanes<Entry> entries(in_.entries.subspan(row_.firstEntry(), row_.size), place_, nobody);
             const auto [x, y, z, q] = loadAtoms(entries, in_.shifts, in_.xq);
-            JAtom<Pack> j{{x, y, z}, q, {Pack(0), Pack(0)}};
-            if constexpr (kind != EntryKind::chargeOnly) {
-                const auto slots = hn::And(hn::LoadU(Words(), entries.values.data()), hn::Set(Words(), mostSlots - 1));
-                j.lj = gather(in_.lj.data(), hn::BitCast(Integers(), slots));
-            }
+            const JAtom<Pack> j{
+                {x, y, z}, q, kind == EntryKind::chargeOnly ? LjAtom<Pack>{Pack(0), Pack(0)} : loadLj(entries, in_.lj)};
             auto masks = hn::Zero(Words());
             if constexpr (kind == EntryKind::masked) {
                 const Lanes<PairMask> narrow(in_.masks.subspan(row_.firstMask, row_.maskedEnd), place_, allPairs);

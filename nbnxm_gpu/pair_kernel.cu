@@ -105,7 +105,8 @@ struct PairKernel {
         }
         constexpr int lanesPerAtom = simt::warpWidth / clusterSize;
         const Vec3 force = sumOverLanes(cluster.forces, lane);
-        if (lane % lanesPerAtom == 0) atomic::add(arrays.forces[row.cluster * clusterSize + lane / lanesPerAtom], force);
+        if (lane % lanesPerAtom == 0)
+            atomic::add(arrays.forces[row.cluster * clusterSize + lane / lanesPerAtom], force);
     }
 
     template<EntryKind kind>
@@ -117,7 +118,8 @@ struct PairKernel {
                 mask = loadConstant(arrays.masks[row.firstMask + reader.place()]);
             const int slot = reader.slot();
             const JAtom<float> j = reader.take<kind>();
-            const Vec3 force = cluster.template meet<kind>(potential, j, [&](int bit) { return (mask >> bit & 1) != 0; });
+            const Vec3 force =
+                cluster.template meet<kind>(potential, j, [&](int bit) { return (mask >> bit & 1) != 0; });
             if (slot != slotOf(nobody)) atomic::add(arrays.forces[slot], force);
         }
     }

@@ -8,12 +8,11 @@
 namespace halite {
 namespace {
 
-template<bool stagesEntries>
 struct PruneKernel {
     static constexpr int warps = 2, threads = warps * simt::warpWidth, blocksPerMultiprocessor = 16;
     /// The loads of this many tiles are in flight at once.
     static constexpr int tilesAtOnce = 4;
-    using Shared = std::array<std::array<Entry, stagesEntries ? longestRow : 1>, warps>;
+    using Shared = std::array<std::array<Entry, pruneStagesEntries ? longestRow : 1>, warps>;
 
     Range rows;
     float radius;
@@ -33,7 +32,7 @@ struct PruneKernel {
         const auto outer = outerEntries.subspan(row.firstEntry(), size);
         const auto inner = innerEntries.subspan(row.firstEntry(), size);
         auto& staged = shared[thread.warp()];
-        if constexpr (stagesEntries)
+        if constexpr (pruneStagesEntries)
             for (int k = lane; k < size; k += tileSize) staged[k] = loadOnce(outer[k]);
 
         const ClusterProbe probe(xq, row.cluster, radius);
@@ -44,7 +43,7 @@ struct PruneKernel {
             HALITE_UNROLL
             for (int t = 0; t < tilesAtOnce; t++) {
                 const int k = first + t * tileSize;
-                entry[t] = k >= size ? nobody : stagesEntries ? staged[k] : loadOnce(outer[k]);
+                entry[t] = k >= size ? nobody : pruneStagesEntries ? staged[k] : loadOnce(outer[k]);
             }
             HALITE_UNROLL
             for (int t = 0; t < tilesAtOnce; t++) position[t] = loadConstant(xq[slotOf(entry[t])]);
@@ -58,7 +57,8 @@ struct PruneKernel {
                 keptWithLj += bitCount(simt::ballot(keep && k < ljEnd));
             }
         }
-        if (lane == 0) innerRows[index] = makeRow(row.cluster, row.firstTile, row.firstMask, maskedEnd, keptWithLj, kept);
+        if (lane == 0)
+            innerRows[index] = makeRow(row.cluster, row.firstTile, row.firstMask, maskedEnd, keptWithLj, kept);
     }
 };
 
@@ -66,18 +66,17 @@ struct PruneKernel {
 
 void GpuPairBackend::prune(const PairWork& work, const char* name, Range rows, double radius)
 {
-    using Kernel = PruneKernel<pruneStagesEntries>;
     const SlottedAtoms& atoms = work.grid.atoms();
     Launch launch(work.stream, name);
-    simt::launchBlocks(launch, divideUp(rows.size(), Kernel::warps),
-                       Kernel{.rows = rows,
-                              .radius = float(radius),
-                              .shifts = shiftVectors(work.box),
-                              .xq = launch.read(atoms.xq, atoms.reach(work.locality)),
-                              .outerRows = launch.read(work.list.outerRows),
-                              .outerEntries = launch.read(work.list.outerEntries),
-                              .innerRows = launch.write(work.list.innerRows),
-                              .innerEntries = launch.write(work.list.innerEntries)});
+    simt::launchBlocks(launch, divideUp(rows.size(), PruneKernel::warps),
+                       PruneKernel{.rows = rows,
+                                   .radius = float(radius),
+                                   .shifts = shiftVectors(work.box),
+                                   .xq = launch.read(atoms.xq, atoms.reach(work.locality)),
+                                   .outerRows = launch.read(work.list.outerRows),
+                                   .outerEntries = launch.read(work.list.outerEntries),
+                                   .innerRows = launch.write(work.list.innerRows),
+                                   .innerEntries = launch.write(work.list.innerEntries)});
 }
 
 } // namespace halite

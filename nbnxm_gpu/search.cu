@@ -65,7 +65,8 @@ public:
             if (lane_ == 0) out_.rows[at.rows] = row;
             for (int k = lane_; k < size; k += tileSize)
                 out_.entries[row.firstEntry() + k] =
-                    k < masked_ ? space_.masked[k] : space_.plain[k < ljEnd ? k - masked_ : longestRow - 1 - (k - ljEnd)];
+                    k < masked_ ? space_.masked[k]
+                                : space_.plain[k < ljEnd ? k - masked_ : longestRow - 1 - (k - ljEnd)];
             for (int k = lane_; k < masked_; k += tileSize) out_.masks[at.masks + k] = space_.masks[k];
         }
         simt::syncWarp();
@@ -95,11 +96,13 @@ struct SearchKernel {
         const ClusterProbe probe(in.xq, cluster, in.radius);
         RowWriter writer(out, shared[thread.warp()], cluster, lane);
 
-        for (unsigned shifts = simt::ballot(lane < shiftCount && around.reaches(lane)); shifts != 0; shifts &= shifts - 1) {
+        for (unsigned shifts = simt::ballot(lane < shiftCount && around.reaches(lane)); shifts != 0;
+             shifts &= shifts - 1) {
             const int shift = lowestBit(shifts);
             const ColumnWindow window = around.window(shift);
             for (int first = 0; first < window.count(); first += simt::warpWidth) {
-                const Range slots = first + lane < window.count() ? around.candidates(window, shift, first + lane) : Range{};
+                const Range slots =
+                    first + lane < window.count() ? around.candidates(window, shift, first + lane) : Range{};
                 sift(slots, shift, lane, around, probe, writer);
             }
         }
@@ -150,11 +153,13 @@ void GpuPairBackend::search(const PairWork& work, double radius)
                                  launch.write(list.outerEntries), launch.write(list.masks)};
             simt::launchBlocks(
                 launch, divideUp(clusters.size(), SearchKernel::warps),
-                SearchKernel{searchInput(launch, work.grid, work.potential, work.locality, work.box, radius), out, clusters});
+                SearchKernel{searchInput(launch, work.grid, work.potential, work.locality, work.box, radius), out,
+                             clusters});
         }
         const ListUse use = download(work.stream, counters).front();
         const std::size_t entries = std::size_t(use.tiles) * tileSize;
-        fitted = use.rows <= list.outerRows.count() && entries <= list.outerEntries.size() && use.masks <= list.masks.count();
+        fitted = use.rows <= list.outerRows.count() && entries <= list.outerEntries.size() &&
+                 use.masks <= list.masks.count();
         list.outerRows.resize(use.rows), list.outerEntries.resize(entries), list.masks.resize(use.masks);
     }
 }

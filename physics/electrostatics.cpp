@@ -135,7 +135,8 @@ AnyCoulomb coulombEvaluator(const Model& model)
 double coulombSelfEnergy(const Model& model)
 {
     const InteractionSettings& s = model.settings.interactions;
-    const double atZero = s.coulomb == CoulombKind::pme ? 2 * ewaldBeta(s) * inv_sqrtpi : reactionFieldConstants(s).shift;
+    const double atZero =
+        s.coulomb == CoulombKind::pme ? 2 * ewaldBeta(s) * inv_sqrtpi : reactionFieldConstants(s).shift;
     const double squares = sumOverAtoms(model.topology, [](const Atom& a) { return double(a.charge) * a.charge; });
     return -0.5 * coulombFactor(s) * atZero * squares;
 }

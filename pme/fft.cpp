@@ -25,7 +25,10 @@ public:
     }
 
     void forward(std::span<float> /*mesh*/, std::span<Complex> /*spectrum*/) override { fftwf_execute(forward_.get()); }
-    void backward(std::span<Complex> /*spectrum*/, std::span<float> /*mesh*/) override { fftwf_execute(backward_.get()); }
+    void backward(std::span<Complex> /*spectrum*/, std::span<float> /*mesh*/) override
+    {
+        fftwf_execute(backward_.get());
+    }
 
 private:
     using Plan = std::unique_ptr<fftwf_plan_s, decltype(&fftwf_destroy_plan)>;
@@ -58,7 +61,10 @@ private:
 
 class CufftPlans final : public Fft::Plans {
 public:
-    CufftPlans(const Int3& n, gpu::StreamHandle stream) : forward_(n, CUFFT_R2C, stream), backward_(n, CUFFT_C2R, stream) {}
+    CufftPlans(const Int3& n, gpu::StreamHandle stream)
+        : forward_(n, CUFFT_R2C, stream), backward_(n, CUFFT_C2R, stream)
+    {
+    }
 
     void forward(std::span<float> mesh, std::span<Complex> spectrum) override
     {

@@ -56,6 +56,7 @@ void spreadOnCpu(const Interpolation& in, std::span<float> charges);
 void gatherOnCpu(const Interpolation& in, std::span<const float> potential, std::span<Vec3> forces);
 
 void spreadOnGpu(const Launch& launch, const Interpolation& in, std::span<float> charges);
-void gatherOnGpu(const Launch& launch, const Interpolation& in, std::span<const float> potential, std::span<Vec3> forces);
+void gatherOnGpu(const Launch& launch, const Interpolation& in, std::span<const float> potential,
+                 std::span<Vec3> forces);
 
 } // namespace halite

@@ -34,7 +34,8 @@ public:
         Int3 p = stencil.corner() - origin_;
         HALITE_UNROLL
         for (int d = 0; d < 3; d++) p[d] += p[d] < 0 ? points_[d] : p[d] >= points_[d] ? -points_[d] : 0;
-        const bool inside = p.x + order <= Bricks::tileX && p.y + order <= Bricks::tileY && p.z + order <= Bricks::tileZ;
+        const bool inside =
+            p.x + order <= Bricks::tileX && p.y + order <= Bricks::tileY && p.z + order <= Bricks::tileZ;
         return inside ? offset(p.x, p.y, p.z) : -1;
     }
 
@@ -119,8 +120,11 @@ struct GatherKernel {
             const MeshAtom atom = loadConstant(in.atoms[k]);
             const Stencil<order> stencil(in.mesh, in.positions[atom.atom]);
             const int start = tile.startOf(stencil);
-            const auto inTile = [&](int x, int y, int z) { return shared.points[start + Tile<order>::offset(x, y, z)]; };
-            forces[atom.atom] = start >= 0 ? stencil.gather(in.mesh, atom.charge, inTile) : stencil.gather(in.mesh, atom.charge, potential);
+            const auto inTile = [&](int x, int y, int z) {
+                return shared.points[start + Tile<order>::offset(x, y, z)];
+            };
+            forces[atom.atom] = start >= 0 ? stencil.gather(in.mesh, atom.charge, inTile)
+                                           : stencil.gather(in.mesh, atom.charge, potential);
         }
     }
 };
@@ -129,10 +133,12 @@ struct GatherKernel {
 
 void spreadOnGpu(const Launch& launch, const Interpolation& in, std::span<float> charges)
 {
-    withOrder(in.order, [&]<int order>() { simt::launchBlocks(launch, in.bricks.count(), SpreadKernel<order>{in, charges}); });
+    withOrder(in.order,
+              [&]<int order>() { simt::launchBlocks(launch, in.bricks.count(), SpreadKernel<order>{in, charges}); });
 }
 
-void gatherOnGpu(const Launch& launch, const Interpolation& in, std::span<const float> potential, std::span<Vec3> forces)
+void gatherOnGpu(const Launch& launch, const Interpolation& in, std::span<const float> potential,
+                 std::span<Vec3> forces)
 {
     withOrder(in.order, [&]<int order>() {
         simt::launchBlocks(launch, in.bricks.count(), GatherKernel<order>{in, potential, forces});

@@ -25,7 +25,8 @@ void appendSplineCorrection(int points, std::vector<float>& table)
 std::vector<float> splineCorrection(const Int3& points, int splineOrder)
 {
     std::vector<float> table;
-    for (int d = 0; d < 3; d++) withOrder(splineOrder, [&]<int order>() { appendSplineCorrection<order>(points[d], table); });
+    for (int d = 0; d < 3; d++)
+        withOrder(splineOrder, [&]<int order>() { appendSplineCorrection<order>(points[d], table); });
     return table;
 }
 
@@ -71,7 +72,8 @@ struct SolveWave {
         const Int3 k{int(row / points.y), int(row % points.y), int(index - row * depth)};
         const auto signedIndex = [&](int d) { return float(2 * k[d] >= points[d] && d < 2 ? k[d] - points[d] : k[d]); };
         const Vec3 m = signedIndex(0) * reciprocal[0] + signedIndex(1) * reciprocal[1] + signedIndex(2) * reciprocal[2];
-        const float correction = splineCorrection[k.x] * splineCorrection[points.x + k.y] * splineCorrection[points.x + points.y + k.z];
+        const float correction =
+            splineCorrection[k.x] * splineCorrection[points.x + k.y] * splineCorrection[points.x + points.y + k.z];
         const float gain = index == 0 ? 0 : scale * correction * ewaldInfluence(norm2(m), piOverBetaSquared);
         const Complex charge = spectrum[index];
         spectrum[index] = {gain * charge.re, gain * charge.im};
@@ -84,23 +86,24 @@ struct SolveWave {
     {
         const Wave wave = (*this)(index);
         sums[EnergyKind::coulombReciprocal] += index == 0 ? background : wave.energy;
-        sums.virial += index == 0 ? isotropic(-background / 2) : (wave.energy * ewaldVirial(wave.m, piOverBetaSquared)).as<double>();
+        sums.virial += index == 0 ? isotropic(-background / 2)
+                                  : (wave.energy * ewaldVirial(wave.m, piOverBetaSquared)).as<double>();
     }
 };
 
 } // namespace
 
 Pme::Pme(const Model& model, const Int3& points, const Communicator& ranks, Stream& stream)
-    : ranks_(ranks), stream_(&stream), points_(points),
-      order_(model.settings.interactions.pmeOrder), beta_(ewaldBeta(model.settings.interactions)),
-      coulombFactor_(coulombFactor(model.settings.interactions)), netCharge_(totalCharge(model.topology)),
-      bricks_(points_, order_), chargeByKind_(stream.device(), "charges"),
+    : ranks_(ranks), stream_(&stream), points_(points), order_(model.settings.interactions.pmeOrder),
+      beta_(ewaldBeta(model.settings.interactions)), coulombFactor_(coulombFactor(model.settings.interactions)),
+      netCharge_(totalCharge(model.topology)), bricks_(points_, order_), chargeByKind_(stream.device(), "charges"),
       splineCorrection_(uploaded(stream, "spline correction", splineCorrection(points_, order_))),
       atoms_(stream.device(), "PME atoms"), brickStarts_(stream.device(), "brick starts"),
       forces_(stream.device(), "PME forces"), meshOnHost_(stream.device().host(), "PME mesh on the host"),
       meshCopied_(stream.device(), "pme_mesh_on_host"), fft_(stream, points_), sorter_(stream.device())
 {
-    const auto charges = tabulateKinds(model.topology, [](const MoleculeType& m, int atom) { return m.atoms[atom].charge; });
+    const auto charges =
+        tabulateKinds(model.topology, [](const MoleculeType& m, int atom) { return m.atoms[atom].charge; });
     upload(stream, chargeByKind_, charges);
     for (const float charge : charges) largestCharge_ = std::max(largestCharge_, std::abs(charge));
     if (ranks.size() > 1 && !stream.device().isCpu()) meshOnHost_.resize(fft_.mesh().size());
@@ -112,18 +115,22 @@ void Pme::sortAtoms(const AtomSet& home, const Box& box)
     sorter_.keys().resize(atoms.size()), atoms_.resize(atoms.size()), forces_.resize(atoms.size());
     {
         Launch launch(*stream_, "search: sort by brick");
-        forEach(launch, atoms, KeyByBrick{meshGeometry(points_, box), bricks_, launch.read(home.positions), launch.write(sorter_.keys())});
+        forEach(
+            launch, atoms,
+            KeyByBrick{meshGeometry(points_, box), bricks_, launch.read(home.positions), launch.write(sorter_.keys())});
     }
     sorter_.sort(*stream_, bricks_.count());
     sorter_.findStarts(*stream_, bricks_.count(), brickStarts_);
     Launch launch(*stream_, "search: sort by brick");
     forEach(launch, atoms,
-            ListMeshAtoms{launch.read(sorter_.order()), launch.read(home.identities), launch.read(chargeByKind_), launch.write(atoms_)});
+            ListMeshAtoms{launch.read(sorter_.order()), launch.read(home.identities), launch.read(chargeByKind_),
+                          launch.write(atoms_)});
 }
 
 Interpolation Pme::interpolation(Launch& launch, const Buffer<Vec3>& positions, const Box& box) const
 {
-    return {meshGeometry(points_, box), order_, bricks_, largestCharge_, launch.read(brickStarts_), launch.read(atoms_), launch.read(positions)};
+    return {meshGeometry(points_, box), order_, bricks_, largestCharge_, launch.read(brickStarts_), launch.read(atoms_),
+            launch.read(positions)};
 }
 
 void Pme::spread(const Buffer<Vec3>& positions, const Box& box)
@@ -172,13 +179,14 @@ void Pme::solve(const Box& box, Buffer<ForceSums>* sums)
 {
     Launch launch(*stream_, sums ? "solve with energies" : "solve");
     const std::array<Vec3d, 3> reciprocal = reciprocalVectors(box);
-    const SolveWave solveWave{.points = points_,
-                              .reciprocal = {reciprocal[0].as<float>(), reciprocal[1].as<float>(), reciprocal[2].as<float>()},
-                              .piOverBetaSquared = float(pi * pi / (beta_ * beta_)),
-                              .scale = float(coulombFactor_ / box.volume()),
-                              .background = coulombFactor_ * backgroundEnergy(netCharge_, beta_, box.volume()),
-                              .splineCorrection = launch.read(splineCorrection_),
-                              .spectrum = launch.write(fft_.spectrum())};
+    const SolveWave solveWave{
+        .points = points_,
+        .reciprocal = {reciprocal[0].as<float>(), reciprocal[1].as<float>(), reciprocal[2].as<float>()},
+        .piOverBetaSquared = float(pi * pi / (beta_ * beta_)),
+        .scale = float(coulombFactor_ / box.volume()),
+        .background = coulombFactor_ * backgroundEnergy(netCharge_, beta_, box.volume()),
+        .splineCorrection = launch.read(splineCorrection_),
+        .spectrum = launch.write(fft_.spectrum())};
     const Range waves{0, fft_.spectrum().count()};
     if (sums)
         sumEach(launch, waves, solveWave, launch.accumulate(*sums));

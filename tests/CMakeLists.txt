@@ -10,5 +10,15 @@ function(halite_test name)
   gtest_discover_tests(test_${name} DISCOVERY_MODE PRE_TEST)
 endfunction()
 
+# Lets Open MPI start more ranks than there are cores, also as root.
+set(halite_mpi_environment
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+    OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+    OMP_WAIT_POLICY=passive)
+
 add_subdirectory(input)
 add_subdirectory(output)
+add_subdirectory(audit)
+add_subdirectory(engine)
+add_subdirectory(physics)
+add_subdirectory(app)

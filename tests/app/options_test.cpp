@@ -1,0 +1,68 @@
+#include "app/options.hpp"
+#include "core/error.hpp"
+
+#include <gmock/gmock.h>
+
+#include <iterator>
+#include <sstream>
+
+namespace halite {
+namespace {
+
+using testing::ElementsAre, testing::HasSubstr, testing::ThrowsMessage;
+
+Options parsed(const std::string& line)
+{
+    std::istringstream words(line);
+    return parseCommandLine({std::istream_iterator<std::string>(words), {}});
+}
+
+TEST(Options, NameFilesAsMdrunDoes)
+{
+    const Options plain = parsed("run");
+    EXPECT_EQ(plain.input.tpr, "topol.tpr");
+    EXPECT_EQ(plain.paths.energies, "ener.edr");
+    EXPECT_EQ(plain.paths.structure, "confout.gro");
+    const Options named = parsed("run -deffnm out/npt.2 -x t.h5md -e energies");
+    EXPECT_EQ(named.input.tpr, "out/npt.2.tpr");
+    EXPECT_EQ(named.paths.json, "out/npt.2.json");
+    EXPECT_EQ(named.paths.compressedTrajectory, "t.h5md");
+    EXPECT_EQ(named.paths.energies, "energies.edr");
+}
+
+TEST(Options, ReadValues)
+{
+    const Options options = parsed("run -nsteps -1 -dd 2 1 3 -gpu_id 0,12 -nstlist 0 -noconfout -wait poll");
+    EXPECT_EQ(options.steps, -1);
+    EXPECT_EQ(options.domains, (Int3{2, 1, 3}));
+    EXPECT_THAT(options.hardware.gpuIds, ElementsAre(0, 12));
+    EXPECT_EQ(options.hardware.wait, WaitPolicy::poll);
+    EXPECT_FALSE(options.searchInterval || options.writeStructure);
+    EXPECT_THAT(parsed("run -gpu_id 012").hardware.gpuIds, ElementsAre(0, 1, 2));
+    EXPECT_EQ(parsed("run -nsteps 5000000000").steps, 5'000'000'000);
+}
+
+TEST(Options, SayWhatIsWrong)
+{
+    for (const auto& [line, message] : std::vector<std::pair<std::string, std::string>>{
+             {"", "needs a command"},
+             {"mdrun", "mdrun: is not a command"},
+             {"run -plumed a.dat", "-plumed: this command has no such flag"},
+             {"run -nst 5", "-nst: this command has no such flag"},
+             {"run -deffnm -resethway", "-deffnm: takes 1 value(s), not 0"},
+             {"run -dd 2 2", "-dd: takes 3 value(s), not 2"},
+             {"run topol.tpr", "topol.tpr: expected a flag"},
+             {"run -nsteps ten", "'-nsteps' is invalid"},
+             {"run -nsteps 1 -nsteps 2", "given twice"},
+             {"run -ntomp -3", "at least 0"},
+             {"run -nb fast", "takes auto, cpu, gpu, not 'fast'"},
+             {"run -nb cpu -update gpu", "-nb cpu"},
+             {"run -gpu_id 0,x", "takes numbers"},
+             {"run -c out.pdb", "-c: takes a .gro file"},
+             {"run -s a.tpr -water 1000", "give one of them"},
+             {"energy -water 1000", "needs -json"}})
+        EXPECT_THAT([&text = line] { parsed(text); }, ThrowsMessage<InputError>(HasSubstr(message))) << line;
+}
+
+} // namespace
+} // namespace halite

@@ -1,0 +1,28 @@
+set(sources delay_test.cu dynamics_test.cpp forces_test.cpp main.cpp order_checker.cpp pair_list_test.cpp
+            reference.cpp stream_order_test.cpp systems.cpp)
+halite_portable_sources(${sources})
+add_executable(test_engine ${sources})
+target_link_libraries(test_engine PRIVATE halite_audit halite_input halite_md GTest::gmock)
+
+# halite_engine_test(NAME RANKS FILTER THREADS). A run in which no test passed is reported as skipped.
+function(halite_engine_test name ranks filter threads)
+  set(test engine.${name}.${ranks}_ranks)
+  add_test(NAME ${test} COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} $<TARGET_FILE:test_engine>
+                              --gtest_color=no --gtest_filter=${filter})
+  set_tests_properties(${test} PROPERTIES ENVIRONMENT "${halite_mpi_environment};OMP_NUM_THREADS=${threads}"
+                       SKIP_REGULAR_EXPRESSION "PASSED  \\] 0 tests\\.\n\\[  SKIPPED" TIMEOUT 600)
+endfunction()
+
+foreach(ranks 1 2 3 4 5)
+  halite_engine_test(forces ${ranks} "Forces.*:Dynamics.*-*RealGpu*" 1)
+endforeach()
+halite_engine_test(forces 8 "Forces.MatchThe*/Cpu:Dynamics.DependOn*-*RealGpu*" 1)
+halite_engine_test(forces_with_threads 1 "Forces.*/Cpu:Dynamics.*/Cpu:Simd.*" 3)
+halite_engine_test(long_runs 1 "LongRun.*/Cpu" 1)
+halite_engine_test(long_runs 2 "LongRun.*/Cpu" 1)
+halite_engine_test(pair_list 1 "Audit.*/Cpu:ListPlan.*:RunPlan.*" 1)
+halite_engine_test(stream_order 1 "StreamOrder.TheStep*" 1)
+halite_engine_test(stream_order 2 "StreamOrder.*" 1)
+halite_engine_test(stream_order 3 "StreamOrder.TheStep*:StreamOrder.AnEmpty*" 1)
+halite_engine_test(gpu 1 "*RealGpu*" 1)
+halite_engine_test(gpu 2 "*RealGpu*" 1)

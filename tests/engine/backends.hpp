@@ -1,0 +1,57 @@
+// Every way that the engine can run, as a test's parameter.
+#pragma once
+
+#include "core/gpu_runtime.hpp"
+#include "md/evaluation.hpp"
+#include "md/simulation.hpp"
+
+#include <gtest/gtest.h>
+
+#include <ostream>
+
+namespace halite {
+
+struct Backend {
+    const char* name;
+    DeviceKind kind;
+    bool stateOnHost;
+
+    friend std::ostream& operator<<(std::ostream& stream, const Backend& backend) { return stream << backend.name; }
+};
+
+inline constexpr Backend cpu{"Cpu", DeviceKind::cpu, true};
+inline constexpr Backend emulated{"Emulated", DeviceKind::emulatedGpu, false};
+inline constexpr Backend emulatedWithHostState{"EmulatedWithHostState", DeviceKind::emulatedGpu, true};
+inline constexpr Backend realGpu{"RealGpu", DeviceKind::gpu, false};
+inline constexpr Backend realGpuWithHostState{"RealGpuWithHostState", DeviceKind::gpu, true};
+
+class BackendTest : public testing::TestWithParam<Backend> {
+protected:
+    void SetUp() override
+    {
+        if (GetParam().kind != DeviceKind::gpu) return;
+        const gpu::Inventory gpus = gpu::inventory();
+        if (gpus.usable.empty()) GTEST_SKIP() << "no GPU: " << gpus.whyNone;
+        gpu::select(gpus.usable.front().index, true);
+    }
+
+    PlanRequest request() const { return {.ranks = ranks_.size(), .onGpu = GetParam().kind != DeviceKind::cpu}; }
+    Resources resources(Device& device) const { return {ranks_, device, GetParam().stateOnHost}; }
+
+    /// The root's values, on every rank.
+    std::vector<Vec3> onEveryRank(const std::vector<Vec3>& values) const { return ranks_.gather<Vec3>(values, true); }
+
+    Evaluation evaluated(const System& system, std::optional<Int3> domains = std::nullopt) const
+    {
+        PlanRequest wanted = request();
+        wanted.domains = domains;
+        Device device(GetParam().kind);
+        Evaluation result = evaluate(system, planEvaluation(system, wanted), resources(device));
+        result.forces = onEveryRank(result.forces);
+        return result;
+    }
+
+    Communicator ranks_ = Communicator::world();
+};
+
+} // namespace halite

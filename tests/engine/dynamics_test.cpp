@@ -1,0 +1,183 @@
+#include "core/units.hpp"
+#include "tests/engine/backends.hpp"
+#include "tests/engine/reference.hpp"
+#include "tests/engine/systems.hpp"
+
+#include <gmock/gmock.h>
+
+namespace halite {
+namespace {
+
+using testing::AllOf, testing::HasSubstr, testing::ThrowsMessage;
+
+System withCoupling(System system)
+{
+    Settings& settings = system.model.settings;
+    settings.thermostat.kind = ThermostatKind::vRescale, settings.thermostat.interval = 5;
+    settings.barostat = {
+        BarostatKind::cRescale, BarostatShape::semiIsotropic, 4, 2, {1, 1, 1}, {4.5e-5, 4.5e-5, 4.5e-5}, 300};
+    settings.comRemovalInterval = 7;
+    return system;
+}
+
+StepResult after(int steps, Simulation& simulation)
+{
+    for (int step = 0; step < steps; step++) simulation.advance();
+    return simulation.advance({.energies = true, .positions = true, .velocities = true, .forces = true});
+}
+
+class Dynamics : public BackendTest {
+protected:
+    /// A short life for both lists, so that a few steps see searches and rolling prunes. The buffers miss nothing.
+    RunPlan briskPlan(const System& system, std::optional<Int3> domains = std::nullopt) const
+    {
+        PlanRequest wanted = request();
+        wanted.domains = domains;
+        RunPlan plan = planRun(system, wanted);
+        const double cutoff = system.model.settings.interactions.coulombCutoff;
+        plan.list = {10, cutoff + 0.25, 4, cutoff + 0.12};
+        plan.reach.interaction = plan.list.outerRadius;
+        return plan;
+    }
+
+    /// Holds this back end on all ranks to the CPU on one, with a search at every step.
+    void expectSameAsPlainRun(const System& system, std::optional<Int3> domains = std::nullopt) const
+    {
+        constexpr int steps = 27;
+        Device host(DeviceKind::cpu), device(GetParam().kind);
+        Simulation plain(system, planRun(system, {.searchInterval = 1}), {Communicator::self(), host, true});
+        Simulation tested(system, briskPlan(system, domains), resources(device));
+        const StepResult wanted = after(steps, plain), got = after(steps, tested);
+        // Rounding differs, and chaos amplifies that about tenfold over these steps.
+        EXPECT_LT(relativeRms(onEveryRank(got.velocities), wanted.velocities), 5e-4);
+        EXPECT_LT(relativeRms(onEveryRank(got.forces), wanted.forces), 5e-4);
+        EXPECT_NEAR(got.observables->conservedEnergy, wanted.observables->conservedEnergy, 0.2);
+        EXPECT_NEAR(got.observables->pressure.zz, wanted.observables->pressure.zz, 3);
+        EXPECT_NEAR(got.box.volume(), wanted.box.volume(), 1e-5 * wanted.box.volume());
+    }
+};
+
+TEST_P(Dynamics, DependOnNeitherTheBackEndNorTheRanksNorTheList)
+{
+    expectSameAsPlainRun(withCoupling(inTriclinicBox(chainInWater())));
+}
+
+TEST_P(Dynamics, FollowAtomsIntoEmptyDomains)
+{
+    System system = withVacuum(chainInWater(), 4);
+    system.model.settings.comRemovalInterval = 0;
+    // Fast enough to outrun the margins of PME's tiles too. All atoms drift alike, so the list stays good.
+    for (Vec3& velocity : system.velocities) velocity.x += 15;
+    RunPlan plan = briskPlan(system, Int3{ranks_.size(), 1, 1});
+    Device device(GetParam().kind);
+    Simulation simulation(system, plan, resources(device));
+    const StepResult last = after(39, simulation);
+    system.positions = onEveryRank(last.positions);
+    EXPECT_LT(relativeRms(onEveryRank(last.forces), evaluated(system).forces), 2e-5);
+    EXPECT_EQ(ranks_.sum(std::int64_t(simulation.home().count())), std::int64_t(system.positions.size()));
+}
+
+TEST_P(Dynamics, KeepEveryConstraint)
+{
+    const System system = chainInWater();
+    Device device(GetParam().kind);
+    Simulation simulation(system, briskPlan(system), resources(device));
+    const std::vector<Vec3> x = onEveryRank(after(25, simulation).positions);
+    system.model.topology.forEachMolecule([&](int type, int first) {
+        const auto distance = [&](int a, int b) { return norm(x[first + a] - x[first + b]); };
+        const MoleculeType& molecule = system.model.topology.moleculeTypes[type];
+        // LINCS of order 4 with one iteration is good to about 1e-4 of the length, and SETTLE to rounding.
+        for (const Constraint& c : molecule.constraints) EXPECT_NEAR(distance(c.atoms[0], c.atoms[1]), c.length, 2e-5);
+        for (const Settle& s : molecule.settles) {
+            EXPECT_NEAR(distance(s.atoms[0], s.atoms[1]), s.lengthOH, 1e-6);
+            EXPECT_NEAR(distance(s.atoms[0], s.atoms[2]), s.lengthOH, 1e-6);
+            EXPECT_NEAR(distance(s.atoms[1], s.atoms[2]), s.lengthHH, 1e-6);
+        }
+    });
+}
+
+TEST_P(Dynamics, StopWithTheAtomsNameWhenTwoWatersOverlap)
+{
+    System system = chainInWater();
+    const std::size_t last = system.positions.size() - 3;
+    for (std::size_t k = last; k < last + 3; k++) system.positions[k] = system.positions[k - 3] + Vec3{0.02F, 0, 0};
+    Device device(GetParam().kind);
+    Simulation simulation(system, briskPlan(system), resources(device));
+    EXPECT_THAT([&] { after(30, simulation); },
+                ThrowsMessage<SharedError>(AllOf(HasSubstr("step 0: atom"), HasSubstr("SOL"), HasSubstr("overlap"))));
+}
+
+TEST_P(Dynamics, StopWhenTheTimeStepIsFarTooLong)
+{
+    System system = chainInWater();
+    system.model.settings.timeStep = 0.012;
+    system.model.settings.list = {10, 1.0, -1};
+    system.model.settings.output.energyCalculation = 0;
+    Device device(GetParam().kind);
+    Simulation simulation(system, briskPlan(system), resources(device));
+    EXPECT_THAT([&] { after(300, simulation); }, ThrowsMessage<SharedError>(HasSubstr("time step")));
+}
+
+INSTANTIATE_TEST_SUITE_P(, Dynamics,
+                         testing::Values(cpu, emulated, emulatedWithHostState, realGpu, realGpuWithHostState),
+                         testing::PrintToStringParamName());
+
+/// These take too many steps for the emulator.
+class LongRun : public BackendTest {};
+
+TEST_P(LongRun, ConservesTheEnergyOfSystemAndBaths)
+{
+    System system = withCoupling(chainInWater());
+    system.model.settings.timeStep = 0.001;
+    // The barostat's work is booked to first order in the strain. Its noise adds about kT in each coupling time.
+    system.model.settings.barostat.time = 20;
+    Device device(GetParam().kind);
+    Simulation simulation(system, planRun(system, request()), resources(device));
+    const Observables first = *after(50, simulation).observables, last = *after(1000, simulation).observables;
+    const double allowedDrift =
+        system.model.settings.list.driftTolerance * double(system.positions.size()); // in this 1 ps
+    const double leapFrogNoise = 3e-3 * last.kineticEnergy;
+    EXPECT_NEAR(last.conservedEnergy, first.conservedEnergy, allowedDrift + leapFrogNoise);
+    const auto total = [](const Observables& seen) { return seen.forces.potential() + seen.kineticEnergy; };
+    EXPECT_GT(std::abs(total(last) - total(first)), 10 * (allowedDrift + leapFrogNoise))
+        << "the baths were to be at work";
+}
+
+TEST_P(LongRun, ReachesTheTemperatureAndPressureOfItsBaths)
+{
+    System system = coarseGrainedWater(4);
+    Settings& settings = system.model.settings;
+    settings.barostat = {BarostatKind::cRescale, BarostatShape::isotropic, 10, 2,
+                         {200, 200, 200},        {2e-4, 2e-4, 2e-4},       320};
+    settings.output.energyCalculation = 10;
+    Device device(GetParam().kind);
+    Simulation simulation(system, planRun(system, request()), resources(device));
+    after(1000, simulation);
+    constexpr int samples = 2400;
+    double temperature = 0, pressure = 0;
+    for (int taken = 0; taken < samples;)
+        if (const auto seen = simulation.advance().observables)
+            temperature += seen->temperature / samples, pressure += seen->pressure.trace() / 3 / samples, taken++;
+    // Four standard errors over these t = 480 ps. Temperatures spread by 17 K and are correlated over 2 ps, and the
+    // barostat's noise leaves the mean pressure a variance of 2 kT tau / (compressibility V t).
+    EXPECT_NEAR(temperature, 320, 7);
+    EXPECT_NEAR(pressure, 200, 35);
+}
+
+TEST_P(LongRun, RemovesTheMotionOfTheCentreOfMass)
+{
+    System system = coarseGrainedWater(4);
+    system.model.settings.continuation = true;
+    for (Vec3& velocity : system.velocities) velocity.y += 0.1F;
+    Device device(GetParam().kind);
+    Simulation simulation(system, planRun(system, request()), resources(device));
+    Vec3 mean{};
+    for (const Vec3& velocity : onEveryRank(after(5, simulation).velocities))
+        mean += (1 / float(system.positions.size())) * velocity;
+    EXPECT_LT(norm(mean), 1e-6);
+}
+
+INSTANTIATE_TEST_SUITE_P(, LongRun, testing::Values(cpu, realGpu), testing::PrintToStringParamName());
+
+} // namespace
+} // namespace halite

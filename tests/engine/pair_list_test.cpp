@@ -1,0 +1,106 @@
+#include "core/error.hpp"
+#include "io/input/water_box.hpp"
+#include "tests/audit/missed_pair_audit.hpp"
+#include "tests/engine/backends.hpp"
+#include "tests/engine/systems.hpp"
+
+#include <gmock/gmock.h>
+
+namespace halite {
+namespace {
+
+using testing::HasSubstr, testing::ThrowsMessage;
+
+class Audit : public BackendTest {
+protected:
+    void SetUp() override
+    {
+        BackendTest::SetUp();
+        if (!IsSkipped() && ranks_.size() > 1) GTEST_SKIP() << "the audit takes one rank";
+    }
+
+    AuditResult audited(const System& system, const RunPlan& plan, int warmUp) const
+    {
+        Device device(GetParam().kind);
+        Simulation simulation(system, plan, resources(device));
+        for (int step = 0; step < warmUp; step++) simulation.advance();
+        return auditPairList(simulation, 400);
+    }
+};
+
+TEST_P(Audit, WaterStaysWithinTheDriftToleranceAndWouldNotWithoutTheBuffer)
+{
+    System system = waterBox(1500);
+    system.model.settings.thermostat.groups[0].temperature = 400; // which melts it within the warm-up
+    RunPlan plan = planRun(system, request());
+    const double tolerance = system.model.settings.list.driftTolerance;
+    const AuditResult buffered = audited(system, plan, 1000);
+    EXPECT_LT(buffered.drift, tolerance);
+    EXPECT_GT(buffered.missedPerStep, 0) << "a buffer that misses nothing is wasteful";
+
+    plan.list.outerRadius = plan.list.innerRadius = system.model.settings.interactions.coulombCutoff;
+    EXPECT_GT(audited(system, plan, 1).drift, tolerance);
+}
+
+TEST_P(Audit, CoarseGrainedWaterStaysWithinThePressureToleranceAndWouldNotOnDriftAlone)
+{
+    System system = coarseGrainedWater(6);
+    ListSettings& list = system.model.settings.list;
+    list.driftTolerance = 0.05;
+    const double tolerance = list.pressureTolerance;
+    EXPECT_LT(audited(system, planRun(system, request()), 500).pressureError, tolerance);
+    list.pressureTolerance = -1;
+    EXPECT_GT(audited(system, planRun(system, request()), 500).pressureError, tolerance);
+}
+
+INSTANTIATE_TEST_SUITE_P(, Audit, testing::Values(cpu, realGpu), testing::PrintToStringParamName());
+
+TEST(ListPlan, KeepsTheInputsListWhenTheToleranceIsOff)
+{
+    System system = waterBox(3000);
+    system.model.settings.list = {.interval = 15, .radius = 1.07, .driftTolerance = -1};
+    const ListPlan plan = planRun(system, {}).list;
+    EXPECT_EQ(plan.searchInterval, 15);
+    EXPECT_EQ(plan.innerRadius, 1.07);
+    EXPECT_EQ(plan.pruneInterval, 0);
+    EXPECT_THAT([&] { planRun(system, {.searchInterval = 50}); }, ThrowsMessage<InputError>(HasSubstr("nstlist = 15")));
+}
+
+TEST(ListPlan, GrowsWithTheIntervalAndWithATighterTolerance)
+{
+    System system = waterBox(3000);
+    const auto radiusFor = [&](int interval) { return planRun(system, {.searchInterval = interval}).list.outerRadius; };
+    const double usual = radiusFor(40);
+    EXPECT_LT(radiusFor(20), usual);
+    system.model.settings.list.driftTolerance /= 10;
+    EXPECT_GT(radiusFor(40), usual);
+}
+
+TEST(ListPlan, IsNotThinnedByAVacuum)
+{
+    const System system = waterBox(12000);
+    const double bulk = planRun(system, {}).density;
+    EXPECT_NEAR(planRun(withVacuum(system, 5), {}).density, bulk, 0.15 * bulk);
+}
+
+TEST(RunPlan, RefusesWhatItCannotDoByName)
+{
+    const auto refusal = [](const auto& spoil) {
+        System system = chainInWater();
+        spoil(system.model);
+        return [system] { planRun(system, {}); };
+    };
+    EXPECT_THAT(refusal([](Model& m) { m.settings.interactions.coulombCutoff = 1.2; }),
+                ThrowsMessage<InputError>(HasSubstr("half the box")));
+    EXPECT_THAT(refusal([](Model& m) { m.settings.interactions.pmeMesh.y = 3; }),
+                ThrowsMessage<InputError>(HasSubstr("PME mesh")));
+    EXPECT_THAT(refusal([](Model& m) { m.settings.interactions.ewaldTolerance = 1e-30; }),
+                ThrowsMessage<InputError>(HasSubstr("ewald-rtol")));
+    EXPECT_THAT(refusal([](Model& m) { m.topology.moleculeTypes[1].atoms[0].mass = 0; }),
+                ThrowsMessage<InputError>(HasSubstr("no mass")));
+    EXPECT_THAT(refusal([](Model& m) { m.topology.moleculeTypes[1].constraints.push_back({{0, 4}, 0.15F}); }),
+                ThrowsMessage<InputError>(HasSubstr("all-bonds")));
+}
+
+} // namespace
+} // namespace halite

@@ -1,0 +1,138 @@
+#include "tests/engine/backends.hpp"
+#include "tests/engine/order_checker.hpp"
+#include "tests/engine/systems.hpp"
+
+#include <gmock/gmock.h>
+
+#include <map>
+#include <set>
+
+namespace halite {
+namespace {
+
+using testing::Contains, testing::Field, testing::IsEmpty;
+using Type = Operation::Type;
+
+class StreamOrder : public BackendTest {
+protected:
+    /// Steps that search, prune, sum energies, couple and write a frame, and plain ones between them.
+    Trace traceOf(System system) const
+    {
+        Settings& settings = system.model.settings;
+        settings.output.energyCalculation = 7;
+        settings.thermostat.kind = ThermostatKind::vRescale, settings.thermostat.interval = 9;
+        PlanRequest wanted = request();
+        wanted.domains = Int3{ranks_.size(), 1, 1};
+        RunPlan plan = planRun(system, wanted);
+        plan.list = {6, 0.95, 4, 0.9};
+        plan.reach.interaction = plan.list.outerRadius;
+
+        Tracer tracer;
+        Device device(GetParam().kind, {.observer = &tracer});
+        Simulation simulation(system, plan, resources(device));
+        for (int step = 0; step < 15; step++) simulation.advance({.positions = step == 10, .forces = step == 10});
+        return tracer.trace();
+    }
+};
+
+/// The checker must have had something to check.
+int launchesOf(const Trace& trace, const std::string& name)
+{
+    return int(
+        std::ranges::count_if(trace, [&](const Operation& o) { return o.type == Type::launch && o.name == name; }));
+}
+
+TEST_P(StreamOrder, TheStepHasNoRace)
+{
+    const Trace trace = traceOf(chainInWater());
+    EXPECT_THAT(findRaces(trace), IsEmpty());
+    for (const char* name :
+         {"search: pairs", "pair kernel", "pair kernel with energies", "rolling prune", "gather", "rescale"})
+        EXPECT_GT(launchesOf(trace, name), 0) << name;
+}
+
+TEST_P(StreamOrder, AnEmptyDomainLaunchesNothingAndKeepsItsEvents)
+{
+    if (ranks_.size() < 2) GTEST_SKIP() << "it takes two ranks";
+    System system = withVacuum(chainInWater(), 8);
+    for (Vec3& position : system.positions) position.x += 1; // clear of the last domain
+    const Trace trace = traceOf(system);
+    EXPECT_THAT(findRaces(trace), IsEmpty());
+    if (ranks_.rank() != ranks_.size() - 1) return;
+    for (const char* name :
+         {"local x+q in", "pair kernel", "rolling prune", "listed forces", "spread", "gather", "update", "halo x pack"})
+        EXPECT_EQ(launchesOf(trace, name), 0) << name;
+    for (const char* event : {"misc_ops_and_local_H2D_done", "nonlocal_x_on_host", "nonlocal_done", "halo_f_sent",
+                              "halo_f_received", "pme_done"})
+        EXPECT_GE(
+            std::ranges::count_if(trace, [&](const Operation& o) { return o.type == Type::record && o.name == event; }),
+            15)
+            << event;
+}
+
+TEST_P(StreamOrder, EveryWaitGuardsABufferOrIsMarkedAsImplied)
+{
+    if (ranks_.size() != 2) GTEST_SKIP() << "it is written for two ranks";
+    constexpr const char* implied = "";
+    const char* const positions = GetParam().stateOnHost ? "home positions on the GPU" : "home positions";
+    // Who waits, for what, and a buffer that is raced for without that wait.
+    std::map<std::pair<std::string, std::string>, std::string> guards{
+        {{"PME", "x_updated"}, positions},
+        {{"non-local", "x_updated"}, positions},
+        {{"non-local", "misc_ops_and_local_H2D_done"}, "x+q"},
+        {{"local", "halo_planned"}, "halo positions"},
+        {{"local", "nonlocal_prune_done"}, "x+q"},
+        {{"local", "halo_f_received"}, "returned forces"},
+        {{"local", "pme_done"}, "PME forces"},
+        {{"host", "nonlocal_x_on_host"}, "given positions on the host"},
+        {{"host", "halo_identities_on_host"}, "given identities on the host"},
+        {{"host", "halo_f_sent"}, "halo forces on the host"},
+        {{"host", "pme_mesh_on_host"}, "PME mesh on the host"},
+        // The host has waited for halo_f_sent by then, which comes later in the same stream.
+        {{"local", "nonlocal_done"}, implied},
+        // The host waited for it in the last step.
+        {{"local", "halo_f_sent"}, implied},
+        // The host reads the size of the local list in between, except in an empty domain, which has no non-local list.
+        {{"non-local", "grid_ready"}, implied},
+        // With the state on the GPU, the host has just waited for the kinetic energy, which comes later.
+        {{"host", "local_f_reduction_done"}, GetParam().stateOnHost ? "home forces on the host" : implied}};
+    if (!GetParam().stateOnHost) guards[{"host", "leaving_atoms_on_host"}] = "leaving atoms on the host";
+
+    const Trace trace = traceOf(chainInWater());
+    std::set<std::pair<std::string, std::string>> waits;
+    for (const Operation& operation : trace) {
+        // With the state on the host, migration is the host's own work and has nothing to wait for.
+        const bool isHostsOwn = GetParam().stateOnHost && operation.name == "leaving_atoms_on_host";
+        if (operation.type == Type::wait && !isHostsOwn) waits.insert({operation.stream, operation.name});
+    }
+    EXPECT_EQ(waits.size(), guards.size());
+    for (const auto& wait : waits) {
+        SCOPED_TRACE(wait.first + " waits for " + wait.second);
+        ASSERT_TRUE(guards.contains(wait));
+        Trace without = trace;
+        std::erase_if(without,
+                      [&](const Operation& o) { return o.type == Type::wait && std::pair(o.stream, o.name) == wait; });
+        if (guards[wait] == implied)
+            EXPECT_THAT(findRaces(without), IsEmpty());
+        else
+            EXPECT_THAT(findRaces(without), Contains(Field(&Race::buffer, guards[wait])));
+    }
+}
+
+TEST_P(StreamOrder, RecordingTheLocalEventBeforeThePositionsAreInIsARace)
+{
+    if (ranks_.size() != 2) GTEST_SKIP() << "it is written for two ranks";
+    Trace trace = traceOf(chainInWater());
+    for (std::size_t k = 1; k < trace.size(); k++)
+        if (trace[k].type == Type::record && trace[k].name == "misc_ops_and_local_H2D_done") {
+            ASSERT_EQ(trace[k - 1].name, "local x+q in");
+            std::swap(trace[k - 1], trace[k]);
+        }
+    EXPECT_THAT(findRaces(trace), Contains(Race{"x+q", "'local x+q in' (local)", "'pair kernel' (non-local)"}));
+}
+
+INSTANTIATE_TEST_SUITE_P(, StreamOrder, testing::Values(emulated, emulatedWithHostState),
+                         testing::PrintToStringParamName());
+
+} // namespace
+} // namespace halite

@@ -1,0 +1,191 @@
+#include "tests/engine/systems.hpp"
+
+#include "core/units.hpp"
+#include "io/input/water_box.hpp"
+#include "physics/listed_terms.hpp"
+
+#include <algorithm>
+#include <random>
+
+namespace halite {
+namespace {
+
+struct LjType {
+    double sigma, epsilon;
+};
+
+void setLorentzBerthelot(Topology& topology, const std::vector<LjType>& types)
+{
+    topology.ljTypeCount = int(types.size());
+    topology.lennardJones.clear();
+    for (const LjType& a : types)
+        for (const LjType& b : types) {
+            const double sigma6 = std::pow((a.sigma + b.sigma) / 2, 6),
+                         c6 = 4 * std::sqrt(a.epsilon * b.epsilon) * sigma6;
+            topology.lennardJones.push_back({float(c6), float(c6 * sigma6)});
+        }
+}
+
+enum ChainType : int { waterOxygen, noLj, carbon, hydrogen };
+
+class ChainBuilder {
+public:
+    MoleculeType molecule{.name = "Chain", .residues = {{"CHN", 1}}};
+    std::vector<Vec3> positions;
+
+    ChainBuilder()
+    {
+        // A helix through the box's corner, and then a methane that is part of the molecule but bonded to nothing.
+        const std::vector<int> hydrogens{3, 2, 1, 0, 2, 1, 2, 3, 4};
+        const int backbone = int(hydrogens.size()) - 1;
+        std::vector<int> carbons;
+        for (int k = 0; k <= backbone; k++) {
+            const float turn = 2.2F * float(k), along = 0.11F * float(k) + (k == backbone ? 0.4F : 0) - 0.4F;
+            const Vec3 outward{0, std::cos(turn), std::sin(turn)}, around{0, -outward.z, outward.y}, axis{1, 0, 0};
+            carbons.push_back(add("C", 12, k % 2 == 0 ? -0.2F : 0.1F, carbon, along * axis + 0.06F * outward));
+            const std::array directions{outward + 1.3F * around, outward - 1.3F * around,
+                                        (k == 0 ? -1.0F : 1.0F) * axis, -1.0F * outward - 0.5F * axis};
+            for (int h = 0; h < hydrogens[k]; h++) {
+                const Vec3 at = positions[carbons[k]] + (0.109F / norm(directions[h])) * directions[h];
+                const int atom = add("H", 1.008F, 0.06F, hydrogen, at);
+                molecule.constraints.push_back({{atom, carbons[k]}, 0.109F});
+                for (int other = carbons[k] + 1; other < atom; other++) addAngle(other, carbons[k], atom);
+                if (k < backbone) hydrogensOnBackbone_.emplace_back(atom, k);
+            }
+        }
+        for (const auto& [atom, k] : hydrogensOnBackbone_)
+            for (const int next : {k - 1, k + 1})
+                if (next >= 0 && next < backbone) addAngle(atom, carbons[k], carbons[next]);
+        addBackboneTerms({carbons.begin(), carbons.end() - 1});
+        excludeNeighbours(0.42F);
+    }
+
+private:
+    int add(const char* name, float mass, float charge, int type, const Vec3& position)
+    {
+        molecule.atoms.push_back({name, 0, mass, charge, type});
+        positions.push_back(position);
+        return int(positions.size()) - 1;
+    }
+
+    void addAngle(int a, int b, int c)
+    {
+        const float now = bendingAngle<float>({positions[a], positions[b], positions[c]}).value;
+        molecule.terms.push_back({TermKind::angle, {a, b, c}, {now + 0.03F, 300}});
+    }
+
+    void addBackboneTerms(const std::vector<int>& c)
+    {
+        const std::array torsions{TermKind::properDihedral, TermKind::ryckaertBellemans, TermKind::fourierDihedral,
+                                  TermKind::harmonicImproper, TermKind::periodicImproper};
+        for (std::size_t k = 0; k + 1 < c.size(); k++) {
+            molecule.terms.push_back(
+                {TermKind::bond, {c[k + 1], c[k]}, {norm(positions[c[k]] - positions[c[k + 1]]) + 0.002F, 2e5F}});
+            if (k + 2 < c.size()) addAngle(c[k], c[k + 1], c[k + 2]);
+            if (k + 3 >= c.size()) continue;
+            molecule.terms.push_back(
+                {torsions[k % torsions.size()], {c[k], c[k + 1], c[k + 2], c[k + 3]}, {0.7F, 4, 3, -2, 1, 0.5F}});
+            molecule.terms.push_back({TermKind::pair14, {c[k], c[k + 3]}, {1e-3F, 1e-6F}});
+        }
+    }
+
+    void excludeNeighbours(float within)
+    {
+        molecule.exclusions.resize(positions.size());
+        for (int a = 0; a < int(positions.size()); a++)
+            for (int b = 0; b < int(positions.size()); b++)
+                if (a != b && norm(positions[a] - positions[b]) < within) molecule.exclusions[a].push_back(b);
+    }
+
+    std::vector<std::pair<int, int>> hydrogensOnBackbone_;
+};
+
+/// Takes out the waters that come too close to an atom before them. The chain is first, and stays.
+void removeOverlaps(System& system)
+{
+    Topology& topology = system.model.topology;
+    const int chainAtoms = int(topology.moleculeTypes.back().atoms.size());
+    const BoxF box = system.box.as<float>();
+    std::vector<Vec3> x(system.positions.begin(), system.positions.begin() + chainAtoms), v(chainAtoms);
+    for (std::size_t first = chainAtoms; first < system.positions.size(); first += 3) {
+        bool overlaps = false;
+        for (int other = 0; other < int(x.size()); other++) {
+            const float least = other < chainAtoms ? 0.28F : (other - chainAtoms) % 3 == 0 ? 0.24F : 0.15F;
+            overlaps = overlaps || norm(box.nearestImage(system.positions[first] - x[other])) < least;
+        }
+        for (std::size_t atom = first; atom < first + 3 && !overlaps; atom++)
+            x.push_back(system.positions[atom]), v.push_back(system.velocities[atom]);
+    }
+    const int waters = (int(x.size()) - chainAtoms) / 3;
+    topology.blocks = {{1, 1}, {0, waters}};
+    system.positions = x, system.velocities = v;
+    system.temperatureGroup.assign(x.size(), 1);
+    std::fill_n(system.temperatureGroup.begin(), chainAtoms, 0);
+    const double chainFreedom = 3.0 * chainAtoms - double(topology.moleculeTypes.back().constraints.size());
+    system.model.settings.thermostat.groups = {{"Chain", chainFreedom, 300, 0.1},
+                                               {"Water", 6.0 * waters - 3, 300, 0.1}};
+}
+
+} // namespace
+
+System chainInWater(int atoms)
+{
+    System system = waterBox(atoms);
+    Topology& topology = system.model.topology;
+    for (Atom& atom : topology.moleculeTypes.front().atoms) atom.ljType = atom.mass > 2 ? waterOxygen : noLj;
+    setLorentzBerthelot(topology, {{0.3166, 0.65}, {0, 0}, {0.34, 0.45}, {0.25, 0.07}});
+    topology.coulomb14Scale = 0.8F;
+    const ChainBuilder chain;
+    topology.moleculeTypes.push_back(chain.molecule);
+    system.positions.insert(system.positions.begin(), chain.positions.begin(), chain.positions.end());
+    system.velocities.insert(system.velocities.begin(), chain.positions.size(), Vec3{});
+    removeOverlaps(system);
+    system.model.settings.thermostat.kind = ThermostatKind::none;
+    return system;
+}
+
+System inTriclinicBox(System system)
+{
+    Box& box = system.box;
+    box.b.x = -box.a.x / 3, box.c.x = box.a.x / 2, box.c.y = -box.b.y / 2;
+    removeOverlaps(system);
+    return system;
+}
+
+System withVacuum(System system, double times)
+{
+    system.box.a.x *= times;
+    system.model.settings.interactions.pmeMesh.x *= int(times);
+    return system;
+}
+
+System coarseGrainedWater(int cellsPerSide)
+{
+    constexpr double cell = 0.79, mass = 72, temperature = 320;
+    System system{.model = {.origin = "coarse-grained water"}};
+    std::mt19937 random(7);
+    std::normal_distribution<float> speed(0, float(std::sqrt(boltzmann * temperature / mass)));
+    // Face-centred cubic, with vacancies so that it melts.
+    const int sites = 2 * cellsPerSide;
+    for (int k = 0; k < sites * sites * sites; k++) {
+        const Int3 site{k / (sites * sites), k / sites % sites, k % sites};
+        if ((site.x + site.y + site.z) % 2 != 0 || k % 13 == 0) continue;
+        system.positions.push_back(float(cell / 2) * site.as<float>());
+        system.velocities.push_back({speed(random), speed(random), speed(random)});
+    }
+    const int atoms = int(system.positions.size());
+    system.box = rectangularBox(cell * cellsPerSide, cell * cellsPerSide, cell * cellsPerSide);
+    Topology& topology = system.model.topology;
+    topology.moleculeTypes = {
+        {.name = "W", .atoms = {{"W", 0, mass, 0, 0}}, .residues = {{"W", 1}}, .exclusions = {{}}}};
+    topology.blocks = {{0, atoms}};
+    setLorentzBerthelot(topology, {{0.47, 4.65}});
+    Settings& settings = system.model.settings;
+    settings.timeStep = 0.02;
+    settings.comRemovalInterval = 100;
+    settings.interactions = {.coulomb = CoulombKind::cutoff, .coulombCutoff = 1.1, .vdwCutoff = 1.1};
+    settings.thermostat = {ThermostatKind::vRescale, 10, {{"System", 3.0 * atoms - 3, temperature, 1}}};
+    return system;
+}
+
+} // namespace halite

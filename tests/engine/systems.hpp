@@ -1,0 +1,21 @@
+// Small systems for the engine's tests.
+#pragma once
+
+#include "core/system.hpp"
+
+namespace halite {
+
+/// Water around a chain that has every kind of listed term and every size of constraint group, and that crosses the
+/// box's faces. It has a net charge, two temperature groups, and no coupling.
+System chainInWater(int atoms = 648);
+
+/// The same atoms in a box whose vectors lean as far as they may. Molecules that then overlap are taken out.
+System inTriclinicBox(System system);
+
+/// The same atoms at one end of a box that is `times` as long in x.
+System withVacuum(System system, double times);
+
+/// A Lennard-Jones liquid like Martini's water, at 20 fs with v-rescale.
+System coarseGrainedWater(int cellsPerSide);
+
+} // namespace halite
