@@ -3,7 +3,12 @@
 
 namespace halite {
 
-/// Whether the prune kernel first copies a row's entries to shared memory.
+/// Whether the prune kernel first copies a row's entries to shared memory. That is 4% faster on Hopper. Elsewhere it
+/// has not been measured, and the shared memory would come out of a smaller L1 cache.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
+inline constexpr bool pruneStagesEntries = true;
+#else
 inline constexpr bool pruneStagesEntries = false;
+#endif
 
 } // namespace halite

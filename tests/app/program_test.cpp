@@ -18,7 +18,7 @@ protected:
     {
         const std::string launcher =
             ranks > 1 ? fmt::format("{} timeout 120 '{}' -n {} ", HALITE_MPI_ENVIRONMENT, HALITE_MPIEXEC, ranks) : "";
-        return folder_.run(fmt::format("{}'{}' {}", launcher, HALITE_PROGRAM, arguments));
+        return folder.run(fmt::format("{}'{}' {}", launcher, HALITE_PROGRAM, arguments));
     }
 
     /// On two ranks it must fail, with exactly one message.
@@ -30,7 +30,7 @@ protected:
         EXPECT_EQ(result.output.find("Error"), result.output.rfind("Error")) << result.output;
     }
 
-    Scratch folder_;
+    Scratch folder;
 };
 
 TEST_F(Program, RunsTheBuiltInWaterAndWritesEveryFile)
@@ -38,51 +38,51 @@ TEST_F(Program, RunsTheBuiltInWaterAndWritesEveryFile)
     const CommandResult result =
         halite("run -water 700 -replicate 2 1 1 -nsteps 500 -resethway -deffnm md -x md.h5md -nb cpu -ntomp 1", 2);
     ASSERT_EQ(result.status, 0) << result.output;
-    const std::string log = folder_.read("md.log");
+    const std::string log = folder.read("md.log");
     EXPECT_THAT(log, AllOf(StartsWith(" Rank  Host"), HasSubstr("2 x 1 x 1"), ContainsRegex("non-local +pair kernel")));
     std::smatch speed;
     const std::string lastLine = log.substr(log.rfind('\n', log.size() - 2) + 1);
     ASSERT_TRUE(std::regex_search(lastLine, speed, std::regex(R"(^Performance:\s+([\d.]+))"))) << log;
-    const auto json = nlohmann::json::parse(folder_.read("md.json"));
+    const auto json = nlohmann::json::parse(folder.read("md.json"));
     EXPECT_NEAR(json["ns_per_day"].get<double>(), std::stod(speed[1]), 1e-3);
     EXPECT_EQ(json["timed_steps"], 251);
     EXPECT_EQ(json["ranks"].size(), 2);
-    EXPECT_THAT(folder_.read("md.h5md"), StartsWith("\x89HDF"));
-    EXPECT_THAT(folder_.read("md.gro"), HasSubstr(fmt::format("{}\n", json["atoms"].get<int>())));
+    EXPECT_THAT(folder.read("md.h5md"), StartsWith("\x89HDF"));
+    EXPECT_THAT(folder.read("md.gro"), HasSubstr(fmt::format("{}\n", json["atoms"].get<int>())));
     EXPECT_THAT(result.output, Not(HasSubstr("\r")));
 }
 
 TEST_F(Program, OverwritesNothing)
 {
-    for (const char* name : {"md.log", "md.edr", "md.gro", "md.json", "md.xtc"}) folder_.write(name, "precious");
+    for (const char* name : {"md.log", "md.edr", "md.gro", "md.json", "md.xtc"}) folder.write(name, "precious");
     ASSERT_EQ(halite("run -water 700 -nsteps 0 -deffnm md -nb cpu").status, 0);
     for (const char* name : {"md.log", "md.edr", "md.gro", "md.json", "md.xtc"})
-        EXPECT_EQ(folder_.read(fmt::format("#{}.1#", name)), "precious");
+        EXPECT_EQ(folder.read(fmt::format("#{}.1#", name)), "precious");
 }
 
 TEST_F(Program, TouchesNoFileIfItCannotStart)
 {
-    folder_.write("md.log", "precious");
+    folder.write("md.log", "precious");
     expectRefusal("run -deffnm md", "md.tpr");
     expectRefusal("run -deffnm md -water 700 -dd 3 1 1", "-dd");
     expectRefusal("run -deffnm md -water 700 -bogus", "-bogus");
     expectRefusal("run -deffnm md -water 700 -c nowhere/md.gro", "nowhere/md.gro");
-    EXPECT_EQ(folder_.run("ls -A; cat md.log").output, "md.log\nprecious");
+    EXPECT_EQ(folder.run("ls -A; cat md.log").output, "md.log\nprecious");
 }
 
 TEST_F(Program, ReportsAFullDisk)
 {
-    folder_.run("ln -s /dev/full md.edr");
+    folder.run("ln -s /dev/full md.edr");
     expectRefusal("run -water 700 -deffnm md -nb cpu", "md.edr");
 }
 
 TEST_F(Program, RunsOnTheCpuAndSaysSoWhenItSeesNoGpu)
 {
     const std::string command = fmt::format("CUDA_VISIBLE_DEVICES= '{}' run -water 700 -nsteps 0", HALITE_PROGRAM);
-    const CommandResult result = folder_.run(command);
+    const CommandResult result = folder.run(command);
     EXPECT_EQ(result.status, 0);
     EXPECT_THAT(result.output, HasSubstr("Running on the CPU, since rank 0 has no GPU"));
-    EXPECT_EQ(folder_.run(command + " -nb gpu").status, 1);
+    EXPECT_EQ(folder.run(command + " -nb gpu").status, 1);
 }
 
 TEST_F(Program, ChecksAnInputWithoutWriting)
@@ -90,7 +90,7 @@ TEST_F(Program, ChecksAnInputWithoutWriting)
     const CommandResult result = halite("check -water 100000 -np 8");
     EXPECT_EQ(result.status, 0);
     EXPECT_THAT(result.output, AllOf(HasSubstr("4 x 2 x 1"), HasSubstr("can run")));
-    EXPECT_EQ(folder_.run("ls -A").output, "");
+    EXPECT_EQ(folder.run("ls -A").output, "");
 }
 
 /// Argon, from GROMACS's preprocessor and back into its tools.
@@ -109,7 +109,7 @@ protected:
             gro +=
                 fmt::format("{:5}AR      AR{:5}{:8.3f}{:8.3f}{:8.3f}\n", k + 1, k + 1, spacing * x, 0.38 * y, 0.38 * z);
         }
-        grompp(folder_,
+        grompp(folder,
                {"dt = 0.005\nnsteps = 40\nrcoulomb = 0.9\nrvdw = 0.9\ngen-vel = yes\ngen-temp = 90\ngen-seed = 1\n"
                 "nstcalcenergy = 10\nnstenergy = 10\nDispCorr = EnerPres\nverlet-buffer-tolerance = -1\nrlist = 1.1\n" +
                     moreMdp,
@@ -120,8 +120,8 @@ protected:
 
     std::vector<double> series(const std::string& file, const std::string& term) const
     {
-        folder_.run(fmt::format("echo {} | gmx -nobackup energy -f {} -xvg none -o term.xvg", term, file));
-        std::istringstream lines(folder_.read("term.xvg"));
+        folder.run(fmt::format("echo {} | gmx -nobackup energy -f {} -xvg none -o term.xvg", term, file));
+        std::istringstream lines(folder.read("term.xvg"));
         std::vector<double> values;
         for (double time = 0, value = 0; lines >> time >> value;) values.push_back(value);
         return values;
@@ -132,15 +132,15 @@ TEST_F(WithGromacs, FollowsMdrunAndWritesFilesThatItsToolsRead)
 {
     prepare("nstxout-compressed = 20\nnstxout = 40\nnstvout = 10\n");
     ASSERT_EQ(halite("run -s topol.tpr -deffnm md -nb cpu -ntomp 1", 3).status, 0);
-    ASSERT_EQ(folder_.run("gmx mdrun -s topol.tpr -deffnm gmx -nt 1").status, 0);
+    ASSERT_EQ(folder.run("gmx mdrun -s topol.tpr -deffnm gmx -nt 1").status, 0);
     for (const char* term :
          {"Potential", "Disper.-corr.", "Kinetic-En.", "Temperature", "Pressure", "Pres.-DC", "Vir-YY", "Pres-XZ"}) {
         const std::vector<double> wanted = series("gmx.edr", term);
         ASSERT_EQ(wanted.size(), 5) << term;
         EXPECT_THAT(series("md.edr", term), testing::Pointwise(testing::DoubleNear(0.03), wanted)) << term;
     }
-    EXPECT_THAT(folder_.run("gmx check -f md.xtc").output, ContainsRegex("Coords +3 "));
-    EXPECT_THAT(folder_.run("gmx check -f md.trr").output,
+    EXPECT_THAT(folder.run("gmx check -f md.xtc").output, ContainsRegex("Coords +3 "));
+    EXPECT_THAT(folder.run("gmx check -f md.trr").output,
                 AllOf(ContainsRegex("Coords +2 "), ContainsRegex("Velocities +5 ")));
 }
 
@@ -150,13 +150,13 @@ TEST_F(WithGromacs, RefusesAnUnsupportedOptionForARunButNotForOneEvaluation)
     expectRefusal("run", "integrator = md-vv");
     EXPECT_EQ(halite("check").status, 1);
     ASSERT_EQ(halite("energy -json point.json").status, 0);
-    EXPECT_EQ(nlohmann::json::parse(folder_.read("point.json"))["forces"].size(), 216);
+    EXPECT_EQ(nlohmann::json::parse(folder.read("point.json"))["forces"].size(), 216);
 }
 
 TEST_F(WithGromacs, RefusesACutShortFile)
 {
     prepare("");
-    folder_.run("head -c 3000 topol.tpr > short.tpr");
+    folder.run("head -c 3000 topol.tpr > short.tpr");
     expectRefusal("run -s short.tpr", "short.tpr");
 }
 
@@ -164,7 +164,7 @@ TEST_F(WithGromacs, EndsEveryRankAfterABlowUpAndLogsIt)
 {
     prepare("", 0.03);
     expectRefusal("run -nb cpu", "step 0: atom");
-    EXPECT_THAT(folder_.read("md.log"), HasSubstr("blowing up"));
+    EXPECT_THAT(folder.read("md.log"), HasSubstr("blowing up"));
 }
 
 } // namespace

@@ -35,11 +35,11 @@ protected:
         gpu::select(gpus.usable.front().index, true);
     }
 
-    PlanRequest request() const { return {.ranks = ranks_.size(), .onGpu = GetParam().kind != DeviceKind::cpu}; }
-    Resources resources(Device& device) const { return {ranks_, device, GetParam().stateOnHost}; }
+    PlanRequest request() const { return {.ranks = ranks.size(), .onGpu = GetParam().kind != DeviceKind::cpu}; }
+    Resources resources(Device& device) const { return {ranks, device, GetParam().stateOnHost}; }
 
     /// The root's values, on every rank.
-    std::vector<Vec3> onEveryRank(const std::vector<Vec3>& values) const { return ranks_.gather<Vec3>(values, true); }
+    std::vector<Vec3> onEveryRank(const std::vector<Vec3>& values) const { return ranks.gather<Vec3>(values, true); }
 
     Evaluation evaluated(const System& system, std::optional<Int3> domains = std::nullopt) const
     {
@@ -51,7 +51,7 @@ protected:
         return result;
     }
 
-    Communicator ranks_ = Communicator::world();
+    Communicator ranks = Communicator::world();
 };
 
 } // namespace halite

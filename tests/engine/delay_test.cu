@@ -42,7 +42,7 @@ protected:
     void SetUp() override
     {
         BackendTest::SetUp();
-        if (!IsSkipped() && ranks_.size() < 2) GTEST_SKIP() << "it takes two ranks";
+        if (!IsSkipped() && ranks.size() < 2) GTEST_SKIP() << "it takes two ranks";
     }
 
     std::vector<Vec3> forcesWith(std::string_view delayedLaunch, std::string_view ignoredEvent = {}) const

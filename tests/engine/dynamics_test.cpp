@@ -68,13 +68,13 @@ TEST_P(Dynamics, FollowAtomsIntoEmptyDomains)
     system.model.settings.comRemovalInterval = 0;
     // Fast enough to outrun the margins of PME's tiles too. All atoms drift alike, so the list stays good.
     for (Vec3& velocity : system.velocities) velocity.x += 15;
-    RunPlan plan = briskPlan(system, Int3{ranks_.size(), 1, 1});
+    const RunPlan plan = briskPlan(system, Int3{ranks.size(), 1, 1});
     Device device(GetParam().kind);
     Simulation simulation(system, plan, resources(device));
     const StepResult last = after(39, simulation);
     system.positions = onEveryRank(last.positions);
     EXPECT_LT(relativeRms(onEveryRank(last.forces), evaluated(system).forces), 2e-5);
-    EXPECT_EQ(ranks_.sum(std::int64_t(simulation.home().count())), std::int64_t(system.positions.size()));
+    EXPECT_EQ(ranks.sum(std::int64_t(simulation.home().count())), std::int64_t(system.positions.size()));
 }
 
 TEST_P(Dynamics, KeepEveryConstraint)

@@ -16,7 +16,7 @@ System withExactMesh(System system)
 {
     InteractionSettings& s = system.model.settings.interactions;
     s.pmeOrder = 6;
-    const auto points = [](const Vec3d& edge) { return 2 * int(norm(edge) / 0.1); };
+    const auto points = [](const Vec3d& edge) { return 2 * int(norm(edge) / 0.075); };
     s.pmeMesh = {points(system.box.a), points(system.box.b), points(system.box.c)};
     s.dispersionCorrection = DispersionCorrection::none;
     return system;
@@ -56,7 +56,7 @@ TEST_P(Forces, MatchInATriclinicBoxCutAlongEachVector)
 {
     const System system = withExactMesh(inTriclinicBox(chainInWater()));
     const Reference wanted = referenceFor(system);
-    const int n = ranks_.size();
+    const int n = ranks.size();
     for (const Int3 domains : {Int3{n, 1, 1}, Int3{1, n, 1}, Int3{1, 1, n}})
         expectMatch(evaluated(system, domains), wanted);
 }
@@ -74,7 +74,7 @@ TEST_P(Forces, MatchWithAnLjTableAndAShorterUnshiftedLj)
 
 TEST_P(Forces, MatchWithEmptyDomains)
 {
-    expectMatchesReference(withReactionField(withVacuum(chainInWater(), 6)), Int3{ranks_.size(), 1, 1});
+    expectMatchesReference(withReactionField(withVacuum(chainInWater(), 6)), Int3{ranks.size(), 1, 1});
 }
 
 TEST_P(Forces, MatchWhenAClusterNeedsSeveralRows)

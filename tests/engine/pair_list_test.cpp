@@ -16,7 +16,7 @@ protected:
     void SetUp() override
     {
         BackendTest::SetUp();
-        if (!IsSkipped() && ranks_.size() > 1) GTEST_SKIP() << "the audit takes one rank";
+        if (!IsSkipped() && ranks.size() > 1) GTEST_SKIP() << "the audit takes one rank";
     }
 
     AuditResult audited(const System& system, const RunPlan& plan, int warmUp) const

@@ -22,7 +22,7 @@ protected:
         settings.output.energyCalculation = 7;
         settings.thermostat.kind = ThermostatKind::vRescale, settings.thermostat.interval = 9;
         PlanRequest wanted = request();
-        wanted.domains = Int3{ranks_.size(), 1, 1};
+        wanted.domains = Int3{ranks.size(), 1, 1};
         RunPlan plan = planRun(system, wanted);
         plan.list = {6, 0.95, 4, 0.9};
         plan.reach.interaction = plan.list.outerRadius;
@@ -53,12 +53,12 @@ TEST_P(StreamOrder, TheStepHasNoRace)
 
 TEST_P(StreamOrder, AnEmptyDomainLaunchesNothingAndKeepsItsEvents)
 {
-    if (ranks_.size() < 2) GTEST_SKIP() << "it takes two ranks";
+    if (ranks.size() < 2) GTEST_SKIP() << "it takes two ranks";
     System system = withVacuum(chainInWater(), 8);
     for (Vec3& position : system.positions) position.x += 1; // clear of the last domain
     const Trace trace = traceOf(system);
     EXPECT_THAT(findRaces(trace), IsEmpty());
-    if (ranks_.rank() != ranks_.size() - 1) return;
+    if (ranks.rank() != ranks.size() - 1) return;
     for (const char* name :
          {"local x+q in", "pair kernel", "rolling prune", "listed forces", "spread", "gather", "update", "halo x pack"})
         EXPECT_EQ(launchesOf(trace, name), 0) << name;
@@ -72,7 +72,7 @@ TEST_P(StreamOrder, AnEmptyDomainLaunchesNothingAndKeepsItsEvents)
 
 TEST_P(StreamOrder, EveryWaitGuardsABufferOrIsMarkedAsImplied)
 {
-    if (ranks_.size() != 2) GTEST_SKIP() << "it is written for two ranks";
+    if (ranks.size() != 2) GTEST_SKIP() << "it is written for two ranks";
     constexpr const char* implied = "";
     const char* const positions = GetParam().stateOnHost ? "home positions on the GPU" : "home positions";
     // Who waits, for what, and a buffer that is raced for without that wait.
@@ -121,7 +121,7 @@ TEST_P(StreamOrder, EveryWaitGuardsABufferOrIsMarkedAsImplied)
 
 TEST_P(StreamOrder, RecordingTheLocalEventBeforeThePositionsAreInIsARace)
 {
-    if (ranks_.size() != 2) GTEST_SKIP() << "it is written for two ranks";
+    if (ranks.size() != 2) GTEST_SKIP() << "it is written for two ranks";
     Trace trace = traceOf(chainInWater());
     for (std::size_t k = 1; k < trace.size(); k++)
         if (trace[k].type == Type::record && trace[k].name == "misc_ops_and_local_H2D_done") {
