@@ -92,10 +92,8 @@ void chooseWait(const HardwareOptions& options, Placement& placement)
         placement.whyThisWait = "ranks share a GPU, and polling would hold up the others";
     else if (std::ranges::any_of(placement.ranks, &RankPlacement::sharesCores))
         placement.whyThisWait = "threads share cores, and polling would hold up the others";
-    else if (!placement.onGpu || !placement.stateOnHost || placement.ranks.size() > 1)
-        placement.whyThisWait = "polling is not known to pay in this mode";
     else
-        placement.wait = WaitPolicy::poll, placement.whyThisWait = "the host waits in every step, and shares nothing";
+        placement.whyThisWait = "polling is not known to be faster on this hardware";
 }
 
 } // namespace

@@ -72,11 +72,8 @@ TEST(Placement, DividesCoresAmongTheRanksThatShareThem)
     EXPECT_THAT(threads({.threads = 5}, {rankWith("")}), ElementsAre(5));
 }
 
-TEST(Placement, PollsOnlyWhereItPaysOrWhenTold)
+TEST(Placement, PollsOnlyWhenTold)
 {
-    EXPECT_EQ(placeRanks({.update = Target::cpu}, {rankWith("A")}).wait, WaitPolicy::poll);
-    EXPECT_EQ(placeRanks({.update = Target::cpu, .threads = 9}, {rankWith("A")}).wait, WaitPolicy::synchronize);
-    EXPECT_EQ(placeRanks({}, {rankWith("A")}).wait, WaitPolicy::synchronize);
     const std::vector crowded{rankWith("A", {0}), rankWith("B", {0})};
     EXPECT_EQ(placeRanks({}, crowded).wait, WaitPolicy::synchronize);
     EXPECT_THAT(placeRanks({}, crowded).whyThisWait, HasSubstr("share cores"));

@@ -16,7 +16,7 @@ System withExactMesh(System system)
 {
     InteractionSettings& s = system.model.settings.interactions;
     s.pmeOrder = 6;
-    const auto points = [](const Vec3d& edge) { return 2 * int(norm(edge) / 0.075); };
+    const auto points = [](const Vec3d& edge) { return 2 * int(norm(edge) / 0.1); };
     s.pmeMesh = {points(system.box.a), points(system.box.b), points(system.box.c)};
     s.dispersionCorrection = DispersionCorrection::none;
     return system;

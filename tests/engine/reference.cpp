@@ -107,7 +107,7 @@ private:
 
     void addReciprocal()
     {
-        const double volume = box_.volume(), factor = coulombConstant / s_.epsilonR, longest = 3.8 * beta_ / pi;
+        const double volume = box_.volume(), factor = coulombConstant / s_.epsilonR, longest = 4.5 * beta_ / pi;
         const Int3 most = (longest * Vec3d{norm(box_.a), norm(box_.b), norm(box_.c)}).as<int>();
         double& energy = result.sums[EnergyKind::coulombReciprocal];
         std::vector<std::complex<double>> phases(x_.size());
