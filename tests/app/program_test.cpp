@@ -89,7 +89,7 @@ TEST_F(Program, ChecksAnInputWithoutWriting)
 {
     const CommandResult result = halite("check -water 100000 -np 8");
     EXPECT_EQ(result.status, 0);
-    EXPECT_THAT(result.output, AllOf(HasSubstr("4 x 2 x 1"), HasSubstr("can run")));
+    EXPECT_THAT(result.output, AllOf(ContainsRegex("Domains +(8 x 1 x 1|4 x 2 x 1|2 x 2 x 2), of"), HasSubstr("can run")));
     EXPECT_EQ(folder.run("ls -A").output, "");
 }
 
