@@ -28,6 +28,17 @@ std::string describeElectrostatics(const InteractionSettings& s)
     return fmt::format("PME of order {} beyond {:g} nm, beta {:.4f}/nm", s.pmeOrder, s.coulombCutoff, ewaldBeta(s));
 }
 
+std::string describeLennardJones(const InteractionSettings& s)
+{
+    constexpr std::array tails{"", ", with a dispersion correction to the energy",
+                               ", with a dispersion correction to energy and pressure"};
+    std::string text = fmt::format("cut off at {:g} nm", s.vdwCutoff);
+    if (s.vdwModifier == VdwModifier::forceSwitch) text += fmt::format(", force switched from {:g} nm", s.vdwSwitch);
+    if (s.vdwModifier == VdwModifier::potentialSwitch)
+        text += fmt::format(", potential switched from {:g} nm", s.vdwSwitch);
+    return text + tails[int(s.dispersionCorrection)];
+}
+
 std::string describeThermostat(const ThermostatSettings& thermostat)
 {
     if (thermostat.kind == ThermostatKind::none) return "none";
@@ -37,7 +48,9 @@ std::string describeThermostat(const ThermostatSettings& thermostat)
         groups.push_back(group.time < 0
                              ? group.name + " free"
                              : fmt::format("{} at {:g} K over {:g} ps", group.name, group.temperature, group.time));
-    return fmt::format("v-rescale every {} steps: {}", thermostat.interval, fmt::join(groups, ", "));
+    constexpr std::array names{"", "v-rescale", "Berendsen", "Nose-Hoover"};
+    return fmt::format("{} every {} steps: {}", names[int(thermostat.kind)], thermostat.interval,
+                       fmt::join(groups, ", "));
 }
 
 std::string describeBarostat(const BarostatSettings& barostat)
@@ -47,7 +60,9 @@ std::string describeBarostat(const BarostatSettings& barostat)
         barostat.shape == BarostatShape::isotropic
             ? fmt::format("{:g} bar", barostat.pressure.x)
             : fmt::format("{:g} bar in xy and {:g} bar in z", barostat.pressure.x, barostat.pressure.z);
-    return fmt::format("C-rescale every {} steps: {} over {:g} ps", barostat.interval, target, barostat.time);
+    constexpr std::array names{"", "C-rescale", "Berendsen", "Parrinello-Rahman"};
+    return fmt::format("{} every {} steps: {} over {:g} ps", names[int(barostat.kind)], barostat.interval, target,
+                       barostat.time);
 }
 
 } // namespace
@@ -82,16 +97,12 @@ std::string describeModel(const Model& model, const Box& box)
     const std::string length = settings.steps < 0 ? "without end"
                                                   : fmt::format("{} steps, {:g} ps", settings.steps,
                                                                 double(settings.steps) * settings.timeStep);
-    constexpr std::array tails{"", ", with a dispersion correction to the energy",
-                               ", with a dispersion correction to energy and pressure"};
     return labelled("Input",
                     fmt::format("{}: {} atoms, net charge {:g}", model.origin, model.topology.atomCount(), charge)) +
            labelled("Box", fmt::format("{:.4f} x {:.4f} x {:.4f} nm, {}", box.a.x, box.b.y, box.c.z,
                                        box.isRectangular() ? "rectangular" : "triclinic")) +
            labelled("Integrator", fmt::format("leap-frog at {:g} fs, {}", settings.timeStep * 1000, length)) +
-           labelled("Electrostatics", describeElectrostatics(s)) +
-           labelled("Lennard-Jones",
-                    fmt::format("cut off at {:g} nm{}", s.vdwCutoff, tails[int(s.dispersionCorrection)])) +
+           labelled("Electrostatics", describeElectrostatics(s)) + labelled("Lennard-Jones", describeLennardJones(s)) +
            labelled("Thermostat", describeThermostat(settings.thermostat)) +
            labelled("Barostat", describeBarostat(settings.barostat));
 }

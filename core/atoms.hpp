@@ -15,11 +15,11 @@ namespace halite {
 
 /// What travels with an atom. Everything else about it is looked up by its kind.
 struct alignas(8) AtomIdentity {
-    int id;                  ///< its place in the input; negative for padding
-    std::uint32_t kind : 24; ///< its place among the atoms of all molecule types, taken in order
-    std::uint32_t temperatureGroup : 8;
+    int id;                          ///< its place in the input; negative for padding
+    std::uint32_t kind : 24;         ///< its place among the atoms of all molecule types, taken in order
+    std::uint32_t couplingClass : 8; ///< atoms of one class share their temperature group and their centre of mass
 };
-inline constexpr int mostAtomKinds = 1 << 24;
+inline constexpr int mostAtomKinds = 1 << 24, mostCouplingClasses = 1 << 8;
 
 /// A table with value(moleculeType, atomInMolecule) for each kind of atom.
 template<class Value>

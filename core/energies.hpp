@@ -9,7 +9,7 @@
 
 namespace halite {
 
-/// In the order of an .edr file. The first are those of TermKind.
+/// The first are those of TermKind.
 enum class EnergyKind : std::uint8_t {
     lj14 = int(TermKind::pair14),
     coulomb14,
@@ -17,13 +17,18 @@ enum class EnergyKind : std::uint8_t {
     dispersionCorrection,
     coulombShortRange,
     coulombReciprocal,
+    positionRestraint,
+    flatBottomedRestraint,
 };
-inline constexpr int energyKindCount = int(EnergyKind::coulombReciprocal) + 1;
+inline constexpr int energyKindCount = int(EnergyKind::flatBottomedRestraint) + 1;
 
 /// GROMACS's names.
 inline constexpr std::array<const char*, energyKindCount> energyNames{
-    "Bond",  "Angle",      "Proper Dih.", "Ryckaert-Bell.", "Fourier Dih.", "Improper Dih.", "Per. Imp. Dih.",
-    "LJ-14", "Coulomb-14", "LJ (SR)",     "Disper. corr.",  "Coulomb (SR)", "Coul. recip."};
+    "Bond",           "G96Bond",       "Morse",         "Harmonic Pot.",  "Restraint Pot.", "Angle",
+    "G96Angle",       "Restr. Angles", "U-B",           "Proper Dih.",    "Ryckaert-Bell.", "Restr. Dih.",
+    "CBT Dih.",       "Fourier Dih.",  "Improper Dih.", "Per. Imp. Dih.", "CMAP Dih.",      "Dih. Rest.",
+    "LJ-14",          "Coulomb-14",    "LJ (SR)",       "Disper. corr.",  "Coulomb (SR)",   "Coul. recip.",
+    "Position Rest.", "Flat-b. P-R."};
 
 enum class Output : std::uint8_t { forces, forcesAndSums };
 

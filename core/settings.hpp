@@ -12,6 +12,8 @@ namespace halite {
 enum class CoulombKind : std::uint8_t { cutoff, reactionField, pme };
 enum class DispersionCorrection : std::uint8_t { none, energy, energyAndPressure };
 
+enum class VdwModifier : std::uint8_t { none, potentialShift, forceSwitch, potentialSwitch };
+
 struct InteractionSettings {
     CoulombKind coulomb = CoulombKind::pme;
     double coulombCutoff = 1; ///< rcoulomb
@@ -22,8 +24,10 @@ struct InteractionSettings {
     Int3 pmeMesh{};
     int pmeOrder = 4;
     double vdwCutoff = 1; ///< rvdw
-    bool shiftVdw = true; ///< vdw-modifier = Potential-shift
+    VdwModifier vdwModifier = VdwModifier::potentialShift;
+    double vdwSwitch = 0; ///< rvdw-switch
     DispersionCorrection dispersionCorrection = DispersionCorrection::none;
+    bool correctsRepulsion = false; ///< DispCorr = AllEner or AllEnerPres
 };
 
 struct ListSettings {
@@ -40,7 +44,7 @@ struct TemperatureGroup {
     double time = 0;        ///< tau-t; negative: not coupled
 };
 
-enum class ThermostatKind : std::uint8_t { none, vRescale };
+enum class ThermostatKind : std::uint8_t { none, vRescale, berendsen, noseHoover };
 
 struct ThermostatSettings {
     ThermostatKind kind = ThermostatKind::none;
@@ -48,7 +52,7 @@ struct ThermostatSettings {
     std::vector<TemperatureGroup> groups; ///< at least one, also with no thermostat
 };
 
-enum class BarostatKind : std::uint8_t { none, cRescale };
+enum class BarostatKind : std::uint8_t { none, cRescale, berendsen, parrinelloRahman };
 enum class BarostatShape : std::uint8_t { isotropic, semiIsotropic };
 
 struct BarostatSettings {
@@ -59,6 +63,7 @@ struct BarostatSettings {
     Vec3d pressure{};        ///< the diagonal of ref-p, bar
     Vec3d compressibility{}; ///< its diagonal, 1/bar
     double temperature = 0;  ///< the ensemble's, for the noise
+    Vec3d strainRate{};      ///< of the box at the start, for Parrinello-Rahman, 1/ps
 };
 
 /// An interval of 0 is never due.
@@ -87,6 +92,7 @@ struct Settings {
     bool continuation = false;  ///< the start is taken as given, not constrained
     std::uint64_t seed = 0;     ///< ld-seed
     int comRemovalInterval = 0; ///< nstcomm with comm-mode = Linear; 0 is never
+    int comGroupCount = 1;
     int lincsOrder = 4;
     int lincsIterations = 1;
     InteractionSettings interactions;

@@ -21,7 +21,7 @@ struct Unsupported {
     std::string name; ///< as the user wrote it, such as "pcoupl = Parrinello-Rahman"
 };
 
-/// The part of an input that does not grow with the number of atoms.
+/// The part of an input that every rank keeps. Only the anchors of restrained atoms grow with the system.
 struct Model {
     std::string origin; ///< the file or flag that it came from, for messages
     Topology topology;
@@ -35,6 +35,7 @@ struct System {
     std::vector<Vec3> positions;
     std::vector<Vec3> velocities;               ///< half a step earlier; zero if the input has none
     std::vector<std::uint8_t> temperatureGroup; ///< of each atom; empty if all are in the first
+    std::vector<std::uint8_t> comGroup;         ///< likewise; Settings::comGroupCount for an atom in none
     std::vector<int> compressedAtoms;           ///< the atoms of compressed-x-grps, sorted; empty if all
 };
 

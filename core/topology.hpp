@@ -1,6 +1,8 @@
 // What the molecules are: their atoms, and the terms that act between them.
 #pragma once
 
+#include "core/vec.hpp"
+
 #include <array>
 #include <cstdint>
 #include <string>
@@ -21,29 +23,43 @@ struct Residue {
     int number = 0;
 };
 
-/// The kinds of listed term, in the order of their energies in an .edr file. Angles are in radians.
+/// The kinds of listed term. Angles are in radians.
 enum class TermKind : std::uint8_t {
-    bond,              ///< (length, k): k/2 (r - length)^2
-    angle,             ///< (angle, k): k/2 (theta - angle)^2
-    properDihedral,    ///< (phase, k, n): k (1 + cos(n phi - phase))
-    ryckaertBellemans, ///< (C0 ... C5): the sum of Cn cos^n(phi - pi)
-    fourierDihedral,   ///< as ryckaertBellemans, into which it has been converted
-    harmonicImproper,  ///< (angle, k): k/2 (phi - angle)^2
-    periodicImproper,  ///< as properDihedral
-    pair14,            ///< (c6, c12): LJ, and Coulomb times Topology::coulomb14Scale, with no cut-off
+    bond,               ///< (length, k): k/2 (r - length)^2
+    gromosBond,         ///< (length^2, k): k/4 (r^2 - length^2)^2
+    morseBond,          ///< (length, depth, beta): depth (1 - exp(-beta (r - length)))^2
+    harmonicPotential,  ///< as bond, but it is no chemical bond
+    restraintPotential, ///< (low, up1, up2, k): harmonic below low and above up1, and linear above up2
+    angle,              ///< (angle, k): k/2 (theta - angle)^2
+    gromosAngle,        ///< (cosine, k): k/2 (cos theta - cosine)^2
+    restrictedAngle,    ///< (angle, k): k/2 (cos theta - cos angle)^2 / sin^2 theta
+    ureyBradley,        ///< (angle, k, length, k13): an angle, and a bond between its ends
+    properDihedral,     ///< (phase, k, n): k (1 + cos(n phi - phase))
+    ryckaertBellemans,  ///< (C0 ... C5): the sum of Cn cos^n(phi - pi)
+    restrictedDihedral, ///< as restrictedAngle, in phi
+    bendingTorsion,     ///< (k, a0 ... a4): k sin^3 theta1 sin^3 theta2 times the sum of an cos^n phi
+    fourierDihedral,    ///< as ryckaertBellemans, into which it has been converted
+    harmonicImproper,   ///< (angle, k): k/2 (phi - angle)^2
+    periodicImproper,   ///< as properDihedral
+    correctionMap,      ///< (which of Topology::correctionMaps), of the two dihedrals of five atoms
+    dihedralRestraint,  ///< (angle, slack, k): harmonic beyond the slack
+    pair14,             ///< (c6, c12): LJ, and Coulomb times Topology::coulomb14Scale, with no cut-off
 };
-inline constexpr int termKindCount = 8;
+inline constexpr int termKindCount = int(TermKind::pair14) + 1;
+inline constexpr int mostAtomsInTerm = 5;
 
 constexpr int atomCountOf(TermKind kind)
 {
-    return kind == TermKind::bond || kind == TermKind::pair14 ? 2 : kind == TermKind::angle ? 3 : 4;
+    if (kind < TermKind::angle || kind == TermKind::pair14) return 2;
+    if (kind < TermKind::properDihedral) return 3;
+    return kind == TermKind::correctionMap ? 5 : 4;
 }
 
 using TermParameters = std::array<float, 6>;
 
 struct Term {
     TermKind kind = TermKind::bond;
-    std::array<int, 4> atoms{}; ///< within the molecule; the first atomCountOf(kind) count
+    std::array<int, mostAtomsInTerm> atoms{}; ///< within the molecule; the first atomCountOf(kind) count
     TermParameters parameters{};
 };
 
@@ -59,6 +75,34 @@ struct Settle {
     float lengthHH = 0;
 };
 
+/// A massless site on a rigid water; see physics/virtual_sites.hpp.
+struct VirtualSite {
+    int site = 0;
+    std::array<int, 3> atoms{};
+    Vec3 weights{};
+};
+
+/// Harmonic along each axis or, if flat-bottomed, in the distance from a point, a line or a plane.
+struct PositionRestraint {
+    int atom = 0;
+    bool isFlatBottomed = false;
+    Vec3 stiffness{}; ///< if flat-bottomed: the same along each axis that the distance is taken in, and else 0
+    float radius = 0; ///< of the flat bottom; if negative, the atom is kept outside it
+};
+
+/// Where an atom is restrained to: the sum of a part in fractional coordinates and a part in nm.
+struct RestraintAnchor {
+    int id = 0;
+    Vec3 scaled{}, fixed{};
+};
+
+/// Energies on square grids of phi, then psi, from -pi. A point holds the energy and its derivatives by phi, by psi
+/// and by both, with the angles in grid steps.
+struct CorrectionMaps {
+    int side = 0;
+    std::vector<Float4> points;
+};
+
 struct MoleculeType {
     std::string name;
     std::vector<Atom> atoms;
@@ -68,6 +112,8 @@ struct MoleculeType {
     std::vector<Settle> settles;
     /// For each atom, the others that it has no pair interaction with: sorted, symmetric, without itself.
     std::vector<std::vector<int>> exclusions;
+    std::vector<VirtualSite> sites;
+    std::vector<PositionRestraint> positionRestraints; ///< sorted by atom
 };
 
 /// A run of identical molecules.
@@ -89,6 +135,8 @@ struct Topology {
     int ljTypeCount = 0;
     std::vector<LjPair> lennardJones; ///< ljTypeCount x ljTypeCount
     float coulomb14Scale = 1;
+    CorrectionMaps correctionMaps;
+    std::vector<RestraintAnchor> anchors; ///< one for each restrained atom, sorted by id
 
     const LjPair& lj(int typeA, int typeB) const { return lennardJones[std::size_t(typeA) * ljTypeCount + typeB]; }
     int atomCount() const;

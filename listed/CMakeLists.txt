@@ -1,1 +1,1 @@
-halite_room(listed SOURCES listed_forces.cu term_assignment.cu PUBLIC halite_physics)
+halite_room(listed SOURCES listed_forces.cu position_restraints.cu term_assignment.cu PUBLIC halite_physics)

@@ -9,6 +9,7 @@ namespace {
 struct ComputeTerm {
     BoxF box;
     float coulomb14Scale;
+    CorrectionMapsView maps;
     std::span<const AssignedTerm> terms;
     std::span<const TermTemplate> templates;
     std::span<const Float4> xq;
@@ -27,12 +28,18 @@ struct ComputeTerm {
         const int atoms = atomCountOf(source.kind);
         const Float4 first = loadConstant(xq[term.slots[0]]), second = loadConstant(xq[term.slots[1]]);
         Computed c{source.kind};
+        // Each atom is taken at the image nearest to the one before, since the whole term may exceed half the box.
+        Vec3 previous = first.xyz();
         HALITE_UNROLL
-        for (int k = 1; k < 4; k++)
-            if (k < atoms) c.x[k] = box.nearestImage(loadConstant(xq[term.slots[k]]).xyz() - first.xyz());
-        c.result = listedTerm(c.kind, source.parameters, c.x, coulomb14Scale * first.w * second.w);
+        for (int k = 1; k < mostAtomsInTerm; k++) {
+            if (k >= atoms) continue;
+            const Vec3 position = loadConstant(xq[term.slots[k]]).xyz();
+            c.x[k] = c.x[k - 1] + box.nearestImage(position - previous);
+            previous = position;
+        }
+        c.result = listedTerm(c.kind, source.parameters, c.x, coulomb14Scale * first.w * second.w, maps);
         HALITE_UNROLL
-        for (int k = 0; k < 4; k++)
+        for (int k = 0; k < mostAtomsInTerm; k++)
             if (k < atoms) atomic::add(forces[term.slots[k]], c.result.forces[k]);
         return c;
     }
@@ -43,14 +50,17 @@ struct ComputeTerm {
         sums.energies[int(c.kind)] += c.result.energy;
         sums[EnergyKind::coulomb14] += c.result.coulombEnergy;
         const auto& f = c.result.forces;
-        sums.virial += (-0.5F * (outer(c.x[1], f[1]) + outer(c.x[2], f[2]) + outer(c.x[3], f[3]))).as<double>();
+        sums.virial += (-0.5F * (outer(c.x[1], f[1]) + outer(c.x[2], f[2]) + outer(c.x[3], f[3]) + outer(c.x[4], f[4])))
+                           .as<double>();
     }
 };
 
 } // namespace
 
 ListedForces::ListedForces(const Topology& topology, Stream& searchStream)
-    : assignment_(topology, searchStream), coulomb14Scale_(topology.coulomb14Scale)
+    : assignment_(topology, searchStream), restraints_(topology, searchStream),
+      coulomb14Scale_(topology.coulomb14Scale), mapSide_(topology.correctionMaps.side),
+      mapPoints_(uploaded(searchStream, "correction maps", topology.correctionMaps.points))
 {
     for (const MoleculeBlock& block : topology.blocks)
         totalTerms_ += block.count * std::int64_t(topology.moleculeTypes[block.type].terms.size());
@@ -65,11 +75,13 @@ int ListedForces::assign(const SlottedAtoms& atoms, const Box& box, const Int3& 
 void ListedForces::addForces(Stream& stream, Locality locality, const Box& box, SlottedAtoms& atoms,
                              Buffer<ForceSums>* sums) const
 {
+    if (locality == Locality::local) restraints_.addForces(stream, box, atoms, sums);
     const Range terms = assignment_.rangeOf(locality), reach = atoms.reach(locality);
     if (terms.empty()) return;
     Launch launch(stream, sums ? "listed forces with energies" : "listed forces");
     const ComputeTerm compute{box.as<float>(),
                               coulomb14Scale_,
+                              CorrectionMapsView{mapSide_, launch.read(mapPoints_)},
                               launch.read(assignment_.terms()),
                               launch.read(assignment_.templates()),
                               launch.read(atoms.xq, reach),

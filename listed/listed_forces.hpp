@@ -1,7 +1,8 @@
-// The forces of bonds, angles, dihedrals and 1-4 pairs.
+// The forces of bonds, angles, dihedrals, 1-4 pairs and restraints.
 #pragma once
 
 #include "core/energies.hpp"
+#include "listed/position_restraints.hpp"
 #include "listed/term_assignment.hpp"
 
 namespace halite {
@@ -21,7 +22,10 @@ public:
 
 private:
     TermAssignment assignment_;
+    PositionRestraints restraints_;
     float coulomb14Scale_;
+    int mapSide_;
+    Buffer<Float4> mapPoints_;
     std::int64_t totalTerms_ = 0;
 };
 

@@ -36,14 +36,14 @@ struct TermFinder {
     std::span<const int> table, templateStarts;
     std::span<const TermTemplate> templates;
 
-    /// The slot with that image of an atom which is next to `first`, or 0 if it is not here.
-    HALITE_INLINE int slotBeside(int first, int id) const
+    /// The slot with that image of an atom which is next to `beside`, or 0 if it is not here.
+    HALITE_INLINE int slotBeside(int beside, int id) const
     {
         for (unsigned place = firstPlace(id, table.size()); table[place] != 0;
              place = (place + 1) & unsigned(table.size() - 1)) {
             const int slot = table[place];
             if (identities[slot].id != id) continue;
-            const Vec3 s = box.fractional(xq[slot].xyz() - xq[first].xyz());
+            const Vec3 s = box.fractional(xq[slot].xyz() - xq[beside].xyz());
             const auto isClose = [&](int d) { return periodic[d] != 0 || std::abs(s[d]) < 0.5F; };
             if (isClose(0) && isClose(1) && isClose(2)) return slot;
         }
@@ -58,11 +58,12 @@ struct TermFinder {
         if (atom.id < 0) return;
         for (int source = templateStarts[atom.kind]; source < templateStarts[atom.kind + 1]; source++) {
             const TermTemplate& wanted = templates[source];
-            AssignedTerm term{{slot, slot, slot, slot}, source};
+            AssignedTerm term{{slot, slot, slot, slot, slot}, source};
             int lowest = slot, highest = slot;
             HALITE_UNROLL
-            for (int k = 1; k < 4; k++) {
-                if (k < atomCountOf(wanted.kind)) term.slots[k] = slotBeside(slot, atom.id + wanted.offsets[k]);
+            for (int k = 1; k < mostAtomsInTerm; k++) {
+                if (k < atomCountOf(wanted.kind) && lowest > 0)
+                    term.slots[k] = slotBeside(term.slots[k - 1], atom.id + wanted.offsets[k]);
                 lowest = std::min(lowest, term.slots[k]), highest = std::max(highest, term.slots[k]);
             }
             if (lowest > 0 && lowest < homeEnd) use(term, (highest < homeEnd ? 0 : termKindCount) + int(wanted.kind));

@@ -9,12 +9,12 @@ namespace halite {
 /// A term of a molecule type, filed under its first atom.
 struct TermTemplate {
     TermKind kind;
-    std::array<int, 4> offsets; ///< of each atom's id from the first one's
+    std::array<int, mostAtomsInTerm> offsets; ///< of each atom's id from the first one's
     TermParameters parameters;
 };
 
 struct AssignedTerm {
-    std::array<int, 4> slots;
+    std::array<int, mostAtomsInTerm> slots;
     int source; ///< its TermTemplate
 };
 

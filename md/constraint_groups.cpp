@@ -3,6 +3,8 @@
 #include "core/error.hpp"
 
 #include <algorithm>
+#include <limits>
+#include <set>
 
 namespace halite {
 namespace {
@@ -19,6 +21,7 @@ public:
         for (const Constraint& c : molecule.constraints)
             ties_[c.atoms[0]].push_back({c.atoms[1], c.length}), ties_[c.atoms[1]].push_back({c.atoms[0], c.length});
         for (const Settle& settle : molecule.settles) addWater(settle);
+        for (const VirtualSite& site : molecule.sites) isTaken_[site.site] = true;
         for (int atom = 0; atom < int(molecule.atoms.size()); atom++)
             if (!isTaken_[atom] && !isLeaf(atom)) addStar(atom);
     }
@@ -96,20 +99,34 @@ private:
     std::vector<bool> isTaken_;
 };
 
-std::vector<std::vector<int>> loneAtoms(const MoleculeType& molecule)
+/// The same molecule with only those constraints that its sites need, and with masses that cannot be refused.
+MoleculeType loosened(const MoleculeType& molecule)
 {
-    std::vector<std::vector<int>> groups(molecule.atoms.size());
-    for (int atom = 0; atom < int(groups.size()); atom++) groups[atom] = {atom};
-    return groups;
+    MoleculeType loose{.name = molecule.name, .atoms = molecule.atoms, .sites = molecule.sites};
+    for (Atom& atom : loose.atoms) atom.mass = 1;
+    if (!molecule.sites.empty()) loose.settles = molecule.settles;
+    return loose;
+}
+
+CouplingClass classOf(const System& system, int atom)
+{
+    return {system.temperatureGroup.empty() ? 0 : system.temperatureGroup[atom],
+            system.comGroup.empty() ? 0 : system.comGroup[atom]};
 }
 
 } // namespace
 
-ConstraintGroups ConstraintGroups::none(const Topology& topology)
+std::vector<CouplingClass> couplingClassesOf(const System& system)
+{
+    std::set<CouplingClass> classes;
+    for (int atom = 0; atom < int(system.positions.size()); atom++) classes.insert(classOf(system, atom));
+    return {classes.begin(), classes.end()};
+}
+
+ConstraintGroups ConstraintGroups::none(const Model& model)
 {
     ConstraintGroups result;
-    for (const MoleculeType& molecule : topology.moleculeTypes)
-        result.add(molecule, loneAtoms(molecule), std::vector<GroupRule>(molecule.atoms.size()));
+    for (const MoleculeType& molecule : model.topology.moleculeTypes) result.add(loosened(molecule), model.origin);
     return result;
 }
 
@@ -119,28 +136,36 @@ ConstraintGroups ConstraintGroups::of(const Model& model)
     const auto counts = model.topology.moleculeCounts();
     for (std::size_t type = 0; type < counts.size(); type++) {
         const MoleculeType& molecule = model.topology.moleculeTypes[type];
-        if (counts[type] == 0) {
-            result.add(molecule, loneAtoms(molecule), std::vector<GroupRule>(molecule.atoms.size()));
-            continue;
-        }
-        const GroupFinder found(molecule, model.origin);
-        result.add(molecule, found.groups, found.rules);
+        result.add(counts[type] > 0 ? molecule : loosened(molecule), model.origin);
     }
     return result;
 }
 
-void ConstraintGroups::add(const MoleculeType& molecule, const std::vector<Group>& groups,
-                           const std::vector<GroupRule>& rules)
+void ConstraintGroups::add(const MoleculeType& molecule, const std::string& origin)
 {
+    GroupFinder found(molecule, origin);
     const std::size_t first = members_.size();
-    members_.resize(first + molecule.atoms.size()), rules_.resize(members_.size());
-    for (std::size_t g = 0; g < groups.size(); g++) {
-        rules_[first + groups[g].front()] = rules[g];
-        const int shape = rules[g].isRigidWater ? waterShapeNumber : rules[g].size;
-        for (int place = 0; place < rules[g].size; place++)
-            members_[first + groups[g][place]] = {std::uint8_t(place), std::uint8_t(shape)};
+    members_.resize(first + molecule.atoms.size()), rules_.resize(members_.size()), sites_.resize(members_.size());
+    std::vector<int> groupOf(molecule.atoms.size());
+    for (int g = 0; g < int(found.groups.size()); g++) {
+        const GroupRule& rule = rules_[first + found.groups[g].front()] = found.rules[g];
+        for (int place = 0; const int atom : found.groups[g]) {
+            members_[first + atom] = {std::uint8_t(place++),
+                                      std::uint8_t(rule.isRigidWater ? waterShapeNumber : rule.size)};
+            groupOf[atom] = g;
+        }
     }
-    groups_.push_back(groups);
+    for (const VirtualSite& site : molecule.sites) {
+        Group& group = found.groups[groupOf[site.atoms[0]]];
+        const int place = int(group.size());
+        if (place > std::numeric_limits<std::uint8_t>::max())
+            throw InputError(origin, "a water of {} has over 250 virtual sites", molecule.name);
+        group.push_back(site.site);
+        members_[first + site.site] = {std::uint8_t(place), waterShapeNumber};
+        SiteRule& rule = sites_[first + site.site] = {.isSite = true, .weights = site.weights};
+        for (int k = 0; k < 3; k++) rule.offsets[k] = members_[first + site.atoms[k]].place - place;
+    }
+    groups_.push_back(std::move(found.groups));
     firstKind_.push_back(int(first));
 }
 
@@ -162,6 +187,7 @@ double ConstraintGroups::radius(const System& system) const
 std::vector<AtomRecord> ConstraintGroups::share(const System& system, const Communicator& ranks) const
 {
     const Range atoms = Range{0, int(system.positions.size())}.piece(ranks.rank(), ranks.size());
+    const std::vector<CouplingClass> classes = couplingClassesOf(system);
     std::vector<AtomRecord> records;
     records.reserve(atoms.size());
     system.model.topology.forEachMolecule([&](int type, int first) {
@@ -171,10 +197,10 @@ std::vector<AtomRecord> ConstraintGroups::share(const System& system, const Comm
             for (const int atom : group) {
                 const int id = first + atom;
                 const Vec3d whole = lead + system.box.nearestImage(system.positions[id].as<double>() - lead);
-                const unsigned temperatureGroup = system.temperatureGroup.empty() ? 0 : system.temperatureGroup[id];
-                records.push_back({whole.as<float>(),
-                                   system.velocities[id],
-                                   {id, unsigned(firstKind_[type] + atom), temperatureGroup}});
+                const auto couplingClass =
+                    unsigned(std::ranges::lower_bound(classes, classOf(system, id)) - classes.begin());
+                records.push_back(
+                    {whole.as<float>(), system.velocities[id], {id, unsigned(firstKind_[type] + atom), couplingClass}});
             }
         }
     });

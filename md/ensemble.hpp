@@ -3,6 +3,9 @@
 
 #include "core/energies.hpp"
 #include "md/integrator.hpp"
+#include "physics/coupling.hpp"
+
+#include <utility>
 
 namespace halite {
 
@@ -15,29 +18,48 @@ struct Observables {
     std::vector<double> groupTemperatures;
 };
 
-/// Which of them act after this step's update.
+/// Which of them look at the system after this step's update.
 struct Coupling {
     bool thermostat = false, barostat = false, comRemoval = false;
 
     bool any() const { return thermostat || barostat || comRemoval; }
 };
 
+/// Thermostats, and Parrinello-Rahman, act within the update of the step after the one that they looked at.
 class Ensemble {
 public:
-    explicit Ensemble(const Model& model);
+    /// `classes` lists the coupling classes that sums and scalings are indexed by.
+    Ensemble(const Model& model, std::vector<CouplingClass> classes);
 
+    int classCount() const { return int(classes_.size()); }
     Coupling couplingAt(std::int64_t step) const;
 
     Observables observe(const ForceSums& forces, const MotionSums& motion, const Box& box) const;
 
-    /// `pressure` is needed by a barostat alone.
-    Rescaling couple(Coupling coupling, std::int64_t step, const std::vector<KineticSums>& kinetic,
-                     const Tensor& pressure, double volume);
+    /// What the baths do in this step's update; empty if nothing.
+    std::vector<Drag> takeDrag() { return std::exchange(drag_, {}); }
+
+    /// For the end of every step. It gives the scaling to apply now, if any. `kinetic` and `pressure` are needed only
+    /// as far as `coupling` says.
+    std::optional<Rescaling> couple(Coupling coupling, std::int64_t step, const std::vector<KineticSums>& kinetic,
+                                    const Tensor& pressure, const Box& box);
 
 private:
+    std::vector<Tensor> byTemperatureGroup(const std::vector<KineticSums>& kinetic) const;
+    std::vector<Vec3> comVelocities(const std::vector<KineticSums>& kinetic) const;
+    void coupleTemperature(std::int64_t step, const std::vector<KineticSums>& kinetic);
+    void couplePressure(std::int64_t step, const std::vector<KineticSums>& kinetic, const Tensor& pressure,
+                        const Box& box, Rescaling& rescaling);
+    double extendedEnergy(const Box& box) const;
+
     const Settings& settings_;
+    std::vector<CouplingClass> classes_;
     double dispersionVirialTimesVolume_;
-    double bathEnergy_ = 0; ///< what the thermostat and the barostat have taken from the system
+    double bathEnergy_ = 0;              ///< what the baths that scale have taken from the system
+    std::vector<NoseHoover> noseHoover_; ///< by temperature group
+    Vec3d strainRate_;                   ///< of Parrinello-Rahman, 1/ps
+    std::vector<Drag> drag_;
+    std::optional<Vec3d> nextStretch_;
 };
 
 } // namespace halite

@@ -21,9 +21,13 @@ std::vector<EnergyKind> energyKindsOf(const Model& model)
 {
     std::set<EnergyKind> kinds{EnergyKind::ljShortRange, EnergyKind::coulombShortRange};
     const auto counts = model.topology.moleculeCounts();
-    for (std::size_t type = 0; type < counts.size(); type++)
-        for (const Term& term : model.topology.moleculeTypes[type].terms)
-            if (counts[type] > 0) kinds.insert(EnergyKind(term.kind));
+    for (std::size_t type = 0; type < counts.size(); type++) {
+        if (counts[type] == 0) continue;
+        const MoleculeType& molecule = model.topology.moleculeTypes[type];
+        for (const Term& term : molecule.terms) kinds.insert(EnergyKind(term.kind));
+        for (const PositionRestraint& restraint : molecule.positionRestraints)
+            kinds.insert(restraint.isFlatBottomed ? EnergyKind::flatBottomedRestraint : EnergyKind::positionRestraint);
+    }
     const InteractionSettings& settings = model.settings.interactions;
     if (kinds.contains(EnergyKind::lj14)) kinds.insert(EnergyKind::coulomb14);
     if (settings.dispersionCorrection != DispersionCorrection::none) kinds.insert(EnergyKind::dispersionCorrection);

@@ -26,12 +26,14 @@ ForceSchedule::Events::Events(Device& device)
 }
 
 ForceSchedule::ForceSchedule(const Model& model, const RunPlan& plan, const Communicator& ranks, Streams& streams,
-                             const HomeAtoms& home)
+                             HomeAtoms& home)
     : ranks_(ranks), streams_(streams), home_(home), reach_(plan.reach), selfEnergy_(coulombSelfEnergy(model)),
       dispersionTail_(model), halo_(ranks, plan.domains, streams.nonLocal()),
       pairs_(model, plan.list, plan.density, backendFor(streams.local().device()),
              {&streams.local(), &streams.nonLocal()}),
-      listed_(model.topology, streams.local()), positionsCopy_(streams.local().device(), "home positions on the GPU"),
+      listed_(model.topology, streams.local()), sitesWithState_(plan.groups, streams.state()),
+      sitesWithForces_(plan.groups, streams.local()),
+      positionsCopy_(streams.local().device(), "home positions on the GPU"),
       forces_(streams.local().device(), "home forces"),
       forcesOnHost_(streams.local().device().host(), "home forces on the host"),
       identitiesCopy_(streams.local().device(), "home identities on the GPU"),
@@ -45,6 +47,7 @@ ForceSchedule::ForceSchedule(const Model& model, const RunPlan& plan, const Comm
 void ForceSchedule::compute(const ForceWork& work, const Box& box)
 {
     Buffer<ForceSums>* const sums = work.output == Output::forcesAndSums ? &sums_ : nullptr;
+    sitesWithState_.place(streams_.state(), home_.identities(), home_.positions());
     publishPositions(work.listAge == 0);
     if (work.listAge == 0) search(box);
 
@@ -57,7 +60,7 @@ void ForceSchedule::compute(const ForceWork& work, const Box& box)
         streams_.pme().record(events_.pmeDone);
     }
     if (hasHalo()) finishNonLocal(work, box);
-    reduce(work.output);
+    reduce(sums);
 }
 
 void ForceSchedule::publishPositions(bool withIdentities)
@@ -143,7 +146,7 @@ void ForceSchedule::finishNonLocal(const ForceWork& work, const Box& box)
     nonLocal.record(events_.nonLocalPruneDone);
 }
 
-void ForceSchedule::reduce(Output output)
+void ForceSchedule::reduce(Buffer<ForceSums>* sums)
 {
     Stream& local = streams_.local();
     if (pme_) local.wait(events_.pmeDone);
@@ -153,7 +156,8 @@ void ForceSchedule::reduce(Output output)
         local.wait(events_.haloForcesReceived);
         halo_.addReturnedForces(local, forces_);
     }
-    if (output == Output::forcesAndSums) {
+    sitesWithForces_.spreadForces(local, identities(), positions(), forces_, sums);
+    if (sums) {
         copy(local, "sums D2H", sumsOnHost_, sums_);
         clear(local, "clear sums", sums_);
     }

@@ -6,6 +6,7 @@
 #include "listed/listed_forces.hpp"
 #include "md/run_plan.hpp"
 #include "md/streams.hpp"
+#include "md/virtual_sites.hpp"
 #include "nbnxm/pair_forces.hpp"
 #include "physics/dispersion_correction.hpp"
 #include "pme/pme.hpp"
@@ -21,7 +22,7 @@ struct ForceWork {
 class ForceSchedule {
 public:
     ForceSchedule(const Model& model, const RunPlan& plan, const Communicator& ranks, Streams& streams,
-                  const HomeAtoms& home);
+                  HomeAtoms& home);
 
     /// On return, work in the state's stream may use forces(). Unless the state is on the host, the GPU is still busy.
     void compute(const ForceWork& work, const Box& box);
@@ -47,17 +48,18 @@ private:
     void startLocal(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums);
     void startNonLocal(const Box& box, Buffer<ForceSums>* sums);
     void finishNonLocal(const ForceWork& work, const Box& box);
-    void reduce(Output output);
+    void reduce(Buffer<ForceSums>* sums);
 
     Communicator ranks_;
     Streams& streams_;
-    const HomeAtoms& home_;
+    HomeAtoms& home_;
     Reach reach_;
     double selfEnergy_;
     DispersionTail dispersionTail_;
     Halo halo_;
     PairForces pairs_;
     ListedForces listed_;
+    VirtualSites sitesWithState_, sitesWithForces_;
     std::optional<Pme> pme_;
     Buffer<Vec3> positionsCopy_, forces_, forcesOnHost_;
     Buffer<AtomIdentity> identitiesCopy_;

@@ -53,6 +53,7 @@ struct Groups {
 struct LeapFrog {
     Groups groups;
     std::span<const Vec3> forces;
+    std::span<const Drag> drag;
 
     HALITE_INLINE void operator()(int group) const { groups.dispatch(group, *this); }
     HALITE_INLINE void operator()(int group, Tensor& virial) const { groups.dispatch(group, *this, virial); }
@@ -66,7 +67,8 @@ struct LeapFrog {
         HALITE_UNROLL
         for (int k = 0; k < size; k++) {
             x[k] = groups.x[first + k];
-            v[k] = groups.v[first + k] + (dt * rule.invMass[k]) * forces[first + k];
+            const Drag own = drag.empty() ? Drag{} : drag[groups.identities[first + k].couplingClass];
+            v[k] = own.after * (scaled(own.before, groups.v[first + k]) + (dt * rule.invMass[k]) * forces[first + k]);
             before[k] = x[k] - x[0];
             moved[k] = before[k] + dt * v[k];
             if (!(norm2(dt * v[k]) < longestMove * longestMove)) runaway = first + k;
@@ -119,7 +121,7 @@ struct ConstrainStart {
 };
 
 struct AddKinetic {
-    unsigned temperatureGroup;
+    unsigned couplingClass;
     std::span<const AtomIdentity> identities;
     std::span<const float> massByKind;
     std::span<const Vec3> velocities;
@@ -127,7 +129,7 @@ struct AddKinetic {
     HALITE_INLINE void operator()(int atom, KineticSums& sums) const
     {
         const AtomIdentity identity = identities[atom];
-        if (identity.temperatureGroup != temperatureGroup) return;
+        if (identity.couplingClass != couplingClass) return;
         const double mass = massByKind[identity.kind];
         const Vec3d v = velocities[atom].as<double>();
         sums.energy += (mass / 2) * outer(v, v);
@@ -137,14 +139,15 @@ struct AddKinetic {
 };
 
 struct Rescale {
-    Vec3 drift, stretch, invStretch;
-    std::span<const float> factors;
+    Vec3 stretch, speedUp;
+    std::span<const Vec3> drifts;
     std::span<const AtomIdentity> identities;
     std::span<Vec3> positions, velocities;
 
     HALITE_INLINE void operator()(int atom) const
     {
-        velocities[atom] = factors[identities[atom].temperatureGroup] * scaled(velocities[atom] - drift, invStretch);
+        const Vec3 drift = drifts.empty() ? Vec3{} : drifts[identities[atom].couplingClass];
+        velocities[atom] = scaled(velocities[atom] - drift, speedUp);
         positions[atom] = scaled(positions[atom], stretch);
     }
 };
@@ -163,6 +166,17 @@ Groups groupsOf(Launch& launch, HomeAtoms& home, const Buffer<GroupRule>& rules,
             launch.write(fault)};
 }
 
+/// The values come from sums that the host has waited for, so the last copy from `staging` is done.
+template<class T>
+void send(Stream& stream, const std::vector<T>& values, Buffer<T>& staging, Buffer<T>& to)
+{
+    {
+        Launch launch(staging.device(), "set coupling");
+        std::ranges::copy(values, launch.write(staging).begin());
+    }
+    copy(stream, "coupling H2D", to, staging);
+}
+
 std::vector<float> massesOf(const Topology& topology)
 {
     return tabulateKinds(topology, [](const MoleculeType& molecule, int atom) { return molecule.atoms[atom].mass; });
@@ -170,15 +184,14 @@ std::vector<float> massesOf(const Topology& topology)
 
 } // namespace
 
-Integrator::Integrator(const Model& model, const ConstraintGroups& groups, HomeAtoms& home)
+Integrator::Integrator(const Model& model, const ConstraintGroups& groups, int couplingClasses, HomeAtoms& home)
     : home_(home), stream_(home.stream()), timeStep_(float(model.settings.timeStep)),
-      lincs_{model.settings.lincsOrder, model.settings.lincsIterations},
-      temperatureGroups_(int(model.settings.thermostat.groups.size())),
+      lincs_{model.settings.lincsOrder, model.settings.lincsIterations}, classes_(couplingClasses),
       rules_(uploaded(stream_, "group rules", groups.rules())),
-      massByKind_(uploaded(stream_, "masses", massesOf(model.topology))),
-      factors_(stream_.device(), "velocity factors", temperatureGroups_),
-      factorsOnHost_(stream_.device().host(), "velocity factors on the host", temperatureGroups_),
-      kinetic_(uploaded(stream_, "kinetic sums", std::vector<KineticSums>(2 * std::size_t(temperatureGroups_)))),
+      massByKind_(uploaded(stream_, "masses", massesOf(model.topology))), drag_(stream_.device(), "drag", classes_),
+      dragOnHost_(stream_.device().host(), "drag on the host", classes_), drifts_(stream_.device(), "drifts", classes_),
+      driftsOnHost_(stream_.device().host(), "drifts on the host", classes_),
+      kinetic_(uploaded(stream_, "kinetic sums", std::vector<KineticSums>(2 * std::size_t(classes_)))),
       kineticOnHost_(stream_.device().host(), "kinetic sums on the host", kinetic_.size()),
       virial_(uploaded(stream_, "constraint virial", std::vector<Tensor>(1))),
       virialOnHost_(stream_.device().host(), "constraint virial on the host", 1),
@@ -195,11 +208,13 @@ void Integrator::constrainStart(std::int64_t step)
             ConstrainStart{groupsOf(launch, home_, rules_, fault_, timeStep_, lincs_, step)});
 }
 
-void Integrator::advance(const Buffer<Vec3>& forces, std::int64_t step, bool withVirial)
+void Integrator::advance(const Buffer<Vec3>& forces, const std::vector<Drag>& drag, std::int64_t step, bool withVirial)
 {
     if (home_.count() == 0) return;
+    if (!drag.empty()) send(stream_, drag, dragOnHost_, drag_);
     Launch launch(stream_, withVirial ? "update with virial" : "update");
-    const LeapFrog leapFrog{groupsOf(launch, home_, rules_, fault_, timeStep_, lincs_, step), launch.read(forces)};
+    const LeapFrog leapFrog{groupsOf(launch, home_, rules_, fault_, timeStep_, lincs_, step), launch.read(forces),
+                            drag.empty() ? std::span<const Drag>() : launch.read(drag_)};
     if (withVirial)
         sumEach(launch, {0, home_.groupCount()}, leapFrog, launch.accumulate(virial_));
     else
@@ -210,8 +225,8 @@ void Integrator::sumKineticEnergy(Moment moment)
 {
     if (home_.count() == 0) return;
     Launch launch(stream_, "kinetic energy");
-    const auto sums = launch.accumulate(kinetic_).subspan(moment == Moment::beforeUpdate ? 0 : temperatureGroups_);
-    for (int group = 0; group < temperatureGroups_; group++)
+    const auto sums = launch.accumulate(kinetic_).subspan(moment == Moment::beforeUpdate ? 0 : classes_);
+    for (int group = 0; group < classes_; group++)
         sumEach(launch, {0, home_.count()},
                 AddKinetic{unsigned(group), launch.read(home_.identities()), launch.read(massByKind_),
                            launch.read(home_.velocities())},
@@ -221,15 +236,12 @@ void Integrator::sumKineticEnergy(Moment moment)
 void Integrator::rescale(const Rescaling& rescaling)
 {
     if (home_.count() == 0) return;
-    {
-        Launch launch(factorsOnHost_.device(), "set factors");
-        std::ranges::copy(rescaling.factors, launch.write(factorsOnHost_).begin());
-    }
-    copy(stream_, "factors H2D", factors_, factorsOnHost_);
+    const bool drifts = std::ranges::count(rescaling.drifts, Vec3{}) < classes_;
+    if (drifts) send(stream_, rescaling.drifts, driftsOnHost_, drifts_);
     Launch launch(stream_, "rescale");
-    const Vec3 s = rescaling.stretch;
+    const Vec3 s = rescaling.stretch, speedUp = rescaling.slowsAtoms ? Vec3{1 / s.x, 1 / s.y, 1 / s.z} : Vec3{1, 1, 1};
     forEach(launch, {0, home_.count()},
-            Rescale{rescaling.drift, s, Vec3{1 / s.x, 1 / s.y, 1 / s.z}, launch.read(factors_),
+            Rescale{s, speedUp, drifts ? launch.read(drifts_) : std::span<const Vec3>(),
                     launch.read(home_.identities()), launch.write(home_.positions()),
                     launch.write(home_.velocities())});
 }
@@ -243,8 +255,8 @@ const MotionSums& Integrator::collect()
     stream_.synchronize();
     Launch launch(kineticOnHost_.device(), "read sums");
     const auto kinetic = launch.read(kineticOnHost_);
-    collected_.before.assign(kinetic.begin(), kinetic.begin() + temperatureGroups_);
-    collected_.after.assign(kinetic.begin() + temperatureGroups_, kinetic.end());
+    collected_.before.assign(kinetic.begin(), kinetic.begin() + classes_);
+    collected_.after.assign(kinetic.begin() + classes_, kinetic.end());
     collected_.constraintVirial = launch.read(virialOnHost_).front();
     return collected_;
 }

@@ -7,7 +7,7 @@
 
 namespace halite {
 
-/// Of one temperature group.
+/// Of one coupling class.
 struct KineticSums {
     Tensor energy{};
     Vec3d momentum{};
@@ -25,26 +25,32 @@ struct Fault {
 
 /// This rank's share of what has been summed since the last collect().
 struct MotionSums {
-    std::vector<KineticSums> before, after; ///< the update, by temperature group
+    std::vector<KineticSums> before, after; ///< the update, by coupling class
     Tensor constraintVirial{};
 };
 
-/// v becomes factor[group] (v - drift) / stretch, and x becomes x stretch.
+/// With it, an update gives the velocity after (before v + dt F / m).
+struct Drag {
+    Vec3 before{1, 1, 1};
+    float after = 1;
+};
+
 struct Rescaling {
-    std::vector<float> factors;
-    Vec3 drift{};
-    Vec3 stretch{1, 1, 1};
+    std::vector<Vec3> drifts; ///< to take from the velocities, by coupling class
+    Vec3 stretch{1, 1, 1};    ///< of the positions
+    bool slowsAtoms = false;  ///< whether the velocities are divided by the stretch
 };
 
 class Integrator {
 public:
     enum class Moment : std::uint8_t { beforeUpdate, afterUpdate };
 
-    Integrator(const Model& model, const ConstraintGroups& groups, HomeAtoms& home);
+    Integrator(const Model& model, const ConstraintGroups& groups, int couplingClasses, HomeAtoms& home);
 
     /// Makes the positions, and the velocities that led to them, meet the constraints.
     void constrainStart(std::int64_t step);
-    void advance(const Buffer<Vec3>& forces, std::int64_t step, bool withVirial);
+    /// `drag` is by coupling class, or empty.
+    void advance(const Buffer<Vec3>& forces, const std::vector<Drag>& drag, std::int64_t step, bool withVirial);
     void sumKineticEnergy(Moment moment);
     void rescale(const Rescaling& rescaling);
 
@@ -57,9 +63,11 @@ private:
     Stream& stream_;
     float timeStep_;
     LincsAccuracy lincs_;
-    int temperatureGroups_;
+    int classes_;
     Buffer<GroupRule> rules_;
-    Buffer<float> massByKind_, factors_, factorsOnHost_;
+    Buffer<float> massByKind_;
+    Buffer<Drag> drag_, dragOnHost_;
+    Buffer<Vec3> drifts_, driftsOnHost_;
     Buffer<KineticSums> kinetic_, kineticOnHost_;
     Buffer<Tensor> virial_, virialOnHost_;
     Buffer<Fault> fault_, faultOnHost_;

@@ -60,11 +60,14 @@ double longestTermSpan(const System& system)
     const BoxF box = system.box.as<float>();
     float longest2 = 0;
     system.model.topology.forEachMolecule([&](int type, int first) {
-        for (const Term& term : system.model.topology.moleculeTypes[type].terms)
-            for (int a = 1; a < atomCountOf(term.kind); a++)
-                for (int b = 0; b < a; b++)
-                    longest2 = std::max(longest2, norm2(box.nearestImage(system.positions[first + term.atoms[a]] -
-                                                                         system.positions[first + term.atoms[b]])));
+        for (const Term& term : system.model.topology.moleculeTypes[type].terms) {
+            std::array<Vec3, mostAtomsInTerm> x{};
+            for (int a = 1; a < atomCountOf(term.kind); a++) {
+                x[a] = x[a - 1] + box.nearestImage(system.positions[first + term.atoms[a]] -
+                                                   system.positions[first + term.atoms[a - 1]]);
+                for (int b = 0; b < a; b++) longest2 = std::max(longest2, norm2(x[a] - x[b]));
+            }
+        }
     });
     return std::sqrt(longest2);
 }
@@ -76,7 +79,8 @@ double expectedTemperature(const System& system)
     double highest = 0, freedom = 0, twiceKinetic = 0;
     bool allCoupled = true;
     for (const TemperatureGroup& group : thermostat.groups) {
-        const bool coupled = thermostat.kind != ThermostatKind::none && group.time >= 0;
+        const bool coupled = thermostat.kind != ThermostatKind::none &&
+                             (group.time > 0 || (group.time == 0 && thermostat.kind == ThermostatKind::vRescale));
         if (coupled) highest = std::max(highest, group.temperature);
         allCoupled = allCoupled && coupled;
         freedom += group.degreesOfFreedom;
@@ -109,6 +113,9 @@ RunPlan planRun(const System& system, const PlanRequest& request)
     const Model& model = system.model;
     refuseUnsupported(model, true);
     checkInteractions(system);
+    if (const std::size_t classes = couplingClassesOf(system).size(); classes > mostCouplingClasses)
+        throw InputError(model.origin, "tc-grps and comm-grps overlap in {} ways; Halite takes {}", classes,
+                         mostCouplingClasses);
     RunPlan plan{ConstraintGroups::of(model), occupiedDensity(system)};
     plan.reach.group = plan.groups.radius(system);
     const double roomToShrink = model.settings.barostat.kind == BarostatKind::none ? 1 : 0.8;
@@ -127,8 +134,7 @@ RunPlan planEvaluation(const System& system, const PlanRequest& request)
 {
     refuseUnsupported(system.model, false);
     checkInteractions(system);
-    RunPlan plan{ConstraintGroups::none(system.model.topology), occupiedDensity(system),
-                 planWithoutMotion(system.model)};
+    RunPlan plan{ConstraintGroups::none(system.model), occupiedDensity(system), planWithoutMotion(system.model)};
     plan.reach.group = plan.groups.radius(system);
     plan.pmeMesh = system.model.settings.interactions.pmeMesh;
     return withDomains(std::move(plan), system, request);

@@ -22,7 +22,8 @@ Simulation::Simulation(const System& system, RunPlan plan, const Resources& reso
     : model_(system.model), plan_(std::move(plan)), ranks_(resources.ranks), streams_(resources), box_(system.box),
       step_(model_.settings.firstStep),
       home_(ranks_, plan_.domains, streams_.state(), plan_.groups.members(), plan_.groups.share(system, ranks_)),
-      forces_(model_, plan_, ranks_, streams_, home_), integrator_(model_, plan_.groups, home_), ensemble_(model_)
+      forces_(model_, plan_, ranks_, streams_, home_), ensemble_(model_, couplingClassesOf(system)),
+      integrator_(model_, plan_.groups, ensemble_.classCount(), home_)
 {
     if (!model_.settings.continuation) prepareStart();
 }
@@ -51,7 +52,7 @@ StepResult Simulation::advance(const StepRequest& request)
     forces_.compute({listAge, observes ? Output::forcesAndSums : Output::forces}, box_);
     gatherFrame(request, result);
     if (observes && lastKinetic_.empty()) integrator_.sumKineticEnergy(Integrator::Moment::beforeUpdate);
-    integrator_.advance(forces_.forces(), step_, observes);
+    integrator_.advance(forces_.forces(), ensemble_.takeDrag(), step_, observes);
 
     if (sumsMotion) {
         integrator_.sumKineticEnergy(Integrator::Moment::afterUpdate);
@@ -61,10 +62,11 @@ StepResult Simulation::advance(const StepRequest& request)
         if (observes) seen = ensemble_.observe(ranks_.sumOfDoubles(forces_.collectSums(box_)), motion, box_);
         if (!std::isfinite(seen.conservedEnergy))
             throw SharedError(fmt::format("step {}: the energy is not finite. {}", step_, blowUpAdvice));
-        if (coupling.any()) couple(coupling, motion.after, seen.pressure);
+        couple(coupling, motion.after, seen.pressure);
         if (reports) result.observables = std::move(seen);
         lastKinetic_ = motion.after;
     } else {
+        couple(coupling, {}, {});
         lastKinetic_.clear();
     }
     step_++;
@@ -94,18 +96,18 @@ MotionSums Simulation::collectMotion()
 
 void Simulation::couple(Coupling coupling, const std::vector<KineticSums>& kinetic, const Tensor& pressure)
 {
-    const Rescaling rescaling = ensemble_.couple(coupling, step_, kinetic, pressure, box_.volume());
-    if (coupling.barostat) {
-        const Vec3d stretch = rescaling.stretch.as<double>();
+    const std::optional<Rescaling> rescaling = ensemble_.couple(coupling, step_, kinetic, pressure, box_);
+    if (!rescaling) return;
+    if (const Vec3d stretch = rescaling->stretch.as<double>(); stretch != Vec3d{1, 1, 1}) {
         if (!(norm(stretch - Vec3d{1, 1, 1}) < 0.2))
-            throw SharedError(fmt::format("step {}: a pressure of {:.3g} bar would scale the box by {:.3g} at once. {}",
-                                          step_, pressure.trace() / 3, stretch.z, blowUpAdvice));
+            throw SharedError(fmt::format("step {}: the barostat would scale the box by {:.3g} at once. {}", step_,
+                                          stretch.z, blowUpAdvice));
         box_ = {scaled(box_.a, stretch), scaled(box_.b, stretch), scaled(box_.c, stretch)};
         if (const auto problem = outgrown(plan_, model_.settings.interactions, box_))
             throw SharedError(
                 fmt::format("step {}: the box has shrunk, and {}; start with a larger system", step_, *problem));
     }
-    integrator_.rescale(rescaling);
+    integrator_.rescale(*rescaling);
 }
 
 void Simulation::stopOnFault()

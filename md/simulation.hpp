@@ -54,8 +54,8 @@ private:
     std::int64_t step_;
     HomeAtoms home_;
     ForceSchedule forces_;
-    Integrator integrator_;
     Ensemble ensemble_;
+    Integrator integrator_;
     /// After the last step's update and before its coupling; empty if that step did not sum it.
     std::vector<KineticSums> lastKinetic_;
 };

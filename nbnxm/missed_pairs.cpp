@@ -3,6 +3,7 @@
 #include "core/units.hpp"
 #include "nbnxm/pair_list.hpp"
 #include "physics/electrostatics.hpp"
+#include "physics/lennard_jones.hpp"
 
 #include <algorithm>
 #include <map>
@@ -16,13 +17,14 @@ using std::numbers::pi;
 using Mobility = MissedPairs::Mobility;
 using Expansion = MissedPairs::Expansion;
 
-/// V(cutoff - depth) = c0 + c1 depth + c2 depth^2, from potential(r) -> PairTerm.
+/// V(cutoff - depth) = c0 + c1 depth + c2 depth^2 + c3 depth^3, from potential(r) -> PairTerm.
 template<class Potential>
 Expansion expandAt(double cutoff, const Potential& potential)
 {
     constexpr double step = 1e-3;
     const auto force = [&](double r) { return potential(r).forceOverR * r; };
-    return {potential(cutoff).energy, force(cutoff), (force(cutoff - step) - force(cutoff + step)) / (4 * step)};
+    return {potential(cutoff).energy, force(cutoff), (force(cutoff - step) - force(cutoff + step)) / (4 * step),
+            (force(cutoff - step) - 2 * force(cutoff) + force(cutoff + step)) / (6 * step * step)};
 }
 
 /// Rounds to steps of 9%, which keeps the classes few. Down is the cautious way for a mass.
@@ -50,6 +52,23 @@ std::vector<Partner> heaviestPartners(const MoleculeType& molecule)
     return partners;
 }
 
+std::vector<Mobility> mobilitiesOf(const MoleculeType& molecule)
+{
+    const std::vector<Partner> partners = heaviestPartners(molecule);
+    std::vector<Mobility> mobilities(molecule.atoms.size());
+    for (std::size_t k = 0; k < mobilities.size(); k++) {
+        const double mass = molecule.atoms[k].mass, total = mass + partners[k].mass, lever = partners[k].mass / total;
+        if (mass > 0)
+            mobilities[k] = {coarse(total, true), coarse(lever / mass, false),
+                             coarse(lever * partners[k].distance, false)};
+    }
+    // The sites of water lie closer to its centre than the hydrogens do, so they move less than those.
+    for (const VirtualSite& site : molecule.sites)
+        mobilities[site.site] =
+            mobilities[std::ranges::min(site.atoms, {}, [&](int atom) { return molecule.atoms[atom].mass; })];
+    return mobilities;
+}
+
 /// The atoms that move alike, as shares of all atoms.
 struct Population {
     double absoluteCharge = 0;
@@ -62,13 +81,11 @@ std::map<Mobility, Population> populationsOf(const Topology& topology)
     const auto counts = topology.moleculeCounts();
     for (std::size_t type = 0; type < counts.size(); type++) {
         const MoleculeType& molecule = topology.moleculeTypes[type];
-        const std::vector<Partner> partners = heaviestPartners(molecule);
+        const std::vector<Mobility> mobilities = mobilitiesOf(molecule);
         const double share = double(counts[type]) / topology.atomCount();
         for (std::size_t k = 0; k < molecule.atoms.size() && share > 0; k++) {
             const Atom& atom = molecule.atoms[k];
-            const double total = atom.mass + partners[k].mass, lever = partners[k].mass / total;
-            Population& population = byMobility[{coarse(total, true), coarse(lever / atom.mass, false),
-                                                 coarse(lever * partners[k].distance, false)}];
+            Population& population = byMobility[mobilities[k]];
             population.absoluteCharge += share * std::abs(atom.charge);
             population.ljTypes[atom.ljType] += share;
         }
@@ -79,15 +96,19 @@ std::map<Mobility, Population> populationsOf(const Topology& topology)
 Expansion ljExpansion(const Topology& topology, const InteractionSettings& settings, const Population& a,
                       const Population& b, double weight)
 {
+    // A switched potential starts at the third order. The others have lower terms, beside which that one is small.
+    const AnyLjModifier modifier = ljModifier(settings);
+    const int terms = std::holds_alternative<PotentialShift>(modifier) ? 3 : 4;
     Expansion sum{};
     for (const auto& [typeA, shareA] : a.ljTypes)
         for (const auto& [typeB, shareB] : b.ljTypes) {
             const LjPair& pair = topology.lj(typeA, typeB);
             const Expansion own = expandAt(settings.vdwCutoff, [&](double r) {
-                const PairTerm<double> term = lennardJones<double>(std::pow(r, -6), 6.0 * pair.c6, 12.0 * pair.c12);
+                const PairTerm<double> term = modifiedLj(modifier, pair, r);
                 return PairTerm<double>{term.forceOverR / (r * r), term.energy};
             });
-            for (int n = settings.shiftVdw ? 1 : 0; n < 3; n++) sum[n] += weight * shareA * shareB * std::abs(own[n]);
+            for (int n = settings.vdwModifier == VdwModifier::none ? 0 : 1; n < terms; n++)
+                sum[n] += weight * shareA * shareB * std::abs(own[n]);
         }
     return sum;
 }
@@ -165,6 +186,7 @@ MissedPairs::Expansion MissedPairs::depthMoments(const PairClass& pairs, double 
         moments[0] += count * tail;
         moments[1] += count * sigma * (gauss - z * tail);
         moments[2] += count * sigma * sigma * ((1 + z * z) * tail - z * gauss);
+        moments[3] += count * cube(sigma) * ((2 + z * z) * gauss - z * (3 + z * z) * tail);
     }
     return moments;
 }
@@ -177,7 +199,7 @@ double MissedPairs::energy(double radius, double age) const
         const Expansion lj = settings_.vdwCutoff == settings_.coulombCutoff
                                  ? coulomb
                                  : depthMoments(pairs, settings_.vdwCutoff, radius, age);
-        for (int n = 0; n < 3; n++) sum += pairs.coulomb[n] * coulomb[n] + pairs.lj[n] * lj[n];
+        for (int n = 0; n < 4; n++) sum += pairs.coulomb[n] * coulomb[n] + pairs.lj[n] * lj[n];
     }
     return density_ * sum;
 }
@@ -186,9 +208,9 @@ double MissedPairs::pressure(double radius, double age) const
 {
     double force = 0;
     for (const PairClass& pairs : classes_) {
-        if (pairs.lj[1] == 0) continue;
+        if (pairs.lj == Expansion{}) continue;
         const Expansion moments = depthMoments(pairs, settings_.vdwCutoff, radius, age);
-        force += pairs.lj[1] * moments[0] + 2 * pairs.lj[2] * moments[1];
+        force += pairs.lj[1] * moments[0] + 2 * pairs.lj[2] * moments[1] + 3 * pairs.lj[3] * moments[2];
     }
     return barPerPressureUnit * density_ * density_ * force * settings_.vdwCutoff / 3;
 }

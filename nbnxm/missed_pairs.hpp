@@ -29,7 +29,7 @@ public:
     };
 
     /// The Taylor coefficients of a potential at its cut-off, in size, weighted by how common the pairs are.
-    using Expansion = std::array<double, 3>;
+    using Expansion = std::array<double, 4>;
 
 private:
     struct PairClass {

@@ -2,6 +2,7 @@
 
 #include "core/atoms.hpp"
 #include "physics/electrostatics.hpp"
+#include "physics/lennard_jones.hpp"
 
 #include <algorithm>
 
@@ -39,19 +40,18 @@ bool followsLorentzBerthelot(const Topology& topology, const std::vector<int>& t
 } // namespace
 
 PairPotential::PairPotential(const Model& model, Stream& stream)
-    : coulomb_(coulombEvaluator(model)), atomsByKind_(stream.device(), "pair parameters"),
-      ljTable_(stream.device(), "LJ table"), exclusionStarts_(stream.device(), "exclusion starts"),
-      exclusions_(stream.device(), "exclusions")
+    : coulomb_(coulombEvaluator(model)), ljModifier_(ljModifier(model.settings.interactions)),
+      atomsByKind_(stream.device(), "pair parameters"), ljTable_(stream.device(), "LJ table"),
+      exclusionStarts_(stream.device(), "exclusion starts"), exclusions_(stream.device(), "exclusions")
 {
     const Topology& topology = model.topology;
     const InteractionSettings& settings = model.settings.interactions;
     HALITE_ASSERT(settings.vdwCutoff <= settings.coulombCutoff);
     coulombCutoff2_ = float(settings.coulombCutoff * settings.coulombCutoff);
     ljCutoff2_ = float(settings.vdwCutoff * settings.vdwCutoff);
-    ljShiftInvR6_ = settings.shiftVdw ? float(std::pow(settings.vdwCutoff, -6)) : 0;
 
     const std::vector<int> types = typesInUse(topology);
-    const bool byRule = followsLorentzBerthelot(topology, types);
+    const bool byRule = std::holds_alternative<PotentialShift>(ljModifier_) && followsLorentzBerthelot(topology, types);
     std::vector<LjAtom<float>> table;
     std::vector<PairAtom> byType(topology.ljTypeCount);
     for (int row = 0; const int a : types) {
@@ -86,8 +86,11 @@ PairPotential::PairPotential(const Model& model, Stream& stream)
 
 AnyCutOffPotential PairPotential::terms(Launch& launch) const
 {
-    const AnyLj lj = followsCombinationRule() ? AnyLj(LjByRule{ljShiftInvR6_})
-                                              : AnyLj(LjByTable{ljShiftInvR6_, launch.read(ljTable_).data()});
+    const auto byTable = [&]<class Modifier>(const Modifier& modifier) {
+        return AnyLj(LjByTable<Modifier>{modifier, launch.read(ljTable_).data()});
+    };
+    const AnyLj lj =
+        followsCombinationRule() ? LjByRule{std::get<PotentialShift>(ljModifier_)} : std::visit(byTable, ljModifier_);
     return {coulomb_, lj, coulombCutoff2_, ljCutoff2_};
 }
 

@@ -36,7 +36,7 @@ struct CutOffPotential {
         PairResult<Real> result{qq * charges.forceOverR, keepIf(inside, qq * charges.energy), Real(0)};
         if constexpr (kind != EntryKind::chargeOnly) {
             const Mask near = r2 < Real(ljCutoff2);
-            const PairTerm<Real> dispersion = lj(invR2, ljI, ljJ);
+            const PairTerm<Real> dispersion = lj(r2 * invR, invR2, ljI, ljJ);
             result.forceOverR = dispersion.forceOverR * keepIf(near, invR2) + result.forceOverR;
             result.ljEnergy = keepIf(near && included, dispersion.energy);
         }
@@ -84,7 +84,8 @@ public:
 
 private:
     AnyCoulomb coulomb_;
-    float coulombCutoff2_, ljCutoff2_, ljShiftInvR6_;
+    AnyLjModifier ljModifier_;
+    float coulombCutoff2_, ljCutoff2_;
     Buffer<PairAtom> atomsByKind_;
     Buffer<LjAtom<float>> ljTable_;
     Buffer<int> exclusionStarts_, exclusions_;

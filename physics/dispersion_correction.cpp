@@ -1,12 +1,14 @@
 #include "physics/dispersion_correction.hpp"
 
+#include "physics/lennard_jones.hpp"
+
 #include <numbers>
 
 namespace halite {
 namespace {
 
 /// Over all pairs that are not excluded.
-double meanC6(const Topology& topology)
+float meanOf(const Topology& topology, float LjPair::* coefficient)
 {
     std::vector<double> atomsOfType(topology.ljTypeCount);
     double sum = 0, pairs = 0; // both count each pair twice
@@ -17,17 +19,18 @@ double meanC6(const Topology& topology)
         for (std::size_t i = 0; i < molecule.atoms.size(); i++) {
             const int ljType = molecule.atoms[i].ljType;
             atomsOfType[ljType] += copies;
-            sum -= copies * topology.lj(ljType, ljType).c6;
-            for (const int j : molecule.exclusions[i]) sum -= copies * topology.lj(ljType, molecule.atoms[j].ljType).c6;
+            sum -= copies * (topology.lj(ljType, ljType).*coefficient);
+            for (const int j : molecule.exclusions[i])
+                sum -= copies * (topology.lj(ljType, molecule.atoms[j].ljType).*coefficient);
             pairs -= copies * double(1 + molecule.exclusions[i].size());
         }
     }
     for (int a = 0; a < topology.ljTypeCount; a++)
         for (int b = 0; b < topology.ljTypeCount; b++) {
-            sum += atomsOfType[a] * atomsOfType[b] * topology.lj(a, b).c6;
+            sum += atomsOfType[a] * atomsOfType[b] * (topology.lj(a, b).*coefficient);
             pairs += atomsOfType[a] * atomsOfType[b];
         }
-    return pairs > 0 ? sum / pairs : 0;
+    return pairs > 0 ? float(sum / pairs) : 0;
 }
 
 } // namespace
@@ -36,15 +39,27 @@ DispersionTail::DispersionTail(const Model& model)
 {
     const InteractionSettings& s = model.settings.interactions;
     if (s.dispersionCorrection == DispersionCorrection::none) return;
-    const double atoms = model.topology.atomCount(), c6 = meanC6(model.topology), rc3 = std::pow(s.vdwCutoff, 3);
-    const double beyondCutoff = -2 * std::numbers::pi / 3 * atoms * atoms * c6 / rc3;
-    energyTimesVolume_ = beyondCutoff;
-    if (s.shiftVdw) {
-        // Undoing the shift of every neighbour within the cut-off gives as much again; an atom is not its own.
-        energyTimesVolume_ += beyondCutoff;
-        constantEnergy_ = atoms / 2 * c6 / (rc3 * rc3);
+    const LjPair mean{meanOf(model.topology, &LjPair::c6),
+                      s.correctsRepulsion ? meanOf(model.topology, &LjPair::c12) : 0};
+    const AnyLjModifier modifier = ljModifier(s);
+    const auto lacking = [&](double r) {
+        const PairTerm<double> full = modifiedLj(PotentialShift{0}, mean, r), kept = modifiedLj(modifier, mean, r);
+        return PairTerm<double>{full.forceOverR - kept.forceOverR, full.energy - kept.energy};
+    };
+    // The integrals of r^2 times the lacking energy and r F. Up to where a switch starts, a constant energy is lacking.
+    const double rc = s.vdwCutoff, start = std::holds_alternative<PotentialShift>(modifier) ? rc : s.vdwSwitch;
+    const double constant = lacking(start).energy;
+    double energy = constant * cube(start) / 3 - mean.c6 / (3 * cube(rc)) + mean.c12 / (9 * cube(cube(rc)));
+    double moment = -2 * mean.c6 / cube(rc) + 4 * mean.c12 / (3 * cube(cube(rc)));
+    constexpr int nodes = 1000;
+    for (int node = 0; node < nodes; node++) {
+        const double width = (rc - start) / nodes, r = start + (node + 0.5) * width;
+        energy += r * r * lacking(r).energy * width, moment += r * r * lacking(r).forceOverR * width;
     }
-    if (s.dispersionCorrection == DispersionCorrection::energyAndPressure) virialTimesVolume_ = -beyondCutoff;
+    const double atoms = model.topology.atomCount(), shells = 2 * std::numbers::pi * atoms * atoms;
+    energyTimesVolume_ = shells * energy;
+    constantEnergy_ = -atoms / 2 * constant; // an atom is not its own neighbour
+    if (s.dispersionCorrection == DispersionCorrection::energyAndPressure) virialTimesVolume_ = -shells * moment / 6;
 }
 
 } // namespace halite

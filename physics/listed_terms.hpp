@@ -1,6 +1,7 @@
-// Bonds, angles, dihedrals and 1-4 pairs. A term is a potential of one coordinate, so each half is written apart.
+// The listed terms. Each is a potential of lengths and angles, so the two halves are written apart.
 #pragma once
 
+#include "core/range.hpp"
 #include "core/topology.hpp"
 #include "core/vec.hpp"
 #include "physics/pair_terms.hpp"
@@ -8,7 +9,7 @@
 namespace halite {
 
 template<class Real>
-using TermVectors = std::array<Vector3<Real>, 4>;
+using TermVectors = std::array<Vector3<Real>, mostAtomsInTerm>;
 
 /// A length or an angle, and its gradient by the position of each atom.
 template<class Real>
@@ -79,42 +80,183 @@ HALITE_INLINE Potential<Real> ryckaertBellemans(Real phi, const TermParameters& 
 }
 
 template<class Real>
+HALITE_INLINE Potential<Real> restrictedBending(Real angle, Real reference, Real k)
+{
+    const Real cosine = std::cos(angle), sine = std::sin(angle), ratio = (cosine - std::cos(reference)) / sine;
+    return {Real(0.5) * k * ratio * ratio, -k * ratio * (1 + ratio * cosine / sine)};
+}
+
+/// Between -pi and pi.
+template<class Real>
+HALITE_INLINE Real angleFrom(Real reference, Real angle)
+{
+    const Real turn = Real(6.283185307179586), difference = angle - reference;
+    return difference - turn * std::rint(difference / turn);
+}
+
+template<class Real>
+HALITE_INLINE Potential<Real> stretching(TermKind kind, const TermParameters& p, Real r)
+{
+    if (kind == TermKind::gromosBond) {
+        const Real excess = r * r - p[0];
+        return {Real(0.25) * p[1] * excess * excess, p[1] * excess * r};
+    }
+    if (kind == TermKind::morseBond) {
+        const Real decay = std::exp(-p[2] * (r - p[0]));
+        return {p[1] * (1 - decay) * (1 - decay), 2 * p[1] * p[2] * (1 - decay) * decay};
+    }
+    if (kind == TermKind::restraintPotential) {
+        const Real curved = r < p[2] ? r : Real(p[2]);
+        const Potential<Real> v = harmonic<Real>(r < p[0] ? r - p[0] : keepIf(r > p[1], curved - p[1]), p[3]);
+        return {v.energy + v.slope * (r - curved), v.slope};
+    }
+    return harmonic<Real>(r - p[0], p[1]);
+}
+
+template<class Real>
+HALITE_INLINE Potential<Real> bending(TermKind kind, const TermParameters& p, Real theta)
+{
+    if (kind == TermKind::restrictedAngle) return restrictedBending<Real>(theta, p[0], p[1]);
+    if (kind != TermKind::gromosAngle) return harmonic<Real>(theta - p[0], p[1]);
+    const Potential<Real> v = harmonic<Real>(std::cos(theta) - p[0], p[1]);
+    return {v.energy, -v.slope * std::sin(theta)};
+}
+
+template<class Real>
+HALITE_INLINE Potential<Real> twisting(TermKind kind, const TermParameters& p, Real phi)
+{
+    if (kind == TermKind::ryckaertBellemans || kind == TermKind::fourierDihedral) return ryckaertBellemans(phi, p);
+    if (kind == TermKind::restrictedDihedral) return restrictedBending<Real>(phi, p[0], p[1]);
+    if (kind == TermKind::harmonicImproper) return harmonic<Real>(angleFrom<Real>(p[0], phi), p[1]);
+    if (kind != TermKind::dihedralRestraint) return periodicTorsion<Real>(phi, p[0], p[1], p[2]);
+    const Real deviation = angleFrom<Real>(p[0], phi);
+    return harmonic<Real>(keepIf(std::abs(deviation) > p[1], deviation - std::copysign(Real(p[1]), deviation)), p[2]);
+}
+
+template<class Real>
 struct TermResult {
     Real energy;
     Real coulombEnergy; ///< of a 1-4 pair, whose `energy` is the Lennard-Jones part
     TermVectors<Real> forces;
+
+    /// The chain rule, for a coordinate of the atoms from number `first` on, `stride` apart.
+    template<int first = 0, int stride = 1>
+    HALITE_INLINE void add(const Coordinate<Real>& q, Potential<Real> v)
+    {
+        energy += v.energy;
+        HALITE_UNROLL
+        for (int k = 0; first + k * stride < mostAtomsInTerm; k++)
+            forces[first + k * stride] -= v.slope * q.gradient[k];
+    }
 };
 
 template<class Real>
-HALITE_INLINE TermResult<Real> chainRule(const Coordinate<Real>& q, Potential<Real> v, Real coulombEnergy = 0)
+HALITE_INLINE TermVectors<Real> withoutFirst(const TermVectors<Real>& x)
 {
-    const auto& g = q.gradient;
-    return {v.energy, coulombEnergy, {-v.slope * g[0], -v.slope * g[1], -v.slope * g[2], -v.slope * g[3]}};
+    return {x[1], x[2], x[3], x[4]};
+}
+
+/// Bulacu et al., J. Chem. Theory Comput. 9, 3282 (2013).
+template<class Real>
+HALITE_INLINE void addBendingTorsion(const TermParameters& p, const TermVectors<Real>& x, const Coordinate<Real>& phi,
+                                     TermResult<Real>& result)
+{
+    const Coordinate<Real> first = bendingAngle(x), second = bendingAngle(withoutFirst(x));
+    const Potential<Real> torsion = ryckaertBellemans(phi.value, TermParameters{p[1], -p[2], p[3], -p[4], p[5], 0});
+    const Real sine1 = std::sin(first.value), sine2 = std::sin(second.value), damping = p[0] * cube(sine1 * sine2);
+    const Real bySines = 3 * p[0] * torsion.energy * sine1 * sine1 * sine2 * sine2;
+    result.add(phi, Potential<Real>{damping * torsion.energy, damping * torsion.slope});
+    result.add(first, Potential<Real>{0, bySines * sine2 * std::cos(first.value)});
+    result.template add<1>(second, Potential<Real>{0, bySines * sine1 * std::cos(second.value)});
+}
+
+struct CorrectionMapsView {
+    int side = 0;
+    std::span<const Float4> points;
+};
+
+/// The cubic on [0, 1] with given values and slopes at both ends.
+template<class Real>
+HALITE_INLINE Potential<Real> hermite(Real t, Real value0, Real slope0, Real value1, Real slope1)
+{
+    const Real rise = value1 - value0, second = 3 * rise - 2 * slope0 - slope1, third = slope0 + slope1 - 2 * rise;
+    return {value0 + t * (slope0 + t * (second + t * third)), slope0 + t * (2 * second + 3 * t * third)};
+}
+
+/// Bicubic interpolation: MacKerell, Feig and Brooks, J. Comput. Chem. 25, 1400 (2004).
+template<class Real>
+HALITE_INLINE void addCorrectionMap(const CorrectionMapsView& maps, int map, const TermVectors<Real>& x,
+                                    const Coordinate<Real>& phi, TermResult<Real>& result)
+{
+    const Coordinate<Real> psi = dihedralAngle(withoutFirst(x));
+    const Real perRadian = Real(maps.side / 6.283185307179586), middle = Real(0.5) * Real(maps.side);
+    const Real u = middle + perRadian * phi.value, w = middle + perRadian * psi.value;
+    const int i = int(std::floor(u)), j = int(std::floor(w));
+    std::array<Potential<Real>, 2> energy{}, byPhi{}; // at the grid lines on either side of phi, as functions of psi
+    HALITE_UNROLL
+    for (int k = 0; k < 2; k++) {
+        const int row = (map * maps.side + wrapped(i + k, maps.side)) * maps.side;
+        const Float4 low = maps.points[row + wrapped(j, maps.side)],
+                     high = maps.points[row + wrapped(j + 1, maps.side)];
+        energy[k] = hermite<Real>(w - Real(j), low.x, low.z, high.x, high.z);
+        byPhi[k] = hermite<Real>(w - Real(j), low.y, low.w, high.y, high.w);
+    }
+    const Potential<Real> alongPhi =
+        hermite(u - Real(i), energy[0].energy, byPhi[0].energy, energy[1].energy, byPhi[1].energy);
+    const Real byPsi = hermite(u - Real(i), energy[0].slope, byPhi[0].slope, energy[1].slope, byPhi[1].slope).energy;
+    result.add(phi, Potential<Real>{alongPhi.energy, perRadian * alongPhi.slope});
+    result.template add<1>(psi, Potential<Real>{0, perRadian * byPsi});
 }
 
 /// `x` holds the term's atoms in one piece. `qq` is the scaled charge product of a 1-4 pair.
 template<class Real>
-HALITE_INLINE TermResult<Real> listedTerm(TermKind kind, const TermParameters& p, const TermVectors<Real>& x, Real qq)
+HALITE_INLINE TermResult<Real> listedTerm(TermKind kind, const TermParameters& p, const TermVectors<Real>& x, Real qq,
+                                          const CorrectionMapsView& maps = {})
 {
-    if (atomCountOf(kind) == 2) {
+    TermResult<Real> result{};
+    if (kind == TermKind::pair14) {
         const Coordinate<Real> r = distance(x);
-        if (kind == TermKind::bond) return chainRule(r, harmonic<Real>(r.value - p[0], p[1]));
-        const Real invR = 1 / r.value, coulomb = qq * invR;
+        const Real invR = 1 / r.value;
         const PairTerm<Real> lj = lennardJones<Real>(cube(invR * invR), 6 * Real(p[0]), 12 * Real(p[1]));
-        return chainRule(r, {lj.energy, -(lj.forceOverR + coulomb) * invR}, coulomb);
-    }
-    if (kind == TermKind::angle) {
+        result.coulombEnergy = qq * invR;
+        result.add(r, Potential<Real>{lj.energy, -(lj.forceOverR + result.coulombEnergy) * invR});
+    } else if (atomCountOf(kind) == 2) {
+        const Coordinate<Real> r = distance(x);
+        result.add(r, stretching(kind, p, r.value));
+    } else if (atomCountOf(kind) == 3) {
         const Coordinate<Real> theta = bendingAngle(x);
-        return chainRule(theta, harmonic<Real>(theta.value - p[0], p[1]));
+        result.add(theta, bending(kind, p, theta.value));
+        if (kind != TermKind::ureyBradley) return result;
+        const Coordinate<Real> r = distance(TermVectors<Real>{x[0], x[2]});
+        result.template add<0, 2>(r, harmonic<Real>(r.value - p[2], p[3]));
+    } else if (const Coordinate<Real> phi = dihedralAngle(x); kind == TermKind::correctionMap) {
+        addCorrectionMap(maps, int(p[0]), x, phi, result);
+    } else if (kind == TermKind::bendingTorsion) {
+        addBendingTorsion(p, x, phi, result);
+    } else {
+        result.add(phi, twisting(kind, p, phi.value));
     }
-    const Coordinate<Real> phi = dihedralAngle(x);
-    if (kind == TermKind::harmonicImproper) {
-        const Real turn = Real(6.283185307179586), deviation = phi.value - p[0];
-        return chainRule(phi, harmonic<Real>(deviation - turn * std::rint(deviation / turn), p[1]));
-    }
-    if (kind == TermKind::ryckaertBellemans || kind == TermKind::fourierDihedral)
-        return chainRule(phi, ryckaertBellemans(phi.value, p));
-    return chainRule(phi, periodicTorsion<Real>(phi.value, p[0], p[1], p[2]));
+    return result;
+}
+
+template<class Real>
+struct RestraintResult {
+    Real energy;
+    Vector3<Real> force;
+};
+
+/// `offset` leads from the anchor to the atom.
+template<class Real>
+HALITE_INLINE RestraintResult<Real> positionRestraint(const PositionRestraint& restraint, const Vector3<Real>& offset)
+{
+    const Vector3<Real> k = restraint.stiffness.as<Real>(), pull = scaled(k, offset);
+    if (!restraint.isFlatBottomed) return {Real(0.5) * dot(pull, offset), -pull};
+    const Real r =
+        norm(Vector3<Real>{keepIf(k.x != 0, offset.x), keepIf(k.y != 0, offset.y), keepIf(k.z != 0, offset.z)});
+    const Real beyond = r - std::abs(restraint.radius);
+    if (r == 0 || (beyond > 0) == (restraint.radius < 0)) return {};
+    const Real share = beyond / r;
+    return {Real(0.5) * share * share * dot(pull, offset), -share * pull};
 }
 
 } // namespace halite

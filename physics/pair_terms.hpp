@@ -56,31 +56,82 @@ HALITE_INLINE Real cube(Real x)
     return x * x * x;
 }
 
-/// Lennard-Jones by the Lorentz-Berthelot rule. An atom's numbers are sigma / 2 and sqrt(48 epsilon).
-struct LjByRule {
-    float shiftInvR6; ///< 1 / r^6 where the energy is to be zero
+// A modifier gives Lennard-Jones as it is changed near the cut-off, with the arguments and results of lennardJones().
+
+struct PotentialShift {
+    float invR6; ///< where the energy is to be zero
 
     template<class Real>
-    HALITE_INLINE PairTerm<Real> operator()(Real invR2, LjAtom<float> i, const LjAtom<Real>& j) const
+    HALITE_INLINE PairTerm<Real> operator()(Real /*r*/, Real invR2, Real sixC6, Real twelveC12) const
+    {
+        const PairTerm<Real> here = lennardJones(cube(invR2), sixC6, twelveC12);
+        return {here.forceOverR, here.energy - lennardJones(Real(invR6), sixC6, twelveC12).energy};
+    }
+};
+
+/// From `start` on, each power's force gains a t^2 + b t^3, with t = r - start.
+struct ForceSwitch {
+    struct Tail {
+        float a, b, shift;
+    };
+
+    float start;
+    Tail dispersion, repulsion;
+
+    template<class Real>
+    HALITE_INLINE PairTerm<Real> operator()(Real r, Real invR2, Real sixC6, Real twelveC12) const
+    {
+        const PairTerm<Real> plain = lennardJones(cube(invR2), sixC6, twelveC12);
+        const auto mixed = [&](float six, float twelve) { return twelveC12 * Real(twelve) - sixC6 * Real(six); };
+        const Real t = keepIf(Real(start) < r, r - Real(start)), a = mixed(dispersion.a, repulsion.a),
+                   bt = mixed(dispersion.b, repulsion.b) * t;
+        return {plain.forceOverR + (a + bt) * (t * t * r), plain.energy -
+                                                               (a * Real(1.0 / 3) + bt * Real(0.25)) * cube(t) -
+                                                               mixed(dispersion.shift, repulsion.shift)};
+    }
+};
+
+/// From `start` on, a polynomial of degree five takes the energy to zero.
+struct PotentialSwitch {
+    float start, invWidth;
+
+    template<class Real>
+    HALITE_INLINE PairTerm<Real> operator()(Real r, Real invR2, Real sixC6, Real twelveC12) const
+    {
+        const PairTerm<Real> plain = lennardJones(cube(invR2), sixC6, twelveC12);
+        const Real t = keepIf(Real(start) < r, (r - Real(start)) * Real(invWidth)), hump = t - t * t;
+        const Real left = Real(1) - cube(t) * (Real(10) + t * (Real(6) * t - Real(15)));
+        return {plain.forceOverR * left + plain.energy * r * Real(30 * invWidth) * hump * hump, plain.energy * left};
+    }
+};
+
+using AnyLjModifier = std::variant<PotentialShift, ForceSwitch, PotentialSwitch>;
+
+/// Shifted Lennard-Jones by the Lorentz-Berthelot rule. An atom's numbers are sigma / 2 and sqrt(48 epsilon).
+struct LjByRule {
+    PotentialShift shift;
+
+    template<class Real>
+    HALITE_INLINE PairTerm<Real> operator()(Real /*r*/, Real invR2, LjAtom<float> i, const LjAtom<Real>& j) const
     {
         const Real sigma = Real(i.a) + j.a, sigma2 = sigma * sigma, strength = Real(i.b) * j.b;
         const PairTerm<Real> here = lennardJones(cube(sigma2 * invR2), Real(0.5), Real(1));
-        const PairTerm<Real> shift = lennardJones(cube(sigma2) * Real(shiftInvR6), Real(0.5), Real(1));
-        return {strength * here.forceOverR, strength * (here.energy - shift.energy)};
+        const PairTerm<Real> atCutoff = lennardJones(cube(sigma2) * Real(shift.invR6), Real(0.5), Real(1));
+        return {strength * here.forceOverR, strength * (here.energy - atCutoff.energy)};
     }
 };
 
 /// Lennard-Jones from a table of (6 C6, 12 C12). An atom's numbers carry its row's offset and its column.
+template<class Modifier>
 struct LjByTable {
-    float shiftInvR6;
+    Modifier modifier;
     const LjAtom<float>* table;
 
     template<class Real>
-    HALITE_INLINE PairTerm<Real> operator()(Real invR2, LjAtom<float> i, const LjAtom<Real>& j) const
+    HALITE_INLINE PairTerm<Real> operator()(Real r, Real invR2, LjAtom<float> i, const LjAtom<Real>& j) const
     {
         const LjAtom<Real> c = lookUp(table + integerIn(i.a), j.b);
-        const PairTerm<Real> here = lennardJones(cube(invR2), c.a, c.b);
-        return {here.forceOverR, here.energy - lennardJones(Real(shiftInvR6), c.a, c.b).energy};
+        return modifier(r, invR2, c.a, c.b);
     }
 };
 
@@ -124,6 +175,6 @@ struct EwaldRealSpace {
 };
 
 using AnyCoulomb = std::variant<ReactionField, EwaldRealSpace<10>, EwaldRealSpace<13>, EwaldRealSpace<20>>;
-using AnyLj = std::variant<LjByRule, LjByTable>;
+using AnyLj = std::variant<LjByRule, LjByTable<PotentialShift>, LjByTable<ForceSwitch>, LjByTable<PotentialSwitch>>;
 
 } // namespace halite

@@ -77,14 +77,14 @@ std::vector<MoleculeBlock> repeatedBlocks(const std::vector<MoleculeBlock>& bloc
     return result;
 }
 
-/// Removing the motion of the centre of mass costs three degrees of freedom, however many copies there are.
+/// Removing the motion of a centre of mass costs three degrees of freedom, however many copies there are.
 /// The groups share that cost in proportion to their sizes, as they do in grompp.
 void multiplyDegreesOfFreedom(Settings& settings, int times)
 {
     std::vector<TemperatureGroup>& groups = settings.thermostat.groups;
     double total = 0;
     for (const TemperatureGroup& group : groups) total += group.degreesOfFreedom;
-    const double removed = settings.comRemovalInterval > 0 ? 3 : 0;
+    const double removed = settings.comRemovalInterval > 0 ? 3 * settings.comGroupCount : 0;
     // The total is a whole number, but for the rounding of its parts in a single-precision file.
     const double newTotal = times * (std::round(total) + removed) - removed;
     if (total > 0)
@@ -101,6 +101,9 @@ System replicate(const System& system, Int3 copies)
     checkCounts(system, copies, flag);
     const int times = copies.x * copies.y * copies.z;
     if (times == 1) return system;
+    if (!system.model.topology.anchors.empty())
+        throw InputError(flag, "{} has position restraints, which cannot be tiled; make it without them",
+                         system.model.origin);
 
     const Box& box = system.box;
     System tiled{.model = system.model,
@@ -108,6 +111,7 @@ System replicate(const System& system, Int3 copies)
                  .positions = tiledPositions(wholePositions(system, flag), box, copies),
                  .velocities = repeated(system.velocities, times),
                  .temperatureGroup = repeated(system.temperatureGroup, times),
+                 .comGroup = repeated(system.comGroup, times),
                  .compressedAtoms = repeatedIndices(system.compressedAtoms, int(system.positions.size()), times)};
     tiled.model.topology.blocks = repeatedBlocks(system.model.topology.blocks, times);
     Settings& settings = tiled.model.settings;

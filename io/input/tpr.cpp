@@ -9,7 +9,12 @@
 namespace halite {
 namespace {
 
-Box readBox(tpr::Cursor& in, const tpr::Header& header)
+struct MovingBox {
+    Box box;
+    Vec3d strainRate;
+};
+
+MovingBox readBox(tpr::Cursor& in, const tpr::Header& header)
 {
     in.enter("the box");
     const Box box{in.vector(), in.vector(), in.vector()};
@@ -17,9 +22,10 @@ Box readBox(tpr::Cursor& in, const tpr::Header& header)
     if (box.a.x <= 0 || box.b.y <= 0 || box.c.z <= 0)
         in.refuse("the box ({:g} x {:g} x {:g} nm) has no volume; Halite needs a periodic box and pbc = xyz", box.a.x,
                   box.b.y, box.c.z);
-    in.skip({.reals = 18});                              // its shape and velocity, for barostats
+    in.skip({.reals = 9}); // its shape, which a stretch along each axis keeps
+    const Box velocity{in.vector(), in.vector(), in.vector()};
     in.skip({.reals = 1}, header.temperatureGroupCount); // no longer used
-    return reduced(box);
+    return {reduced(box), {velocity.a.x / box.a.x, velocity.b.y / box.b.y, velocity.c.z / box.c.z}};
 }
 
 std::vector<Vec3> readVectors(tpr::Cursor& in, int count)
@@ -49,7 +55,8 @@ System parseTpr(std::span<const std::byte> bytes, const std::string& origin)
     Model& model = system.model;
     model.origin = origin;
     tpr::Lacking lacking;
-    system.box = readBox(in, header);
+    const auto [box, strainRate] = readBox(in, header);
+    system.box = box;
     const tpr::Symbols symbols(in);
     model.topology = tpr::readTopology(in, symbols, header.atomCount, lacking);
     const tpr::AtomGroups groups = tpr::readAtomGroups(in, symbols, header.atomCount, lacking);
@@ -57,6 +64,9 @@ System parseTpr(std::span<const std::byte> bytes, const std::string& origin)
     model.settings = tpr::readInputRecord(in, model.topology, groups, lacking);
     in.expectEnd();
 
+    model.settings.barostat.strainRate = strainRate;
+    if (model.settings.comRemovalInterval > 0 && groups.comRemoval.isSplit())
+        system.comGroup = groups.comRemoval.groupOfAtom;
     if (groups.temperature.isSplit()) system.temperatureGroup = groups.temperature.groupOfAtom;
     if (groups.compressedOutput.isSplit()) {
         system.compressedAtoms = groups.compressedOutput.atomsOfFirst();

@@ -57,10 +57,11 @@ WholeMolecules::Walk WholeMolecules::walkOf(const MoleculeType& type)
         if (!forest.join(first, second)) walk.rings.push_back({first, second});
     };
     for (const Term& term : type.terms)
-        if (term.kind == TermKind::bond) bond(term.atoms[0], term.atoms[1]);
+        if (term.kind <= TermKind::morseBond) bond(term.atoms[0], term.atoms[1]);
     for (const Constraint& constraint : type.constraints) bond(constraint.atoms[0], constraint.atoms[1]);
     for (const Settle& settle : type.settles)
         for (const int hydrogen : {1, 2}) bond(settle.atoms[0], settle.atoms[hydrogen]);
+    for (const VirtualSite& site : type.sites) bond(site.atoms[0], site.site);
 
     // Parts with no bond between them still belong together if they share another term or an exclusion.
     for (const Term& term : type.terms)

@@ -1,5 +1,5 @@
 // The program as a user meets it.
-#include "tests/support/grompp.hpp"
+#include "tests/app/program.hpp"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -11,27 +11,6 @@ namespace halite {
 namespace {
 
 using testing::AllOf, testing::ContainsRegex, testing::HasSubstr, testing::Not, testing::StartsWith;
-
-class Program : public testing::Test {
-protected:
-    CommandResult halite(const std::string& arguments, int ranks = 1) const
-    {
-        const std::string launcher =
-            ranks > 1 ? fmt::format("{} timeout 120 '{}' -n {} ", HALITE_MPI_ENVIRONMENT, HALITE_MPIEXEC, ranks) : "";
-        return folder.run(fmt::format("{}'{}' {}", launcher, HALITE_PROGRAM, arguments));
-    }
-
-    /// On two ranks it must fail, with exactly one message.
-    void expectRefusal(const std::string& arguments, const std::string& message) const
-    {
-        const CommandResult result = halite(arguments, 2);
-        EXPECT_EQ(result.status, 1) << result.output;
-        EXPECT_THAT(result.output, AllOf(HasSubstr(message), HasSubstr("Error")));
-        EXPECT_EQ(result.output.find("Error"), result.output.rfind("Error")) << result.output;
-    }
-
-    Scratch folder;
-};
 
 TEST_F(Program, RunsTheBuiltInWaterAndWritesEveryFile)
 {
@@ -89,7 +68,8 @@ TEST_F(Program, ChecksAnInputWithoutWriting)
 {
     const CommandResult result = halite("check -water 100000 -np 8");
     EXPECT_EQ(result.status, 0);
-    EXPECT_THAT(result.output, AllOf(ContainsRegex("Domains +(8 x 1 x 1|4 x 2 x 1|2 x 2 x 2), of"), HasSubstr("can run")));
+    EXPECT_THAT(result.output,
+                AllOf(ContainsRegex("Domains +(8 x 1 x 1|4 x 2 x 1|2 x 2 x 2), of"), HasSubstr("can run")));
     EXPECT_EQ(folder.run("ls -A").output, "");
 }
 
@@ -116,15 +96,6 @@ protected:
                 "[ defaults ]\n1 2\n[ atomtypes ]\nAR 39.948 0 A 0.34 0.996\n[ moleculetype ]\nAR 1\n"
                 "[ atoms ]\n1 AR 1 AR AR 1 0\n[ system ]\nargon\n[ molecules ]\nAR 216\n",
                 gro + "2.28 2.28 2.28\n"});
-    }
-
-    std::vector<double> series(const std::string& file, const std::string& term) const
-    {
-        folder.run(fmt::format("echo {} | gmx -nobackup energy -f {} -xvg none -o term.xvg", term, file));
-        std::istringstream lines(folder.read("term.xvg"));
-        std::vector<double> values;
-        for (double time = 0, value = 0; lines >> time >> value;) values.push_back(value);
-        return values;
     }
 };
 

@@ -2,6 +2,7 @@
 
 #include "core/units.hpp"
 #include "physics/electrostatics.hpp"
+#include "physics/lennard_jones.hpp"
 
 #include <algorithm>
 #include <map>
@@ -95,10 +96,7 @@ public:
     {
         if (r >= s_.vdwCutoff) return {};
         const LjPair& c = topology_.lj(atoms_[pair.first]->ljType, atoms_[pair.second]->ljType);
-        const auto at = [&](double distance) {
-            return lennardJones<double>(std::pow(distance, -6), 6.0 * c.c6, 12.0 * c.c12);
-        };
-        return {at(r).forceOverR, at(r).energy - (s_.shiftVdw ? at(s_.vdwCutoff).energy : 0)};
+        return modifiedLj(ljModifier(s_), c, r);
     }
 
     double energy(AtomPair pair, double r) const

@@ -62,6 +62,18 @@ TEST_P(Dynamics, DependOnNeitherTheBackEndNorTheRanksNorTheList)
     expectSameAsPlainRun(withCoupling(inTriclinicBox(chainInWater())));
 }
 
+TEST_P(Dynamics, DependOnNoneOfThoseWithSitesRestraintsAndExtendedBathsEither)
+{
+    System system = withCoupling(withSitesAndRestraints(inTriclinicBox(chainInWater())));
+    Settings& settings = system.model.settings;
+    settings.thermostat.kind = ThermostatKind::noseHoover, settings.barostat.kind = BarostatKind::parrinelloRahman;
+    settings.interactions.vdwModifier = VdwModifier::forceSwitch, settings.interactions.vdwSwitch = 0.6;
+    settings.comGroupCount = 2;
+    for (std::size_t atom = 0; atom < system.positions.size(); atom++)
+        system.comGroup.push_back(system.temperatureGroup[atom]);
+    expectSameAsPlainRun(system);
+}
+
 TEST_P(Dynamics, FollowAtomsIntoEmptyDomains)
 {
     System system = withVacuum(chainInWater(), 4);

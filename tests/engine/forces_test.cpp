@@ -68,7 +68,7 @@ TEST_P(Forces, MatchWithAnLjTableAndAShorterUnshiftedLj)
     topology.lennardJones[1 * topology.ljTypeCount + 2] =
         topology.lennardJones[2 * topology.ljTypeCount + 1] = {1e-4F, 1e-8F};
     InteractionSettings& s = system.model.settings.interactions;
-    s.vdwCutoff = 0.7, s.shiftVdw = false, s.shiftCoulomb = false, s.ewaldTolerance = 1e-6;
+    s.vdwCutoff = 0.7, s.vdwModifier = VdwModifier::none, s.shiftCoulomb = false, s.ewaldTolerance = 1e-6;
     expectMatchesReference(system);
 }
 

@@ -81,7 +81,8 @@ private:
         if (included && r < s_.vdwCutoff) {
             const LjPair c = topology_.lj(a.ljType, b.ljType);
             const auto energyAt = [&](double at) { return c.c12 / std::pow(at, 12) - c.c6 / std::pow(at, 6); };
-            result.sums[EnergyKind::ljShortRange] += energyAt(r) - (s_.shiftVdw ? energyAt(s_.vdwCutoff) : 0);
+            result.sums[EnergyKind::ljShortRange] +=
+                energyAt(r) - (s_.vdwModifier == VdwModifier::potentialShift ? energyAt(s_.vdwCutoff) : 0);
             slope += -12 * c.c12 / std::pow(r, 13) + 6 * c.c6 / std::pow(r, 7);
         }
         result.forces[i] -= (slope / r) * d;
@@ -94,7 +95,8 @@ private:
             for (const Term& term : topology_.moleculeTypes[type].terms) {
                 const auto id = [&](int k) { return first + term.atoms[k]; };
                 TermVectors<double> x{};
-                for (int k = 1; k < atomCountOf(term.kind); k++) x[k] = box_.nearestImage(x_[id(k)] - x_[id(0)]);
+                for (int k = 1; k < atomCountOf(term.kind); k++)
+                    x[k] = x[k - 1] + box_.nearestImage(x_[id(k)] - x_[id(k - 1)]);
                 const double qq = topology_.coulomb14Scale * coulombConstant / s_.epsilonR * atoms_[id(0)].charge *
                                   atoms_[id(1)].charge;
                 const TermResult<double> own = listedTerm(term.kind, term.parameters, x, qq);

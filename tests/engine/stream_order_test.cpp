@@ -44,10 +44,10 @@ int launchesOf(const Trace& trace, const std::string& name)
 
 TEST_P(StreamOrder, TheStepHasNoRace)
 {
-    const Trace trace = traceOf(chainInWater());
+    const Trace trace = traceOf(withSitesAndRestraints(chainInWater()));
     EXPECT_THAT(findRaces(trace), IsEmpty());
-    for (const char* name :
-         {"search: pairs", "pair kernel", "pair kernel with energies", "rolling prune", "gather", "rescale"})
+    for (const char* name : {"search: pairs", "pair kernel", "pair kernel with energies", "rolling prune", "gather",
+                             "rescale", "place sites", "position restraints"})
         EXPECT_GT(launchesOf(trace, name), 0) << name;
 }
 

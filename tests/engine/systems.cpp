@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <random>
+#include <utility>
 
 namespace halite {
 namespace {
@@ -149,6 +150,27 @@ System inTriclinicBox(System system)
     Box& box = system.box;
     box.b.x = -box.a.x / 3, box.c.x = box.a.x / 2, box.c.y = -box.b.y / 2;
     removeOverlaps(system);
+    return system;
+}
+
+System withSitesAndRestraints(System system)
+{
+    Topology& topology = system.model.topology;
+    MoleculeType &water = topology.moleculeTypes.front(), &chain = topology.moleculeTypes.back();
+    water.atoms.push_back({"MW", 0, 0, std::exchange(water.atoms[0].charge, 0), noLj});
+    water.sites = {{3, {0, 1, 2}, {0.1F, 0.1F, 0.5F}}};
+    water.exclusions = {{1, 2, 3}, {0, 2, 3}, {0, 1, 3}, {0, 1, 2}};
+    for (auto end = std::ssize(system.positions); end > std::ssize(chain.atoms); end -= 3) {
+        system.positions.insert(system.positions.begin() + end, Vec3(system.positions[end - 3]));
+        system.velocities.insert(system.velocities.begin() + end, Vec3{});
+        system.temperatureGroup.push_back(1);
+    }
+
+    chain.positionRestraints = {{0, false, {500, 0, 1000}}, {4, true, {800, 800, 0}, 0.02F}};
+    topology.anchors = {{.id = 0, .fixed = system.positions[0] + Vec3{0.1F, 0, 0.05F}},
+                        {.id = 4, .scaled = system.box.as<float>().fractional(system.positions[4] + Vec3{0, 0.1F, 0})}};
+    chain.terms.push_back({TermKind::correctionMap, {0, 4, 7, 9, 10}, {0}});
+    topology.correctionMaps = {2, {{1, 2, 3, 4}, {-3, 1, 0, 2}, {4, -2, 1, 0}, {0, 3, -1, 1}}};
     return system;
 }
 

@@ -12,6 +12,9 @@ System chainInWater(int atoms = 648);
 /// The same atoms in a box whose vectors lean as far as they may. Molecules that then overlap are taken out.
 System inTriclinicBox(System system);
 
+/// Moves the water's negative charge to a site out of its plane, and gives the chain restraints and a correction map.
+System withSitesAndRestraints(System system);
+
 /// The same atoms at one end of a box that is `times` as long in x.
 System withVacuum(System system, double times);
 

@@ -66,7 +66,7 @@ TEST_P(TprValues, Molecules)
 
 TEST_P(TprValues, ListedTerms)
 {
-    const auto term = [](TermKind kind, std::array<int, 4> atoms, TermParameters parameters) {
+    const auto term = [](TermKind kind, std::array<int, mostAtomsInTerm> atoms, TermParameters parameters) {
         return FieldsAre(kind, atoms, testing::Pointwise(FloatEq(), parameters));
     };
     // The Fourier series F = (2, 4, 6, 8) is (F2 + (F1 + F3)/2, (3 F3 - F1)/2, 4 F4 - F2, -2 F3, -4 F4, 0) in cosines.
@@ -135,7 +135,7 @@ TEST_P(TprValues, Pme)
         rlist = 1.25)")
                                   .model.settings;
     EXPECT_THAT(settings.interactions, FieldsAre(CoulombKind::pme, 1.125, true, 2, 0, 0.0009765625, Int3{20, 24, 28}, 5,
-                                                 0.875, false, DispersionCorrection::energy));
+                                                 0.875, VdwModifier::none, 0, DispersionCorrection::energy, false));
     EXPECT_THAT(settings.list, FieldsAre(7, 1.25, -1, testing::_));
 }
 
@@ -146,7 +146,7 @@ TEST_P(TprValues, ReactionField)
             .model.settings;
     EXPECT_EQ(settings.interactions.coulomb, CoulombKind::reactionField);
     EXPECT_EQ(settings.interactions.epsilonRf, 54);
-    EXPECT_TRUE(settings.interactions.shiftVdw);
+    EXPECT_EQ(settings.interactions.vdwModifier, VdwModifier::potentialShift);
     EXPECT_EQ(settings.interactions.dispersionCorrection, DispersionCorrection::energyAndPressure);
     EXPECT_EQ(settings.list.driftTolerance, 0.125);
     EXPECT_EQ(settings.list.pressureTolerance, 0.5);
@@ -173,7 +173,7 @@ TEST_P(TprValues, Coupling)
                                                ElementsAre(FieldsAre("Solvent", 2 * 6 + 3, 310, 0.5),
                                                            FieldsAre("Chain", 6 * 3 - 3, 310, 0.25))));
     EXPECT_THAT(settings.barostat, FieldsAre(BarostatKind::cRescale, BarostatShape::semiIsotropic, 8, 3,
-                                             Vec3d{1.5, 1.5, 2.5}, Vec3d{0.125, 0.125, 0.25}, 310));
+                                             Vec3d{1.5, 1.5, 2.5}, Vec3d{0.125, 0.125, 0.25}, 310, Vec3d{}));
     EXPECT_THAT(system.temperatureGroup, ElementsAre(1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0));
     EXPECT_EQ(settings.comRemovalInterval, 0);
 }

@@ -1,7 +1,9 @@
 #include "physics/constraints.hpp"
 #include "physics/electrostatics.hpp"
+#include "physics/lennard_jones.hpp"
 #include "physics/listed_terms.hpp"
 #include "physics/smooth_pme.hpp"
+#include "physics/virtual_sites.hpp"
 
 #include <gtest/gtest.h>
 
@@ -22,27 +24,90 @@ Vec3d randomVector(std::mt19937& random, double size)
 TEST(ListedTerms, ForcesAreTheSlopeOfTheEnergy)
 {
     std::mt19937 random(1);
-    const TermParameters parameters{0.3F, 2e-3F, 3, -2, 1, 0.5F};
+    const TermParameters parameters{0.3F, 0.5F, 0.75F, -2, 1, 0.5F};
+    std::vector<Float4> points(25);
+    for (Float4& point : points)
+        point = makeFloat4(randomVector(random, 1).as<float>(), float(randomVector(random, 1).x));
+    const CorrectionMapsView map{5, points};
     for (int number = 0; number < termKindCount; number++)
         for (int trial = 0; trial < 20; trial++) {
             const auto kind = TermKind(number);
             TermVectors<double> x{};
             for (Vec3d& position : x) position = randomVector(random, 0.5);
-            const TermResult<double> result = listedTerm(kind, parameters, x, 7.0);
+            const TermResult<double> result = listedTerm(kind, parameters, x, 7.0, map);
             for (int atom = 0; atom < atomCountOf(kind); atom++)
                 for (int d = 0; d < 3; d++) {
                     constexpr double step = 1e-6;
                     const auto energyAt = [&](double offset) {
                         TermVectors<double> moved = x;
                         moved[atom][d] += offset;
-                        const TermResult<double> there = listedTerm(kind, parameters, moved, 7.0);
+                        const TermResult<double> there = listedTerm(kind, parameters, moved, 7.0, map);
                         return there.energy + there.coulombEnergy;
                     };
                     const double wanted = (energyAt(-step) - energyAt(step)) / (2 * step);
-                    EXPECT_NEAR(result.forces[atom][d], wanted, 1e-6 * norm(result.forces[atom]) + 1e-9)
+                    EXPECT_NEAR(result.forces[atom][d], wanted,
+                                1e-6 * norm(result.forces[atom]) + 1e-9 * (1 + std::abs(result.energy)))
                         << "kind " << number;
                 }
         }
+}
+
+/// Minus the gradient of energyAt(position).
+template<class Energy>
+Vec3d forceBySteps(const Vec3d& position, const Energy& energyAt)
+{
+    Vec3d force{};
+    for (int d = 0; d < 3; d++) {
+        Vec3d step{};
+        step[d] = 1e-6;
+        force[d] = (energyAt(position - step) - energyAt(position + step)) / 2e-6;
+    }
+    return force;
+}
+
+TEST(PositionRestraints, ForcesAreTheSlopeOfTheEnergy)
+{
+    std::mt19937 random(4);
+    for (const PositionRestraint restraint : {PositionRestraint{0, false, {1, 0, 3}},
+                                              {0, true, {2, 2, 2}, 0.4F},
+                                              {0, true, {2, 0, 2}, -0.4F},
+                                              {0, true, {0, 2, 0}, 0.2F}}) {
+        int pulled = 0;
+        for (int trial = 0; trial < 20; trial++) {
+            const Vec3d offset = randomVector(random, 0.5), force = positionRestraint(restraint, offset).force;
+            EXPECT_LT(
+                norm(force -
+                     forceBySteps(offset, [&](const Vec3d& at) { return positionRestraint(restraint, at).energy; })),
+                1e-8);
+            pulled += int(norm(force) > 0);
+        }
+        EXPECT_GT(pulled, 0);
+    }
+}
+
+TEST(VirtualSites, HandOnTheForceThatDoesTheSameWork)
+{
+    const Vec3d abc{0.3, -0.2, 1.5}, u{0.1, 0.2, -0.3}, v{-0.4, 0.1, 0.2}, force{1, -2, 3};
+    const auto shares = siteForceShares(abc, u, v, force);
+    EXPECT_LT(norm(shares[1] - forceBySteps(u, [&](const Vec3d& at) { return -dot(force, sitePosition(abc, at, v)); })),
+              1e-8);
+    EXPECT_LT(norm(shares[2] - forceBySteps(v, [&](const Vec3d& at) { return -dot(force, sitePosition(abc, u, at)); })),
+              1e-8);
+    EXPECT_LT(norm(shares[0] + shares[1] + shares[2] - force), 1e-14);
+}
+
+TEST(LennardJones, ASwitchTakesEnergyAndForceSmoothlyToZero)
+{
+    for (const VdwModifier kind : {VdwModifier::forceSwitch, VdwModifier::potentialSwitch}) {
+        const AnyLjModifier modifier = ljModifier({.vdwCutoff = 1.2, .vdwModifier = kind, .vdwSwitch = 0.9});
+        const auto at = [&](double r) { return modifiedLj(modifier, {1, 0.1F}, r); };
+        // The constants are float.
+        EXPECT_NEAR(at(1.2).energy, 0, 1e-6);
+        EXPECT_NEAR(at(1.2).forceOverR, 0, 1e-6);
+        EXPECT_EQ(at(0.8).forceOverR, modifiedLj(PotentialShift{0}, {1, 0.1F}, 0.8).forceOverR);
+        for (const double r : {0.8, 0.9, 1.0, 1.15})
+            EXPECT_NEAR(at(r).forceOverR / r, (at(r - 1e-6).energy - at(r + 1e-6).energy) / 2e-6, 1e-5);
+    }
 }
 
 TEST(ListedTerms, ADihedralTurningClockwiseIsPositive)

@@ -7,7 +7,25 @@ namespace {
 
 constexpr double radiansPerDegree = std::numbers::pi / 180;
 
-/// In every function that Halite builds, the reals of state A come first, then those of B, then a multiplicity.
+/// Gives the stiffness along each axis, and then the radius. The reference positions come with the molecules.
+TermParameters readRestraint(Cursor& in, Role role)
+{
+    if (role == Role::positionRestraint) {
+        in.skip({.reals = 3});
+        const Vec3 stiffness = in.vector().as<float>();
+        in.skip({.reals = 6}); // state B
+        return {stiffness.x, stiffness.y, stiffness.z};
+    }
+    // By geometry, the axes that the distance is taken in: a sphere, a cylinder, three layers, three cylinders.
+    constexpr std::array<Vec3, 9> axes{
+        {{0, 0, 0}, {1, 1, 1}, {1, 1, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 1, 1}, {1, 0, 1}, {1, 1, 0}}};
+    const Vec3 used = axes[in.index(axes.size(), "restraint geometry")];
+    in.skip({.reals = 3});
+    const auto radius = float(in.real()), k = float(in.real());
+    return {k * used.x, k * used.y, k * used.z, radius};
+}
+
+/// The reals of state A come first, then those of B, then a multiplicity or the number of a map.
 TermParameters readParameters(Cursor& in, const Function& function)
 {
     TermParameters values{};
@@ -15,14 +33,14 @@ TermParameters readParameters(Cursor& in, const Function& function)
         in.skip(function.parameters);
         return values;
     }
-    const bool isTerm = function.role == Role::term;
-    const bool hasStateB = isTerm || function.role == Role::constraint;
-    const bool startsWithAngle = isTerm && function.atomCount > 2 && function.kind != TermKind::ryckaertBellemans &&
-                                 function.kind != TermKind::fourierDihedral;
-    const int count = function.parameters.reals / (hasStateB ? 2 : 1);
-    for (int i = 0; i < count; ++i) values[i] = float(in.real() * (i == 0 && startsWithAngle ? radiansPerDegree : 1));
-    if (hasStateB) in.skip({.reals = count});
-    if (function.parameters.integers > 0) values[count] = float(in.integer());
+    if (function.role == Role::positionRestraint || function.role == Role::flatBottomedRestraint)
+        return readRestraint(in, function.role);
+    const int count = function.realsOfStateA;
+    for (int i = 0; i < count; ++i) values[i] = float(in.real() * (i < function.angles ? radiansPerDegree : 1));
+    in.skip({.reals = 1}, function.parameters.reals - count);
+    if (function.parameters.integers == 0) return values;
+    values[count] = float(in.integer());
+    in.skip({.integers = 1}, function.parameters.integers - 1);
     return values;
 }
 

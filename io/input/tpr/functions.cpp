@@ -18,15 +18,27 @@ struct Row {
     constexpr Row before(int version) const { return {function, length, firstVersion, version}; }
 };
 
-constexpr Row built(Role role, int atomCount, Fields parameters)
+constexpr Row built(Role role, int atomCount, Fields parameters, std::string_view name = {})
 {
-    return {{.role = role, .atomCount = atomCount, .parameters = parameters}};
+    const int states = role == Role::constraint ? 2 : 1;
+    return {{.role = role,
+             .atomCount = atomCount,
+             .parameters = parameters,
+             .name = name,
+             .realsOfStateA = parameters.reals / states}};
 }
 
-constexpr Row term(TermKind kind, Fields parameters)
+constexpr Row term(TermKind kind, Fields parameters, int angles = 0, int states = 2)
 {
-    return {{.role = Role::term, .atomCount = atomCountOf(kind), .parameters = parameters, .kind = kind}};
+    return {{.role = Role::term,
+             .atomCount = atomCountOf(kind),
+             .parameters = parameters,
+             .kind = kind,
+             .realsOfStateA = parameters.reals / states,
+             .angles = angles}};
 }
+
+constexpr int startsWithAngle = 1, onlyStateA = 1;
 
 constexpr Row lacking(std::string_view name, int atomCount, Fields parameters)
 {
@@ -44,38 +56,38 @@ constexpr Fields periodic{.integers = 1, .reals = 4};
 // A function's number is its place among the rows that hold for the file's version.
 constexpr std::array table{
     term(TermKind::bond, {.reals = 4}),
-    lacking("[ bonds ] function 2 (GROMOS-96)", 2, {.reals = 4}),
-    lacking("[ bonds ] function 3 (Morse)", 2, {.reals = 6}),
+    term(TermKind::gromosBond, {.reals = 4}),
+    term(TermKind::morseBond, {.reals = 6}),
     lacking("[ bonds ] function 4 (cubic)", 2, {.reals = 3}),
     built(Role::connection, 2, {}),
-    lacking("[ bonds ] function 6 (harmonic potential)", 2, {.reals = 4}),
+    term(TermKind::harmonicPotential, {.reals = 4}),
     lacking("[ bonds ] function 7 (FENE)", 2, {.reals = 2}),
     lacking("[ bonds ] function 8 (tabulated)", 2, tabulated),
     lacking("[ bonds ] function 9 (tabulated)", 2, tabulated),
-    lacking("[ bonds ] function 10 (restraint potential)", 2, {.reals = 8}),
+    term(TermKind::restraintPotential, {.reals = 8}),
 
-    term(TermKind::angle, {.reals = 4}),
-    lacking("[ angles ] function 2 (GROMOS-96)", 3, {.reals = 4}),
-    lacking("[ angles ] function 10 (restricted bending)", 3, {.reals = 2}).before(version::restrictedStateB),
-    lacking("[ angles ] function 10 (restricted bending)", 3, {.reals = 4}).since(version::restrictedStateB),
+    term(TermKind::angle, {.reals = 4}, startsWithAngle),
+    term(TermKind::gromosAngle, {.reals = 4}),
+    term(TermKind::restrictedAngle, {.reals = 2}, startsWithAngle, onlyStateA).before(version::restrictedStateB),
+    term(TermKind::restrictedAngle, {.reals = 4}, startsWithAngle).since(version::restrictedStateB),
     lacking("[ angles ] function 9 (linear)", 3, {.reals = 4}),
     lacking("[ angles ] function 3 (bond-bond cross term)", 3, {.reals = 3}),
     lacking("[ angles ] function 4 (bond-angle cross term)", 3, {.reals = 4}),
-    lacking("[ angles ] function 5 (Urey-Bradley)", 3, {.reals = 8}),
+    term(TermKind::ureyBradley, {.reals = 8}, startsWithAngle),
     lacking("[ angles ] function 6 (quartic)", 3, {.reals = 6}),
     lacking("[ angles ] function 8 (tabulated)", 3, tabulated),
 
-    term(TermKind::properDihedral, periodic),
+    term(TermKind::properDihedral, periodic, startsWithAngle),
     term(TermKind::ryckaertBellemans, {.reals = 12}),
-    lacking("[ dihedrals ] function 10 (restricted)", 4, {.reals = 2}).before(version::restrictedStateB),
-    lacking("[ dihedrals ] function 10 (restricted)", 4, {.reals = 4}).since(version::restrictedStateB),
-    lacking("[ dihedrals ] function 11 (bending-torsion)", 4, {.reals = 6}).before(version::restrictedStateB),
-    lacking("[ dihedrals ] function 11 (bending-torsion)", 4, {.reals = 12}).since(version::restrictedStateB),
+    term(TermKind::restrictedDihedral, {.reals = 2}, startsWithAngle, onlyStateA).before(version::restrictedStateB),
+    term(TermKind::restrictedDihedral, {.reals = 4}, startsWithAngle).since(version::restrictedStateB),
+    term(TermKind::bendingTorsion, {.reals = 6}, 0, onlyStateA).before(version::restrictedStateB),
+    term(TermKind::bendingTorsion, {.reals = 12}).since(version::restrictedStateB),
     term(TermKind::fourierDihedral, {.reals = 12}),
-    term(TermKind::harmonicImproper, {.reals = 4}),
-    term(TermKind::periodicImproper, periodic),
+    term(TermKind::harmonicImproper, {.reals = 4}, startsWithAngle),
+    term(TermKind::periodicImproper, periodic, startsWithAngle),
     lacking("[ dihedrals ] function 8 (tabulated)", 4, tabulated),
-    lacking("[ cmap ]", 5, {.integers = 2}),
+    term(TermKind::correctionMap, {.integers = 2}),
     energies(5), // implicit solvent
 
     term(TermKind::pair14, {.reals = 4}),
@@ -92,15 +104,15 @@ constexpr std::array table{
     lacking("[ thole_polarization ]", 4, {.reals = 3}).since(version::shortThole),
     lacking("[ polarization ] function 2 (anharmonic)", 2, {.reals = 3}),
 
-    lacking("[ position_restraints ] function 1", 1, {.reals = 12}),
-    lacking("[ position_restraints ] function 2 (flat-bottomed)", 1, {.integers = 1, .reals = 5}),
+    built(Role::positionRestraint, 1, {.reals = 12}),
+    built(Role::flatBottomedRestraint, 1, {.integers = 1, .reals = 5}),
     lacking("[ distance_restraints ]", 2, {.integers = 2, .reals = 4}),
     energies(1), // their violation
     lacking("[ orientation_restraints ]", 2, {.integers = 3, .reals = 3}),
     energies(1), // their deviation
     lacking("[ angle_restraints ]", 4, periodic),
     lacking("[ angle_restraints_z ]", 2, periodic),
-    lacking("[ dihedral_restraints ]", 4, {.reals = 6}),
+    term(TermKind::dihedralRestraint, {.reals = 6}, 2),
     energies(1), // their violation
 
     built(Role::constraint, 2, {.reals = 2}),
@@ -110,10 +122,10 @@ constexpr std::array table{
     lacking("[ virtual_sites1 ]", 2, {}).since(version::virtualSite1),
     lacking("[ virtual_sites2 ] function 1", 3, {.reals = 1}),
     lacking("[ virtual_sites2 ] function 2 (2fd)", 3, {.reals = 1}).since(version::virtualSite2fd),
-    lacking("[ virtual_sites3 ] function 1", 4, {.reals = 2}),
+    built(Role::virtualSite, 4, {.reals = 2}, "[ virtual_sites3 ] function 1 other than on a SETTLE water"),
     lacking("[ virtual_sites3 ] function 2 (3fd)", 4, {.reals = 2}),
     lacking("[ virtual_sites3 ] function 3 (3fad)", 4, {.reals = 2}),
-    lacking("[ virtual_sites3 ] function 4 (3out)", 4, {.reals = 3}),
+    built(Role::virtualSite, 4, {.reals = 3}, "[ virtual_sites3 ] function 4 (3out) other than on a SETTLE water"),
     lacking("[ virtual_sites4 ] function 1 (4fd)", 5, {.reals = 3}),
     lacking("[ virtual_sites4 ] function 2 (4fdn)", 5, {.reals = 3}),
     lacking("[ virtual_sitesn ]", 2, {.integers = 1, .reals = 1}),

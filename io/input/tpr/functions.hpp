@@ -15,6 +15,9 @@ enum class Role : std::uint8_t {
     term,
     constraint,
     settle,
+    virtualSite,
+    positionRestraint,
+    flatBottomedRestraint,
     lennardJones, ///< an entry of the table of pair parameters
     buckingham,   ///< likewise
     connection,   ///< it serves to generate exclusions, which grompp has done
@@ -27,7 +30,9 @@ struct Function {
     int atomCount = 0;
     Fields parameters;
     TermKind kind = TermKind::bond; ///< of a Role::term
-    std::string_view name;          ///< of a Role::lacking, as in a topology
+    std::string_view name;          ///< as in a topology, of a function that may be refused
+    int realsOfStateA = 0;          ///< they come first
+    int angles = 0;                 ///< how many of those, from the first, are in degrees
 };
 
 /// The functions in the numbering of the file at hand.

@@ -35,7 +35,7 @@ bool hasConstraints(const Topology& topology)
 /// The record is one long run of fields. Each method takes the next few.
 class RecordReader {
 public:
-    RecordReader(Cursor& in, const Topology& topology, const AtomGroups& groups, Lacking& lacking)
+    RecordReader(Cursor& in, Topology& topology, const AtomGroups& groups, Lacking& lacking)
         : in_(in), topology_(topology), groups_(groups), lacking_(lacking)
     {
     }
@@ -59,7 +59,7 @@ private:
     void readConstraints();
     void readGroupOptions();
     void readTemperatureGroups(int count);
-    void skipRestraintCentres();
+    void readRestraintScaling();
     void skipEnergyGroupPairs(int groupCount);
     void setBarostatTemperature();
 
@@ -73,7 +73,7 @@ private:
     }
 
     Cursor& in_;
-    const Topology& topology_;
+    Topology& topology_;
     const AtomGroups& groups_;
     Lacking& lacking_;
     Settings settings_;
@@ -104,7 +104,7 @@ Settings RecordReader::read()
     settings_.continuation = in_.flag();
     readThermostat();
     readBarostat();
-    skipRestraintCentres();
+    readRestraintScaling();
     in_.skip({.reals = 1}); // shake-tol
     skipFreeEnergy(in_, lacking_);
     in_.skip({.integers = 4, .reals = 4, .flags = 1}); // for NMR restraints, which show in the topology
@@ -183,8 +183,7 @@ void RecordReader::readComRemoval()
         settings_.comRemovalInterval = interval;
     else
         lacking_.inDynamics(mode.line());
-    if (groups_.comRemoval.isSplit())
-        lacking_.inDynamics(fmt::format("comm-grps = {}", fmt::join(groups_.comRemoval.names, " ")));
+    settings_.comGroupCount = std::max(1, int(groups_.comRemoval.names.size()));
 }
 
 void RecordReader::readOutputAndTime()
@@ -245,10 +244,17 @@ void RecordReader::readVanDerWaals()
     const Choice kind = readChoice(in_, "vdwtype", {"Cut-off", "Switch", "Shift", "User", "Encad-shift", "PME"});
     if (kind != "Cut-off") lacking_.inForces(kind.line());
     const Choice modifier = readModifier(in_, "vdw-modifier");
-    interactions.shiftVdw = modifier == "Potential-shift";
-    if (!interactions.shiftVdw && modifier != "None") lacking_.inForces(modifier.line());
-    in_.skip({.reals = 1}); // rvdw-switch
+    interactions.vdwSwitch = in_.real();
     interactions.vdwCutoff = readCutoff("rvdw");
+    if (modifier == "None") {
+        interactions.vdwModifier = VdwModifier::none;
+    } else if (modifier == "Force-switch" || modifier == "Potential-switch") {
+        interactions.vdwModifier = modifier == "Force-switch" ? VdwModifier::forceSwitch : VdwModifier::potentialSwitch;
+        require(interactions.vdwSwitch >= 0 && interactions.vdwSwitch < interactions.vdwCutoff, "rvdw-switch",
+                interactions.vdwSwitch, "from 0 to below rvdw");
+    } else if (modifier != "Potential-shift") {
+        lacking_.inForces(modifier.line());
+    }
     if (verletScheme_) {
         require(interactions.vdwCutoff <= interactions.coulombCutoff, "rvdw", interactions.vdwCutoff,
                 "at most rcoulomb");
@@ -257,12 +263,12 @@ void RecordReader::readVanDerWaals()
     }
 
     const Choice correction = readChoice(in_, "DispCorr", {"no", "EnerPres", "Ener", "AllEnerPres", "AllEner"});
-    if (correction == "EnerPres")
-        interactions.dispersionCorrection = DispersionCorrection::energyAndPressure;
-    else if (correction == "Ener")
-        interactions.dispersionCorrection = DispersionCorrection::energy;
-    else if (correction != "no")
-        lacking_.inForces(correction.line());
+    if (correction == "no") return;
+    interactions.dispersionCorrection =
+        correction.word.ends_with("Pres") ? DispersionCorrection::energyAndPressure : DispersionCorrection::energy;
+    interactions.correctsRepulsion = correction.word.starts_with("All");
+    if (modifier.word.ends_with("switch"))
+        require(interactions.vdwSwitch > 0, "rvdw-switch", interactions.vdwSwitch, "positive with DispCorr");
 }
 
 void RecordReader::readDielectrics()
@@ -307,6 +313,10 @@ void RecordReader::readThermostat()
         in_, "tcoupl", {"no", "Berendsen", "Nose-Hoover", "yes", "Andersen", "Andersen-massive", "V-rescale"});
     if (kind == "V-rescale")
         settings_.thermostat.kind = ThermostatKind::vRescale;
+    else if (kind == "Berendsen")
+        settings_.thermostat.kind = ThermostatKind::berendsen;
+    else if (kind == "Nose-Hoover")
+        settings_.thermostat.kind = ThermostatKind::noseHoover;
     else if (kind != "no")
         lacking_.inDynamics(kind.line());
     in_.skip({.flags = 1}); // print-nose-hoover-chain-variables
@@ -327,6 +337,10 @@ void RecordReader::readBarostat()
     BarostatSettings& barostat = settings_.barostat;
     if (kind == "C-rescale")
         barostat.kind = BarostatKind::cRescale;
+    else if (kind == "Berendsen")
+        barostat.kind = BarostatKind::berendsen;
+    else if (kind == "Parrinello-Rahman")
+        barostat.kind = BarostatKind::parrinelloRahman;
     else
         lacking_.inDynamics(kind.line());
     if (shape == "semiisotropic")
@@ -341,10 +355,26 @@ void RecordReader::readBarostat()
     barostat.compressibility = compressibility;
 }
 
-void RecordReader::skipRestraintCentres()
+void RecordReader::readRestraintScaling()
 {
-    in_.skip({.integers = 1}); // refcoord-scaling
-    in_.skip({.reals = 6}, in_.has(version::severalRestraintCentres) ? in_.integer() : 1);
+    const Choice scaling = readChoice(in_, "refcoord-scaling", {"no", "all", "com"});
+    std::vector<Vec3> centres(
+        in_.checkedCount(in_.has(version::severalRestraintCentres) ? in_.integer() : 1, {.reals = 6}));
+    for (Vec3& centre : centres) centre = in_.vector().as<float>();
+    in_.skip({.reals = 3}, std::ssize(centres)); // state B
+
+    // grompp has stored fractional coordinates for "all", and for "com" the distances from a fractional centre.
+    const std::vector<std::uint8_t>& groupOf = groups_.comRemoval.groupOfAtom;
+    for (RestraintAnchor& anchor : topology_.anchors) {
+        if (scaling == "all") std::swap(anchor.scaled, anchor.fixed);
+        if (scaling != "com") continue;
+        const bool byGroup = in_.has(version::severalRestraintCentres) && !groupOf.empty();
+        const std::size_t group = byGroup ? groupOf[anchor.id] : 0;
+        if (group < centres.size())
+            anchor.scaled = centres[group];
+        else
+            lacking_.inForces("refcoord-scaling = com with restrained atoms outside comm-grps");
+    }
 }
 
 void RecordReader::readConstraints()
@@ -418,7 +448,7 @@ void RecordReader::setBarostatTemperature()
 
 } // namespace
 
-Settings readInputRecord(Cursor& in, const Topology& topology, const AtomGroups& groups, Lacking& lacking)
+Settings readInputRecord(Cursor& in, Topology& topology, const AtomGroups& groups, Lacking& lacking)
 {
     return RecordReader(in, topology, groups, lacking).read();
 }

@@ -10,6 +10,7 @@
 namespace halite::tpr {
 
 /// An option whose value Halite lacks keeps its default.
-Settings readInputRecord(Cursor& in, const Topology& topology, const AtomGroups& groups, Lacking& lacking);
+/// It also applies refcoord-scaling to the topology's anchors.
+Settings readInputRecord(Cursor& in, Topology& topology, const AtomGroups& groups, Lacking& lacking);
 
 } // namespace halite::tpr

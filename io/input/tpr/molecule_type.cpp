@@ -5,9 +5,10 @@
 namespace halite::tpr {
 namespace {
 
-/// The particle types by number. Those without a name are ordinary atoms.
+/// The particle types by number. Those without a name are ordinary atoms, but for the last, a virtual site.
 constexpr std::array<std::string_view, 5> specialParticles{"", "", "particle type S (shell)", "particle type B (bond)",
-                                                           "particle type V (virtual site)"};
+                                                           ""};
+constexpr int siteParticle = 4;
 
 Atom readAtom(Cursor& in, const ForceField& field, std::size_t residueCount, Lacking& lacking)
 {
@@ -17,9 +18,11 @@ Atom readAtom(Cursor& in, const ForceField& field, std::size_t residueCount, Lac
     in.skip({.reals = 2}); // the same in state B
     atom.ljType = in.checkedIndex(in.integer16(), field.ljTypeCount, "atom type");
     in.integer16(); // the same in state B
-    const std::string_view special = specialParticles[in.index(specialParticles.size(), "particle type")];
+    const int particle = in.index(specialParticles.size(), "particle type");
+    const std::string_view special = specialParticles[particle];
     if (!special.empty()) lacking.inForces(special);
-    if (atom.mass < 0 || (atom.mass == 0 && special.empty())) in.damaged("an atom has a mass of {}", atom.mass);
+    if (atom.mass < 0 || (atom.mass == 0 && special.empty() && particle != siteParticle))
+        in.damaged("an atom has a mass of {}", atom.mass);
     atom.residue = in.index(residueCount, "residue");
     in.skip({.integers = 1}); // the atomic number
     return atom;
@@ -58,6 +61,19 @@ void addSettle(const Cursor& in, const Settle& settle, MoleculeType& type)
     type.settles.push_back(settle);
 }
 
+/// The file lists a molecule's rigid waters before its sites.
+void addSite(const VirtualSite& site, std::string_view name, MoleculeType& type, Lacking& lacking)
+{
+    const auto carries = [&](const Settle& water) { return std::ranges::is_permutation(water.atoms, site.atoms); };
+    const bool isFree = type.atoms[site.site].mass == 0 &&
+                        std::ranges::count(type.sites, site.site, &VirtualSite::site) == 0 &&
+                        std::ranges::count(site.atoms, site.site) == 0;
+    if (isFree && std::ranges::any_of(type.settles, carries))
+        type.sites.push_back(site);
+    else
+        lacking.inForces(name);
+}
+
 /// The interactions of one function. Each is the index of its parameters, and then its atoms.
 void readInteractions(Cursor& in, const ForceField& field, int number, MoleculeType& type, Lacking& lacking)
 {
@@ -72,12 +88,21 @@ void readInteractions(Cursor& in, const ForceField& field, int number, MoleculeT
     for (int i = 0; i < length / stride; ++i) {
         const auto& [setFunction, values] = field.sets[in.index(field.sets.size(), "parameter set")];
         if (setFunction != number) in.damaged("an interaction has the parameters of another function");
-        std::array<int, 4> atoms{};
+        std::array<int, mostAtomsInTerm> atoms{};
         for (int& atom : std::span(atoms).first(function.atomCount)) atom = in.index(type.atoms.size(), "atom");
         switch (function.role) {
         case Role::term: type.terms.push_back({function.kind, atoms, values}); break;
         case Role::constraint: addConstraint(in, {{atoms[0], atoms[1]}, values[0]}, type, lacking); break;
         case Role::settle: addSettle(in, {{atoms[0], atoms[1], atoms[2]}, values[0], values[1]}, type); break;
+        case Role::virtualSite:
+            addSite({atoms[0], {atoms[1], atoms[2], atoms[3]}, {values[0], values[1], values[2]}}, function.name, type,
+                    lacking);
+            break;
+        case Role::positionRestraint:
+        case Role::flatBottomedRestraint:
+            type.positionRestraints.push_back(
+                {atoms[0], function.role == Role::flatBottomedRestraint, {values[0], values[1], values[2]}, values[3]});
+            break;
         default: in.damaged("a molecule lists a non-bonded interaction");
         }
     }
@@ -117,6 +142,7 @@ MoleculeType readMoleculeType(Cursor& in, const Symbols& symbols, const ForceFie
     readAtoms(in, symbols, field, type, lacking);
     for (int number = 0; number < std::ssize(field.functions); ++number)
         readInteractions(in, field, number, type, lacking);
+    std::ranges::stable_sort(type.positionRestraints, {}, &PositionRestraint::atom);
     in.skipList({.integers = 1}); // the starts of the charge groups
     in.skip({.integers = 1});     // and the end of the last
     type.exclusions = readExclusions(in, int(type.atoms.size()));

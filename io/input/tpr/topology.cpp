@@ -4,21 +4,39 @@
 #include "io/input/tpr/molecule_type.hpp"
 #include "io/input/tpr/versions.hpp"
 
+#include <algorithm>
+
 namespace halite::tpr {
 namespace {
 
-std::vector<MoleculeBlock> readBlocks(Cursor& in, const std::vector<MoleculeType>& types, int atomCount)
+/// The file has a position for every atom of a block with restraints. The settings will say how they scale.
+void readAnchors(Cursor& in, const MoleculeType& type, int molecules, int firstId,
+                 std::vector<RestraintAnchor>& anchors)
+{
+    const int count = in.count({.reals = 3}), size = int(type.atoms.size());
+    if (!type.positionRestraints.empty() && count != std::int64_t(molecules) * size)
+        in.damaged("restrained molecules lack their reference positions");
+    for (int atom = 0; atom < count; ++atom) {
+        const Vec3 position = in.vector().as<float>();
+        if (std::ranges::binary_search(type.positionRestraints, atom % size, {}, &PositionRestraint::atom))
+            anchors.push_back({.id = firstId + atom, .fixed = position});
+    }
+}
+
+std::vector<MoleculeBlock> readBlocks(Cursor& in, const std::vector<MoleculeType>& types, int atomCount,
+                                      std::vector<RestraintAnchor>& anchors)
 {
     in.enter("the list of molecules");
     std::vector<MoleculeBlock> blocks;
     std::int64_t atomsLeft = atomCount;
     for (int left = in.count({.integers = 5}); left > 0; --left) {
         const MoleculeBlock block{.type = in.index(types.size(), "molecule type"), .count = in.integer()};
-        in.skip({.integers = 1});  // the atoms of one molecule
-        in.skipList({.reals = 3}); // the positions that they are restrained to, in state A
-        in.skipList({.reals = 3}); // and B
+        const int firstId = atomCount - int(atomsLeft);
         atomsLeft -= block.count * std::ssize(types[block.type].atoms);
         if (block.count < 0 || atomsLeft < 0) in.damaged("{} molecules do not fit in {} atoms", block.count, atomCount);
+        in.skip({.integers = 1}); // the atoms of one molecule
+        readAnchors(in, types[block.type], block.count, firstId, anchors);
+        in.skipList({.reals = 3}); // the same in state B
         if (block.count > 0) blocks.push_back(block);
     }
     if (in.integer() != atomCount || atomsLeft != 0) in.damaged("the molecules do not add up to {} atoms", atomCount);
@@ -35,11 +53,23 @@ void skipIntermolecularInteractions(Cursor& in, const ForceField& field, Lacking
     }
 }
 
-void skipCorrectionMaps(Cursor& in)
+/// The file's derivatives are per degree.
+CorrectionMaps readCorrectionMaps(Cursor& in, const std::vector<MoleculeType>& types)
 {
     const int count = in.count({.reals = 4});
-    const int side = in.integer();
-    for (int map = 0; map < count; ++map) in.skip({.reals = 4}, std::int64_t(side) * side);
+    CorrectionMaps maps{.side = in.integer()};
+    if (count > 0 && maps.side <= 0) in.damaged("a correction map has no points");
+    for (int map = 0; map < count; ++map)
+        for (int left = in.checkedCount(std::int64_t(maps.side) * maps.side, {.reals = 4}); left > 0; --left) {
+            const double step = 360.0 / maps.side;
+            maps.points.push_back(
+                {float(in.real()), float(in.real() * step), float(in.real() * step), float(in.real() * step * step)});
+        }
+    for (const MoleculeType& type : types)
+        for (const Term& term : type.terms)
+            if (term.kind == TermKind::correctionMap && (term.parameters[0] < 0 || term.parameters[0] >= float(count)))
+                in.damaged("a term uses a correction map that is not there");
+    return maps;
 }
 
 } // namespace
@@ -57,14 +87,14 @@ Topology readTopology(Cursor& in, const Symbols& symbols, int atomCount, Lacking
     std::vector<Lacking> lackingByType(in.count({.integers = int(field.functions.size())}));
     for (Lacking& ofType : lackingByType)
         topology.moleculeTypes.push_back(readMoleculeType(in, symbols, field, ofType));
-    topology.blocks = readBlocks(in, topology.moleculeTypes, atomCount);
+    topology.blocks = readBlocks(in, topology.moleculeTypes, atomCount, topology.anchors);
     // A type without molecules may ask for anything.
     for (const MoleculeBlock& block : topology.blocks) lacking.addAll(lackingByType[block.type]);
 
     in.enter("the topology");
     skipIntermolecularInteractions(in, field, lacking);
     if (!in.has(version::atomicNumbersRemoved)) in.skipList({.integers = 1});
-    skipCorrectionMaps(in);
+    topology.correctionMaps = readCorrectionMaps(in, topology.moleculeTypes);
     return topology;
 }
 

@@ -1,0 +1,168 @@
+// Short runs beside gmx mdrun, of a system that has every kind of listed term, restraint and virtual site.
+#include "tests/app/program.hpp"
+
+#include <cmath>
+
+namespace halite {
+namespace {
+
+constexpr const char* topology = R"([ defaults ]
+1 2 yes 0.5 0.5
+[ atomtypes ]
+C 12 0 A 0.30 0.5
+O 16 0 A 0.32 0.7
+H 1 0 A 0 0
+M 0 0 V 0 0
+[ cmaptypes ]
+C C C C C 1 4 4 1 5 -2 3 0 -4 2 6 3 1 -5 2 -1 4 0 -3
+[ moleculetype ]
+Chain 3
+[ atoms ]
+1 C 1 CHN C1 1 0.2
+2 C 1 CHN C2 1 -0.2
+3 C 1 CHN C3 1 0.1
+4 C 1 CHN C4 1 -0.1
+5 C 1 CHN C5 1 0.3
+6 C 1 CHN C6 1 -0.3
+[ bonds ]
+1 2 1 0.40 1000
+2 3 2 0.42 3000
+3 4 3 0.41 50 5
+4 5 1 0.40 1000
+5 6 1 0.43 1000
+1 4 6 1.1 100
+1 6 10 0.5 1 1.5 20
+2 6 10 2 2.5 3 20
+[ pairs ]
+1 4 1
+[ angles ]
+1 2 3 1 120 50
+2 3 4 2 110 60
+3 4 5 5 130 40 0.7 300
+4 5 6 10 100 30
+[ dihedrals ]
+1 2 3 4 1 30 4 2
+1 2 3 4 2 70 5
+2 3 4 5 3 1 2 -3 4 2 1
+2 3 4 5 4 180 3 2
+3 4 5 6 5 1 2 3 4
+3 4 5 6 10 130 6
+1 2 3 4 11 2 1 -2 3 1.5 -1
+[ cmap ]
+2 3 4 5 6 1
+[ dihedral_restraints ]
+2 3 4 5 1 -150 10 8
+[ position_restraints ]
+1 1 1000 0 5000
+3 2 1 -0.2 400
+5 2 6 0.001 9000
+[ moleculetype ]
+SOL 2
+[ atoms ]
+1 O 1 SOL OW 1 0
+2 H 1 SOL HW1 1 0.3
+3 H 1 SOL HW2 1 0.3
+4 M 1 SOL M1 1 -0.4
+5 M 1 SOL M2 1 -0.2
+[ settles ]
+1 1 0.1 0.16
+[ virtual_sites3 ]
+4 1 2 3 1 0.12 0.14
+5 2 1 3 4 1.3 -0.2 3
+[ exclusions ]
+1 2 3 4 5
+2 1 3 4 5
+3 1 2 4 5
+4 1 2 3 5
+5 1 2 3 4
+[ system ]
+Everything
+[ molecules ]
+Chain 6
+SOL 180
+)";
+
+/// A lattice: six helices along z, and then waters. Some terms span more than half the box.
+std::string coordinates()
+{
+    std::string lines;
+    int atoms = 0;
+    for (int site = 0; site < 216; site++) {
+        const int column = site / 36, row = site / 6 % 6;
+        const double x = 0.4 * column, y = 0.4 * row, z = 0.4 * (site % 6), turn = 1.9 * site, c = std::cos(turn),
+                     s = std::sin(turn);
+        const auto add = [&](const std::string& name, double dx, double dy, double dz) {
+            lines += fmt::format("{:5}{:5}{:>5}{:5}{:8.3f}{:8.3f}{:8.3f}\n", site + 1, site < 36 ? "CHN" : "SOL", name,
+                                 ++atoms, x + dx, y + dy, z + dz);
+        };
+        if (site < 36) {
+            add(fmt::format("C{}", site % 6 + 1), 0.09 * std::cos(1.9 * (site % 6)), 0.09 * std::sin(1.9 * (site % 6)),
+                0);
+            continue;
+        }
+        add("OW", 0, 0, 0), add("HW1", 0.06 * c, 0.06 * s, 0.08), add("HW2", 0.06 * c, 0.06 * s, -0.08),
+            add("M1", 0, 0, 0), add("M2", 0, 0, 0);
+    }
+    return fmt::format("Everything\n{}\n{}2.4 2.4 2.4\n", atoms, lines);
+}
+
+struct Variant {
+    const char* name;
+    const char* mdp;
+    const char* terms;
+
+    friend std::ostream& operator<<(std::ostream& stream, const Variant& variant) { return stream << variant.name; }
+};
+
+class FollowsMdrun : public Program, public testing::WithParamInterface<Variant> {};
+
+TEST_P(FollowsMdrun, ForFortySteps)
+{
+    if (!isInstalled("gmx_d")) GTEST_SKIP() << "gmx_d is not installed";
+    const std::string common =
+        "dt = 0.001\nnsteps = 40\nnstcalcenergy = 1\nnstenergy = 4\nnstcomm = 10\ncoulombtype = reaction-field\n"
+        "rcoulomb = 0.9\nrvdw = 0.9\nrvdw-switch = 0.7\nverlet-buffer-tolerance = -1\nrlist = 1.05\n"
+        "gen-vel = yes\ngen-seed = 1\ntc-grps = CHN SOL\nref-t = 250 350\ntau-t = 0.2 0.3\n"
+        "nsttcouple = 2\nnstpcouple = 4\ntau-p = 1\n";
+    grompp(folder, {common + GetParam().mdp, topology, coordinates()}, "gmx_d");
+    const CommandResult ours = halite("run -s topol.tpr -deffnm md -nb cpu -ntomp 1", 3);
+    ASSERT_EQ(ours.status, 0) << ours.output;
+    const CommandResult theirs = folder.run("gmx_d mdrun -s topol.tpr -deffnm gmx -nt 1");
+    ASSERT_EQ(theirs.status, 0) << theirs.output;
+
+    std::istringstream terms(std::string("Potential Kinetic-En. Pres-XX Pres-ZZ Pres-XY LJ-(SR) ") + GetParam().terms);
+    for (std::string term; terms >> term;) {
+        const std::vector<double> wanted = series("gmx.edr", "'" + term + "'"),
+                                  got = series("md.edr", "'" + term + "'");
+        ASSERT_EQ(wanted.size(), 11) << term;
+        ASSERT_EQ(got.size(), wanted.size()) << term;
+        // Float against double. The virial of the constraints loses most, being a small difference over dt^2.
+        const double floor = term.starts_with("Pres-") ? 1 : term.starts_with("Box") ? 0 : 0.02;
+        for (std::size_t k = 0; k < wanted.size(); k++)
+            EXPECT_NEAR(got[k], wanted[k], (term.starts_with("Box") ? 2e-6 : 1e-4) * std::abs(wanted[k]) + floor)
+                << term << ", frame " << k;
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , FollowsMdrun,
+    testing::Values(
+        Variant{"EveryTerm", "comm-grps = CHN SOL\n",
+                "Bond G96Bond Morse Harmonic-Pot. Restraint-Pot. Angle G96Angle Restr.-Angles U-B Proper-Dih. "
+                "Ryckaert-Bell. Restr.-Dih. "
+                "CBT-Dih. Fourier-Dih. Improper-Dih. Per.-Imp.-Dih. CMAP-Dih. Dih.-Rest. LJ-14 Coulomb-14 "
+                "Position-Rest. Flat"},
+        Variant{"Berendsen",
+                "tcoupl = berendsen\npcoupl = berendsen\npcoupltype = semiisotropic\nref-p = 1 500\ncompressibility = "
+                "4e-5 8e-5\n"
+                "refcoord-scaling = all\nvdw-modifier = force-switch\nDispCorr = AllEnerPres\ncomm-grps = SOL\n",
+                "Box-X Box-Z Position-Rest. Disper.-corr. T-CHN Conserved-En."},
+        Variant{"NoseHooverAndParrinelloRahman",
+                "tcoupl = nose-hoover\npcoupl = parrinello-rahman\npcoupltype = semiisotropic\nref-p = 1 500\n"
+                "compressibility = 4e-5 8e-5\nrefcoord-scaling = com\nvdw-modifier = potential-switch\nDispCorr = "
+                "EnerPres\n",
+                "Box-X Box-Z Position-Rest. Disper.-corr. T-CHN Conserved-En."}),
+    testing::PrintToStringParamName());
+
+} // namespace
+} // namespace halite
