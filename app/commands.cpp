@@ -70,6 +70,14 @@ std::string versionLine()
                        MpiSession::libraryVersion());
 }
 
+std::string logHeader(const Options& options, const Placement& placement, const System& system, const RunPlan& plan,
+                      std::string_view pairKernel)
+{
+    return describePlacement(placement) + labelled("Program", versionLine()) +
+           labelled("Command", options.commandLine) + "\n" + describeModel(system.model, system.box) + "\n" +
+           describePlan(plan, system.model, system.box) + labelled("Pair kernel", pairKernel);
+}
+
 void energyCommand(const Options& options, const Communicator& ranks)
 {
     const System system = loadSystem(options, ranks);
@@ -78,9 +86,7 @@ void energyCommand(const Options& options, const Communicator& ranks)
     const Placement placement = settleRanks(options.hardware, ranks);
     Device device(placement.onGpu ? DeviceKind::gpu : DeviceKind::cpu, {.wait = placement.wait});
     const Evaluation evaluation = evaluate(system, plan, {ranks, device, placement.stateOnHost});
-    ranks.together([&] {
-        if (ranks.isRoot()) writeEvaluation(options.paths.json, system.model, evaluation);
-    });
+    ranks.onRoot([&] { writeEvaluation(options.paths.json, system.model, evaluation); });
 }
 
 void checkCommand(const Options& options, const Communicator& ranks)

@@ -3,13 +3,20 @@
 
 #include "app/options.hpp"
 #include "app/placement.hpp"
-#include "core/system.hpp"
+#include "md/run_plan.hpp"
 
 namespace halite {
 
 void runCommand(const Options& options, const Communicator& ranks);
 void energyCommand(const Options& options, const Communicator& ranks);
 void checkCommand(const Options& options, const Communicator& ranks);
+
+/// What `run` does for an input that asks for steepest descent.
+void minimise(const Options& options, const Communicator& ranks, const Placement& placement, const System& system,
+              const RunPlan& plan);
+
+std::string logHeader(const Options& options, const Placement& placement, const System& system, const RunPlan& plan,
+                      std::string_view pairKernel);
 
 /// The input, with the flags applied. Only the root needs to see the file.
 System loadSystem(const Options& options, const Communicator& ranks);

@@ -39,15 +39,28 @@ std::string describeLennardJones(const InteractionSettings& s)
     return text + tails[int(s.dispersionCorrection)];
 }
 
-std::string describeThermostat(const ThermostatSettings& thermostat)
+std::string describeIntegrator(const Settings& settings)
 {
-    if (thermostat.kind == ThermostatKind::none) return "none";
+    const std::string steps = settings.steps < 0 ? "without end" : fmt::format("{} steps", settings.steps);
+    if (settings.integrator == IntegratorKind::steepestDescent)
+        return fmt::format("steepest descent to a force of {:g} kJ/mol/nm, or {}", settings.minimisation.forceTolerance,
+                           steps);
+    return fmt::format("leap-frog at {:g} fs, {}{}", settings.timeStep * 1000, steps,
+                       settings.steps < 0 ? "" : fmt::format(", {:g} ps", double(settings.steps) * settings.timeStep));
+}
+
+std::string describeThermostat(const Settings& settings)
+{
+    const ThermostatSettings& thermostat = settings.thermostat;
+    const bool isStochastic = settings.integrator == IntegratorKind::stochastic;
+    if (thermostat.kind == ThermostatKind::none && !isStochastic) return "none";
     std::vector<std::string> groups;
     groups.reserve(thermostat.groups.size());
     for (const TemperatureGroup& group : thermostat.groups)
         groups.push_back(group.time < 0
                              ? group.name + " free"
                              : fmt::format("{} at {:g} K over {:g} ps", group.name, group.temperature, group.time));
+    if (isStochastic) return fmt::format("friction and noise at every step: {}", fmt::join(groups, ", "));
     constexpr std::array names{"", "v-rescale", "Berendsen", "Nose-Hoover"};
     return fmt::format("{} every {} steps: {}", names[int(thermostat.kind)], thermostat.interval,
                        fmt::join(groups, ", "));
@@ -94,16 +107,13 @@ std::string describeModel(const Model& model, const Box& box)
     const Settings& settings = model.settings;
     const InteractionSettings& s = settings.interactions;
     const double charge = std::round(totalCharge(model.topology) * 1000) / 1000 + 0.0; // the addition turns -0 into 0
-    const std::string length = settings.steps < 0 ? "without end"
-                                                  : fmt::format("{} steps, {:g} ps", settings.steps,
-                                                                double(settings.steps) * settings.timeStep);
     return labelled("Input",
                     fmt::format("{}: {} atoms, net charge {:g}", model.origin, model.topology.atomCount(), charge)) +
            labelled("Box", fmt::format("{:.4f} x {:.4f} x {:.4f} nm, {}", box.a.x, box.b.y, box.c.z,
                                        box.isRectangular() ? "rectangular" : "triclinic")) +
-           labelled("Integrator", fmt::format("leap-frog at {:g} fs, {}", settings.timeStep * 1000, length)) +
+           labelled("Integrator", describeIntegrator(settings)) +
            labelled("Electrostatics", describeElectrostatics(s)) + labelled("Lennard-Jones", describeLennardJones(s)) +
-           labelled("Thermostat", describeThermostat(settings.thermostat)) +
+           labelled("Thermostat", describeThermostat(settings)) +
            labelled("Barostat", describeBarostat(settings.barostat));
 }
 

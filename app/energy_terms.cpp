@@ -23,9 +23,13 @@ TermValues EnergyTerms::tabulate(const Observables& seen, const Box& box) const
 
     for (const EnergyKind kind : kinds_) add(energyNames[int(kind)], seen.forces[kind]);
     add("Potential", seen.forces.potential());
+    table.logged = table.values.size();
+    if (settings_.integrator == IntegratorKind::steepestDescent) return table;
     add("Kinetic En.", seen.kineticEnergy);
     add("Total Energy", total);
-    if (hasBarostat || settings_.thermostat.kind != ThermostatKind::none) add("Conserved En.", seen.conservedEnergy);
+    if (settings_.integrator == IntegratorKind::leapFrog &&
+        (hasBarostat || settings_.thermostat.kind != ThermostatKind::none))
+        add("Conserved En.", seen.conservedEnergy);
     add("Temperature", seen.temperature, "K");
     if (settings_.interactions.dispersionCorrection != DispersionCorrection::none)
         add("Pres. DC", seen.dispersionPressure, "bar");

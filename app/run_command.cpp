@@ -1,6 +1,5 @@
 #include "app/commands.hpp"
 
-#include "app/describe.hpp"
 #include "app/performance.hpp"
 #include "app/progress.hpp"
 #include "app/run_files.hpp"
@@ -19,12 +18,9 @@ public:
           simulation_(system, plan, {ranks, device_, placement.stateOnHost})
     {
         const Model& model = simulation_.model();
-        onRoot([&] {
+        ranks_.onRoot([&] {
             files_ = std::make_unique<RunFiles>(options, model, system.compressedAtoms);
-            files_->log(describePlacement(placement) + labelled("Program", versionLine()) +
-                        labelled("Command", options.commandLine) + "\n" + describeModel(model, system.box) + "\n" +
-                        describePlan(plan, model, system.box) +
-                        labelled("Pair kernel", simulation_.pairs().description()));
+            files_->log(logHeader(options, placement, system, plan, simulation_.pairs().description()));
         });
     }
 
@@ -34,20 +30,13 @@ public:
             report(doSteps());
         } catch (const SharedError& error) {
             // If the log is what failed, this fails too, and has the same to say.
-            onRoot([&] { files_->log(fmt::format("\nError: {}\n", error.what())); });
+            ranks_.onRoot([&] { files_->log(fmt::format("\nError: {}\n", error.what())); });
             throw;
         }
     }
 
 private:
     using Clock = std::chrono::steady_clock;
-
-    void onRoot(const std::function<void()>& work)
-    {
-        ranks_.together([&] {
-            if (ranks_.isRoot()) work();
-        });
-    }
 
     Performance doSteps()
     {
@@ -74,7 +63,7 @@ private:
         const StepResult result = simulation_.advance(due.request());
         if (due.any()) {
             const ScopedTimer timer(device_.timings(), "write output");
-            onRoot([&] { files_->record(result, due); });
+            ranks_.onRoot([&] { files_->record(result, due); });
         } else if (result.observables && files_) {
             files_->record(result, due);
         }
@@ -82,7 +71,7 @@ private:
 
     void report(const Performance& performance)
     {
-        onRoot([&] {
+        ranks_.onRoot([&] {
             const std::string lines = performanceLines(performance, placement_);
             files_->writeJson(performanceJson(performance, placement_, simulation_.plan(), simulation_.model()));
             files_->logAverages();
@@ -111,6 +100,10 @@ void runCommand(const Options& options, const Communicator& ranks)
         plan =
             planRun(system, {ranks.size(), placement.onGpu, options.searchInterval, options.domains, options.tunePme});
     });
+    if (system.model.settings.integrator == IntegratorKind::steepestDescent) {
+        minimise(options, ranks, placement, system, plan);
+        return;
+    }
     Run run(options, ranks, placement, system, plan);
     system = {}; // from here on, a rank holds its own atoms alone
     run.execute();

@@ -59,6 +59,13 @@ public:
 
     /// Runs `work`, which must not communicate. If it throws on any rank, all throw the first such rank's message.
     void together(const std::function<void()>& work) const;
+    /// As together(), for work that the root alone does.
+    void onRoot(const std::function<void()>& work) const
+    {
+        together([&] {
+            if (isRoot()) work();
+        });
+    }
 
     /// Each rank's values, in the order of the ranks. Only the root gets them, unless `toAll`.
     template<class T>

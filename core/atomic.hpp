@@ -4,6 +4,7 @@
 #include "core/vec.hpp"
 
 #include <atomic>
+#include <cstdint>
 
 namespace halite::atomic {
 
@@ -31,6 +32,18 @@ HALITE_INLINE void add(Float4& target, const Vec3& value)
                  "f"(value.y), "f"(value.z), "f"(0.0F));
 #else
     add(target.x, value.x), add(target.y, value.y), add(target.z, value.z);
+#endif
+}
+
+/// Stores `value` if it is higher than the target.
+HALITE_INLINE void raise(std::uint64_t& target, std::uint64_t value)
+{
+#ifdef __CUDA_ARCH__
+    atomicMax(reinterpret_cast<unsigned long long*>(&target), value);
+#else
+    const std::atomic_ref shared(target);
+    for (std::uint64_t seen = shared.load(); seen < value && !shared.compare_exchange_weak(seen, value);) {
+    }
 #endif
 }
 

@@ -84,7 +84,20 @@ struct OutputIntervals {
     double compressedPrecision = 1000;
 };
 
+enum class IntegratorKind : std::uint8_t {
+    leapFrog,
+    stochastic, ///< leap-frog with friction and noise, which the thermostat's groups set
+    steepestDescent,
+};
+
+struct MinimisationSettings {
+    double firstStride = 0.01;  ///< emstep
+    double forceTolerance = 10; ///< emtol
+};
+
 struct Settings {
+    IntegratorKind integrator = IntegratorKind::leapFrog;
+    MinimisationSettings minimisation;
     double timeStep = 0.002;
     std::int64_t steps = 0;     ///< -1 is without end
     std::int64_t firstStep = 0; ///< init-step

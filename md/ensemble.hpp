@@ -31,7 +31,7 @@ public:
     /// `classes` lists the coupling classes that sums and scalings are indexed by.
     Ensemble(const Model& model, std::vector<CouplingClass> classes);
 
-    int classCount() const { return int(classes_.size()); }
+    const std::vector<CouplingClass>& classes() const { return classes_; }
     Coupling couplingAt(std::int64_t step) const;
 
     Observables observe(const ForceSums& forces, const MotionSums& motion, const Box& box) const;

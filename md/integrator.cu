@@ -1,6 +1,8 @@
 #include "md/integrator.hpp"
 
 #include "core/for_each.hpp"
+#include "md/group_constraints.hpp"
+#include "physics/langevin.hpp"
 
 namespace halite {
 namespace {
@@ -8,40 +10,10 @@ namespace {
 /// No sound run comes near this: at 2 fs it is two hundred times the speed of a warm hydrogen.
 constexpr float longestMove = 1; // nm in one step
 
-/// What the work on one group needs, whatever its size.
-struct Groups {
+struct Groups : GroupConstraints {
     float timeStep;
-    LincsAccuracy lincs;
     std::int64_t step;
-    std::span<const int> starts;
-    std::span<const AtomIdentity> identities;
-    std::span<const GroupRule> rules;
-    std::span<Vec3> x, v;
     std::span<Fault> fault;
-
-    /// Calls work.move<size>(first atom, rule, more...). A size that is known when compiling keeps all in registers.
-    template<class Work, class... More>
-    HALITE_INLINE void dispatch(int group, const Work& work, More&... more) const
-    {
-        const int first = starts[group];
-        const GroupRule& rule = rules[identities[first].kind];
-        switch (rule.size) {
-        case 1: work.template move<1>(first, rule, more...); break;
-        case 2: work.template move<2>(first, rule, more...); break;
-        case 3: work.template move<3>(first, rule, more...); break;
-        case 4: work.template move<4>(first, rule, more...); break;
-        default: work.template move<largestGroup>(first, rule, more...);
-        }
-    }
-
-    template<int size>
-    HALITE_INLINE Correction<float, size> constrain(const GroupRule& rule, const GroupVectors<float, size>& before,
-                                                    const GroupVectors<float, size>& moved) const
-    {
-        if constexpr (size == 3)
-            if (rule.isRigidWater) return settle(rule.water, before, moved);
-        return lincsStar<float, size>(rule.invMass, rule.length, lincs, before, moved);
-    }
 
     HALITE_INLINE void report(Fault::Cause cause, int atom) const
     {
@@ -90,6 +62,37 @@ struct LeapFrog {
             groups.x[first + k] = x[k] + dt * (v[k] + kick);
             ((virial += outer(before[k], (-0.5F * invDt / rule.invMass[k]) * kick).template as<double>()), ...);
         }
+    }
+};
+
+/// The second half of a stochastic step. Its kick acts half way through the move that LeapFrog has just made.
+struct Agitate {
+    Groups groups;
+    std::uint64_t seed;
+    std::span<const LangevinBath> baths;
+
+    HALITE_INLINE void operator()(int group) const { groups.dispatch(group, *this); }
+
+    template<int size>
+    HALITE_INLINE void move(int first, const GroupRule& rule) const
+    {
+        const float dt = groups.timeStep;
+        GroupVectors<float, size> kick{}, before{}, moved{};
+        HALITE_UNROLL
+        for (int k = 0; k < size; k++) {
+            const AtomIdentity atom = groups.identities[first + k];
+            const Vec3 v = groups.v[first + k], now = groups.x[first + k] - groups.x[first];
+            kick[k] = baths[atom.couplingClass].kick(v, rule.invMass[k], normalVector(seed, groups.step, atom.id));
+            before[k] = now - dt * (v - groups.v[first]);
+            moved[k] = now + (dt / 2) * kick[k];
+        }
+        const Correction<float, size> correction = groups.constrain<size>(rule, before, moved);
+        HALITE_UNROLL
+        for (int k = 0; k < size && correction.found; k++) {
+            groups.v[first + k] += kick[k] + (2 / dt) * correction.displacement[k];
+            groups.x[first + k] += (dt / 2) * kick[k] + correction.displacement[k];
+        }
+        if (!correction.found) groups.report(Fault::constraintFailed, first);
     }
 };
 
@@ -155,15 +158,7 @@ struct Rescale {
 Groups groupsOf(Launch& launch, HomeAtoms& home, const Buffer<GroupRule>& rules, Buffer<Fault>& fault, float timeStep,
                 LincsAccuracy lincs, std::int64_t step)
 {
-    return {timeStep,
-            lincs,
-            step,
-            launch.read(home.groupStarts()),
-            launch.read(home.identities()),
-            launch.read(rules),
-            launch.write(home.positions()),
-            launch.write(home.velocities()),
-            launch.write(fault)};
+    return {GroupConstraints::of(launch, home, rules, lincs), timeStep, step, launch.write(fault)};
 }
 
 /// The values come from sums that the host has waited for, so the last copy from `staging` is done.
@@ -184,9 +179,11 @@ std::vector<float> massesOf(const Topology& topology)
 
 } // namespace
 
-Integrator::Integrator(const Model& model, const ConstraintGroups& groups, int couplingClasses, HomeAtoms& home)
+Integrator::Integrator(const Model& model, const ConstraintGroups& groups, const std::vector<CouplingClass>& classes,
+                       HomeAtoms& home)
     : home_(home), stream_(home.stream()), timeStep_(float(model.settings.timeStep)),
-      lincs_{model.settings.lincsOrder, model.settings.lincsIterations}, classes_(couplingClasses),
+      lincs_{model.settings.lincsOrder, model.settings.lincsIterations}, classes_(int(classes.size())),
+      seed_(model.settings.seed), baths_(stream_.device(), "Langevin baths"),
       rules_(uploaded(stream_, "group rules", groups.rules())),
       massByKind_(uploaded(stream_, "masses", massesOf(model.topology))), drag_(stream_.device(), "drag", classes_),
       dragOnHost_(stream_.device().host(), "drag on the host", classes_), drifts_(stream_.device(), "drifts", classes_),
@@ -198,6 +195,12 @@ Integrator::Integrator(const Model& model, const ConstraintGroups& groups, int c
       fault_(uploaded(stream_, "fault", std::vector<Fault>(1))),
       faultOnHost_(stream_.device().host(), "fault on the host", 1)
 {
+    if (model.settings.integrator != IntegratorKind::stochastic) return;
+    std::vector<LangevinBath> baths(classes.size());
+    std::ranges::transform(classes, baths.begin(), [&](const CouplingClass& atoms) {
+        return LangevinBath::of(model.settings.thermostat.groups[atoms.temperatureGroup], model.settings.timeStep);
+    });
+    upload(stream_, baths_, baths);
 }
 
 void Integrator::constrainStart(std::int64_t step)
@@ -219,6 +222,8 @@ void Integrator::advance(const Buffer<Vec3>& forces, const std::vector<Drag>& dr
         sumEach(launch, {0, home_.groupCount()}, leapFrog, launch.accumulate(virial_));
     else
         forEach(launch, {0, home_.groupCount()}, leapFrog);
+    if (baths_.size() > 0)
+        forEach(launch, {0, home_.groupCount()}, Agitate{leapFrog.groups, seed_, launch.read(baths_)});
 }
 
 void Integrator::sumKineticEnergy(Moment moment)

@@ -1,7 +1,8 @@
-// Leap-frog with constraints, and the sums and scalings of velocities that coupling needs.
+// Leap-frog, plain or stochastic, with constraints, and the sums and scalings of velocities that coupling needs.
 #pragma once
 
 #include "md/constraint_groups.hpp"
+#include "physics/langevin.hpp"
 
 #include <optional>
 
@@ -45,7 +46,8 @@ class Integrator {
 public:
     enum class Moment : std::uint8_t { beforeUpdate, afterUpdate };
 
-    Integrator(const Model& model, const ConstraintGroups& groups, int couplingClasses, HomeAtoms& home);
+    Integrator(const Model& model, const ConstraintGroups& groups, const std::vector<CouplingClass>& classes,
+               HomeAtoms& home);
 
     /// Makes the positions, and the velocities that led to them, meet the constraints.
     void constrainStart(std::int64_t step);
@@ -64,6 +66,8 @@ private:
     float timeStep_;
     LincsAccuracy lincs_;
     int classes_;
+    std::uint64_t seed_;
+    Buffer<LangevinBath> baths_; ///< by coupling class; empty unless the integrator is stochastic
     Buffer<GroupRule> rules_;
     Buffer<float> massByKind_;
     Buffer<Drag> drag_, dragOnHost_;

@@ -79,7 +79,8 @@ double expectedTemperature(const System& system)
     double highest = 0, freedom = 0, twiceKinetic = 0;
     bool allCoupled = true;
     for (const TemperatureGroup& group : thermostat.groups) {
-        const bool coupled = thermostat.kind != ThermostatKind::none &&
+        const bool coupled = (thermostat.kind != ThermostatKind::none ||
+                              system.model.settings.integrator == IntegratorKind::stochastic) &&
                              (group.time > 0 || (group.time == 0 && thermostat.kind == ThermostatKind::vRescale));
         if (coupled) highest = std::max(highest, group.temperature);
         allCoupled = allCoupled && coupled;
@@ -106,6 +107,23 @@ RunPlan withDomains(RunPlan plan, const System& system, const PlanRequest& reque
     return plan;
 }
 
+/// For a search before every evaluation, on the input's own mesh.
+RunPlan planAtRest(const System& system, ConstraintGroups groups, const PlanRequest& request)
+{
+    RunPlan plan{std::move(groups), occupiedDensity(system), planWithoutMotion(system.model)};
+    plan.reach.group = plan.groups.radius(system);
+    plan.pmeMesh = system.model.settings.interactions.pmeMesh;
+    return withDomains(std::move(plan), system, request);
+}
+
+/// Constraints then correct a move at right angles, which keeps it downhill.
+Model withUnitMasses(Model model)
+{
+    for (MoleculeType& molecule : model.topology.moleculeTypes)
+        for (Atom& atom : molecule.atoms) atom.mass = 1;
+    return model;
+}
+
 } // namespace
 
 RunPlan planRun(const System& system, const PlanRequest& request)
@@ -113,6 +131,8 @@ RunPlan planRun(const System& system, const PlanRequest& request)
     const Model& model = system.model;
     refuseUnsupported(model, true);
     checkInteractions(system);
+    if (model.settings.integrator == IntegratorKind::steepestDescent)
+        return planAtRest(system, ConstraintGroups::of(withUnitMasses(model)), request);
     if (const std::size_t classes = couplingClassesOf(system).size(); classes > mostCouplingClasses)
         throw InputError(model.origin, "tc-grps and comm-grps overlap in {} ways; Halite takes {}", classes,
                          mostCouplingClasses);
@@ -134,10 +154,7 @@ RunPlan planEvaluation(const System& system, const PlanRequest& request)
 {
     refuseUnsupported(system.model, false);
     checkInteractions(system);
-    RunPlan plan{ConstraintGroups::none(system.model), occupiedDensity(system), planWithoutMotion(system.model)};
-    plan.reach.group = plan.groups.radius(system);
-    plan.pmeMesh = system.model.settings.interactions.pmeMesh;
-    return withDomains(std::move(plan), system, request);
+    return planAtRest(system, ConstraintGroups::none(system.model), request);
 }
 
 std::optional<std::string> outgrown(const RunPlan& plan, const InteractionSettings& settings, const Box& box)

@@ -23,7 +23,7 @@ Simulation::Simulation(const System& system, RunPlan plan, const Resources& reso
       step_(model_.settings.firstStep),
       home_(ranks_, plan_.domains, streams_.state(), plan_.groups.members(), plan_.groups.share(system, ranks_)),
       forces_(model_, plan_, ranks_, streams_, home_), ensemble_(model_, couplingClassesOf(system)),
-      integrator_(model_, plan_.groups, ensemble_.classCount(), home_)
+      integrator_(model_, plan_.groups, ensemble_.classes(), home_)
 {
     if (!model_.settings.continuation) prepareStart();
 }

@@ -131,7 +131,7 @@ ListPlan planPairList(const Model& model, const ListConditions& conditions)
 ListPlan planWithoutMotion(const Model& model)
 {
     const double radius = model.settings.interactions.coulombCutoff + radiusStep;
-    return {1, radius, 0, radius, "nothing moves"};
+    return {1, radius, 0, radius, "it is searched for every evaluation"};
 }
 
 } // namespace halite

@@ -5,7 +5,7 @@
 
 namespace halite {
 
-enum class RandomPurpose : std::uint8_t { thermostat, barostat };
+enum class RandomPurpose : std::uint8_t { thermostat, barostat, langevin };
 
 /// The numbers for one purpose, step and item.
 class RandomStream {

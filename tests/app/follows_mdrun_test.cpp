@@ -54,7 +54,7 @@ Chain 3
 2 3 4 5 1 -150 10 8
 [ position_restraints ]
 1 1 1000 0 5000
-3 2 1 -0.2 400
+3 2 1 0.002 4000
 5 2 6 0.001 9000
 [ moleculetype ]
 SOL 2
@@ -97,7 +97,7 @@ std::string coordinates()
         };
         if (site < 36) {
             add(fmt::format("C{}", site % 6 + 1), 0.09 * std::cos(1.9 * (site % 6)), 0.09 * std::sin(1.9 * (site % 6)),
-                0);
+                -0.02 * (site % 6));
             continue;
         }
         add("OW", 0, 0, 0), add("HW1", 0.06 * c, 0.06 * s, 0.08), add("HW2", 0.06 * c, 0.06 * s, -0.08),
@@ -156,7 +156,7 @@ INSTANTIATE_TEST_SUITE_P(
                 "tcoupl = berendsen\npcoupl = berendsen\npcoupltype = semiisotropic\nref-p = 1 500\ncompressibility = "
                 "4e-5 8e-5\n"
                 "refcoord-scaling = all\nvdw-modifier = force-switch\nDispCorr = AllEnerPres\ncomm-grps = SOL\n",
-                "Box-X Box-Z Position-Rest. Disper.-corr. T-CHN Conserved-En."},
+                "Box-X Box-Z Position-Rest. Disper.-corr. T-CHN"},
         Variant{"NoseHooverAndParrinelloRahman",
                 "tcoupl = nose-hoover\npcoupl = parrinello-rahman\npcoupltype = semiisotropic\nref-p = 1 500\n"
                 "compressibility = 4e-5 8e-5\nrefcoord-scaling = com\nvdw-modifier = potential-switch\nDispCorr = "

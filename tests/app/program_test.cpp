@@ -124,6 +124,24 @@ TEST_F(WithGromacs, RefusesAnUnsupportedOptionForARunButNotForOneEvaluation)
     EXPECT_EQ(nlohmann::json::parse(folder.read("point.json"))["forces"].size(), 216);
 }
 
+TEST_F(WithGromacs, MinimisesAndLeavesAStructureForTheNextStage)
+{
+    prepare("integrator = steep\nemtol = 50\n", 0.3);
+    const CommandResult result = halite("run -s topol.tpr -deffnm em -nsteps 500 -nb cpu -ntomp 1", 2);
+    ASSERT_EQ(result.status, 0) << result.output;
+    EXPECT_THAT(folder.read("em.log"), HasSubstr("Steepest Descents converged to Fmax < 50"));
+    const std::vector<double> potential = series("em.edr", "Potential");
+    ASSERT_GT(potential.size(), 5);
+    EXPECT_TRUE(std::ranges::is_sorted(potential, std::greater()));
+    // GROMACS finds the same energy in the structure, but for its rounding to 0.001 nm.
+    ASSERT_EQ(folder
+                  .run("sed -i s/steep/md/ grompp.mdp && gmx grompp -c em.gro -maxwarn 9 -o next.tpr && gmx mdrun "
+                       "-deffnm next -nt 1 -nsteps 0")
+                  .status,
+              0);
+    EXPECT_NEAR(series("next.edr", "Potential").at(0), potential.back(), 1);
+}
+
 TEST_F(WithGromacs, RefusesACutShortFile)
 {
     prepare("");

@@ -1,4 +1,5 @@
 #include "core/units.hpp"
+#include "md/minimiser.hpp"
 #include "tests/engine/backends.hpp"
 #include "tests/engine/reference.hpp"
 #include "tests/engine/systems.hpp"
@@ -71,6 +72,13 @@ TEST_P(Dynamics, DependOnNoneOfThoseWithSitesRestraintsAndExtendedBathsEither)
     settings.comGroupCount = 2;
     for (std::size_t atom = 0; atom < system.positions.size(); atom++)
         system.comGroup.push_back(system.temperatureGroup[atom]);
+    expectSameAsPlainRun(system);
+}
+
+TEST_P(Dynamics, HaveTheSameNoiseOnAnyRankCount)
+{
+    System system = chainInWater();
+    system.model.settings.integrator = IntegratorKind::stochastic;
     expectSameAsPlainRun(system);
 }
 
@@ -174,6 +182,49 @@ TEST_P(LongRun, ReachesTheTemperatureAndPressureOfItsBaths)
     // barostat's noise leaves the mean pressure a variance of 2 kT tau / (compressibility V t).
     EXPECT_NEAR(temperature, 320, 7);
     EXPECT_NEAR(pressure, 200, 35);
+}
+
+TEST_P(LongRun, OfStochasticDynamicsGivesRigidWaterItsTemperature)
+{
+    System system = chainInWater();
+    Settings& settings = system.model.settings;
+    settings.integrator = IntegratorKind::stochastic, settings.output.energyCalculation = 10;
+    settings.thermostat.groups[1].temperature = settings.thermostat.groups[0].temperature = 350;
+    Device device(GetParam().kind);
+    Simulation simulation(system, planRun(system, request()), resources(device));
+    after(1000, simulation);
+    constexpr int samples = 400;
+    double temperature = 0;
+    for (int taken = 0; taken < samples;)
+        if (const auto seen = simulation.advance().observables) temperature += seen->temperature / samples, taken++;
+    // Four standard errors, for 8 ps of temperatures that spread by 15 K and are correlated over 0.1 ps.
+    EXPECT_NEAR(temperature, 350, 9.5);
+}
+
+TEST_P(LongRun, OfSteepestDescentTakesAClashToAPointWithSmallForces)
+{
+    System system = withSitesAndRestraints(chainInWater());
+    system.model.settings.integrator = IntegratorKind::steepestDescent;
+    system.model.settings.minimisation.forceTolerance = 500;
+    const std::size_t last = system.positions.size() - 4;
+    const Vec3 shift = system.positions[last - 4] + Vec3{0.1F, 0.1F, 0.1F} - system.positions[last];
+    for (std::size_t k = last; k < last + 4; k++) system.positions[k] += shift;
+    Device device(GetParam().kind);
+    Minimiser minimiser(system, planRun(system, request()), resources(device));
+    EXPECT_GT(minimiser.largestForce().size, 1e4);
+    while (minimiser.status() == Minimiser::Status::descending) {
+        const double before = minimiser.sums().potential();
+        minimiser.descend();
+        ASSERT_LT(minimiser.sums().potential(),
+                  before + 0.05); // an undone move is evaluated again, with other rounding
+    }
+    EXPECT_EQ(minimiser.status(), Minimiser::Status::converged);
+    system.positions = onEveryRank(minimiser.positions());
+    EXPECT_NEAR(norm(system.positions[last + 1] - system.positions[last]), 0.1, 1e-5);
+    const Evaluation found = evaluated(system);
+    EXPECT_NEAR(found.sums.potential(), minimiser.sums().potential(), 0.05);
+    // Constraints take up no net force.
+    EXPECT_LT(norm(found.forces[last] + found.forces[last + 1] + found.forces[last + 2]), 3 * 500);
 }
 
 TEST_P(LongRun, RemovesTheMotionOfTheCentreOfMass)

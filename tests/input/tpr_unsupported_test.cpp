@@ -49,7 +49,7 @@ std::vector<Request> dynamicsRequests()
 {
     const GromppInput shake = sample("constraint-algorithm = SHAKE");
     return {
-        {"Integrator", sample("integrator = sd\n" + thermostat("no")), {}, {"integrator = sd"}},
+        {"Integrator", sample("integrator = bd\n" + thermostat("no")), {}, {"integrator = bd"}},
         {"Coupling",
          sample(thermostat("nose-hoover") + "pcoupl = Parrinello-Rahman\npcoupltype = anisotropic\n"
                                             "ref-p = 1 1 1 0 0 0\ncompressibility = 1e-5 1e-5 1e-5 0 0 0"),

@@ -56,6 +56,7 @@ private:
     void readEwald();
     void readThermostat();
     void readBarostat();
+    void readMinimisation();
     void readConstraints();
     void readGroupOptions();
     void readTemperatureGroups(int count);
@@ -108,7 +109,7 @@ Settings RecordReader::read()
     in_.skip({.reals = 1}); // shake-tol
     skipFreeEnergy(in_, lacking_);
     in_.skip({.integers = 4, .reals = 4, .flags = 1}); // for NMR restraints, which show in the topology
-    in_.skip({.integers = 1, .reals = 3, .flags = 1}); // for minimisers, shells and SHAKE
+    readMinimisation();
     readConstraints();
     in_.skip({.reals = 1}); // bd-fric
     settings_.seed = std::uint64_t(in_.integer64());
@@ -139,10 +140,12 @@ void RecordReader::readIntegrator()
     const Choice integrator = readChoice(
         in_, "integrator",
         {"md", "steep", "cg", "bd", "sd2", "nm", "l-bfgs", "tpi", "tpic", "sd", "md-vv", "md-vv-avek", "mimic"});
-    leapFrog_ = integrator == "md";
+    leapFrog_ = integrator == "md" || integrator == "sd";
+    if (integrator == "sd") settings_.integrator = IntegratorKind::stochastic;
+    if (integrator == "steep") settings_.integrator = IntegratorKind::steepestDescent;
     if (integrator == "tpi" || integrator == "tpic" || integrator == "mimic")
         lacking_.inForces(integrator.line()); // these change which atoms interact
-    else if (!leapFrog_)
+    else if (!leapFrog_ && integrator != "steep")
         lacking_.inDynamics(integrator.line());
 
     settings_.steps = std::max<std::int64_t>(in_.integer64(), -1);
@@ -375,6 +378,14 @@ void RecordReader::readRestraintScaling()
         else
             lacking_.inForces("refcoord-scaling = com with restrained atoms outside comm-grps");
     }
+}
+
+void RecordReader::readMinimisation()
+{
+    settings_.minimisation = {in_.real(), in_.real()};
+    if (settings_.integrator == IntegratorKind::steepestDescent)
+        require(settings_.minimisation.firstStride > 0, "emstep", settings_.minimisation.firstStride, "positive");
+    in_.skip({.integers = 1, .reals = 1, .flags = 1}); // for SHAKE and shells
 }
 
 void RecordReader::readConstraints()

@@ -1,0 +1,74 @@
+#include "app/commands.hpp"
+
+#include "app/describe.hpp"
+#include "app/run_files.hpp"
+#include "md/minimiser.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace halite {
+namespace {
+
+/// Scripts look for these lines, so they keep mdrun's layout.
+std::string summaryOf(const Minimiser& minimiser, const Settings& settings)
+{
+    const Minimiser::Status status = minimiser.status();
+    const double tolerance = settings.minimisation.forceTolerance;
+    const std::string outcome =
+        status == Minimiser::Status::outOfPrecision
+            ? fmt::format("converged to machine precision in {} steps,\nbut did not reach the requested Fmax < {:g}.",
+                          minimiser.step(), tolerance)
+            : fmt::format("{} to Fmax < {:g} in {} steps",
+                          status == Minimiser::Status::converged ? "converged" : "did not converge", tolerance,
+                          minimiser.step());
+    return fmt::format(
+        "\nSteepest Descents {}\nPotential Energy  = {:14.7e}\nMaximum force     = {:14.7e} on atom {}\n", outcome,
+        minimiser.sums().potential(), minimiser.largestForce().size, minimiser.largestForce().atom + 1);
+}
+
+std::string jsonOf(const Minimiser& minimiser, const Model& model)
+{
+    const nlohmann::ordered_json json{{"format_version", 1},
+                                      {"halite_version", HALITE_VERSION},
+                                      {"atoms", model.topology.atomCount()},
+                                      {"steps", minimiser.step()},
+                                      {"converged", minimiser.status() == Minimiser::Status::converged},
+                                      {"potential", minimiser.sums().potential()},
+                                      {"largest_force", minimiser.largestForce().size}};
+    return json.dump(2) + "\n";
+}
+
+} // namespace
+
+void minimise(const Options& options, const Communicator& ranks, const Placement& placement, const System& system,
+              const RunPlan& plan)
+{
+    const Model& model = system.model;
+    Device device(placement.onGpu ? DeviceKind::gpu : DeviceKind::cpu, {.wait = placement.wait});
+    Minimiser minimiser(system, plan, {ranks, device, placement.stateOnHost});
+    std::unique_ptr<RunFiles> files;
+    ranks.onRoot([&] {
+        files = std::make_unique<RunFiles>(options, model, system.compressedAtoms);
+        files->log(logHeader(options, placement, system, plan, minimiser.pairs().description()));
+    });
+    // Every point that lowers the energy goes into the .edr file, with its step for a time.
+    for (bool isLast = false; !isLast; minimiser.descend()) {
+        isLast = minimiser.status() != Minimiser::Status::descending;
+        Due due = Due::at(minimiser.step(), model.settings, false);
+        due.energies = true, due.velocities = false, due.log = due.log || isLast,
+        due.structure = isLast && options.writeStructure;
+        StepResult result{minimiser.step(), double(minimiser.step()), system.box,
+                          Observables{.forces = minimiser.sums()}};
+        if (due.request().positions) result.positions = minimiser.positions();
+        if (due.forces) result.forces = minimiser.forces();
+        ranks.onRoot([&] { files->record(result, due); });
+    }
+    ranks.onRoot([&] {
+        files->writeJson(jsonOf(minimiser, model));
+        files->log(summaryOf(minimiser, model.settings));
+        fmt::print(stderr, "{}", summaryOf(minimiser, model.settings));
+    });
+}
+
+} // namespace halite

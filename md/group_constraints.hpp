@@ -1,0 +1,50 @@
+// What any work on one constraint group starts from, whatever its size. For .cu files.
+#pragma once
+
+#include "md/constraint_groups.hpp"
+
+namespace halite {
+
+struct GroupConstraints {
+    LincsAccuracy lincs;
+    std::span<const int> starts;
+    std::span<const AtomIdentity> identities;
+    std::span<const GroupRule> rules;
+    std::span<Vec3> x, v;
+
+    static GroupConstraints of(Launch& launch, HomeAtoms& home, const Buffer<GroupRule>& rules, LincsAccuracy lincs)
+    {
+        return {lincs,
+                launch.read(home.groupStarts()),
+                launch.read(home.identities()),
+                launch.read(rules),
+                launch.write(home.positions()),
+                launch.write(home.velocities())};
+    }
+
+    /// Calls work.move<size>(first atom, rule, more...). A size that is known when compiling keeps all in registers.
+    template<class Work, class... More>
+    HALITE_INLINE void dispatch(int group, const Work& work, More&... more) const
+    {
+        const int first = starts[group];
+        const GroupRule& rule = rules[identities[first].kind];
+        switch (rule.size) {
+        case 1: work.template move<1>(first, rule, more...); break;
+        case 2: work.template move<2>(first, rule, more...); break;
+        case 3: work.template move<3>(first, rule, more...); break;
+        case 4: work.template move<4>(first, rule, more...); break;
+        default: work.template move<largestGroup>(first, rule, more...);
+        }
+    }
+
+    template<int size>
+    HALITE_INLINE Correction<float, size> constrain(const GroupRule& rule, const GroupVectors<float, size>& before,
+                                                    const GroupVectors<float, size>& moved) const
+    {
+        if constexpr (size == 3)
+            if (rule.isRigidWater) return settle(rule.water, before, moved);
+        return lincsStar<float, size>(rule.invMass, rule.length, lincs, before, moved);
+    }
+};
+
+} // namespace halite

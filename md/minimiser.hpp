@@ -1,0 +1,46 @@
+// Energy minimisation by steepest descent. Every member but the plain getters must be called by all ranks together.
+#pragma once
+
+#include "md/descent.hpp"
+#include "md/force_schedule.hpp"
+
+namespace halite {
+
+class Minimiser {
+public:
+    enum class Status : std::uint8_t { descending, converged, outOfSteps, outOfPrecision };
+
+    /// It evaluates the start, which is step 0. The system's model must outlive it.
+    Minimiser(const System& system, const RunPlan& plan, const Resources& resources);
+
+    /// Tries moves, each of which counts as a step, until one lowers the energy or the minimisation ends.
+    void descend();
+
+    // Of the lowest point so far.
+    Status status() const;
+    std::int64_t step() const { return step_; }
+    const ForceSums& sums() const { return sums_; }
+    LargestForce largestForce() const { return largest_; }
+    std::vector<Vec3> positions() const { return home_.gather(home_.positions()); }
+    std::vector<Vec3> forces() const { return home_.gather(forces_.forces()); }
+
+    const PairForces& pairs() const { return forces_.pairs(); }
+
+private:
+    ForceSums evaluate();
+    void accept(const ForceSums& sums);
+
+    const Model& model_;
+    Communicator ranks_;
+    Box box_;
+    Streams streams_;
+    HomeAtoms home_;
+    ForceSchedule forces_;
+    Descent descent_;
+    std::int64_t step_ = 0;
+    double stride_; ///< how far the atom with the largest force moves, in nm
+    ForceSums sums_;
+    LargestForce largest_;
+};
+
+} // namespace halite

@@ -1,0 +1,42 @@
+// Friction and noise on single atoms: Goga et al., J. Chem. Theory Comput. 8, 3637 (2012).
+#pragma once
+
+#include "core/settings.hpp"
+#include "core/units.hpp"
+#include "physics/random.hpp"
+
+#include <Random123/philox.h>
+
+namespace halite {
+
+/// Three normal numbers that depend on the seed, the step and the atom alone, and so not on the ranks.
+HALITE_INLINE Vec3 normalVector(std::uint64_t seed, std::int64_t step, int atom)
+{
+    const philox4x32_ctr_t counter{
+        {std::uint32_t(step), std::uint32_t(step >> 32), std::uint32_t(atom), std::uint32_t(RandomPurpose::langevin)}};
+    const philox4x32_ctr_t bits =
+        philox4x32_R(10, counter, philox4x32_key_t{{std::uint32_t(seed), std::uint32_t(seed >> 32)}});
+    const auto uniform = [&](int k) { return (float(bits.v[k] >> 9) + 0.5F) * 0x1p-23F; };
+    const float first = std::sqrt(-2 * std::log(uniform(0))), second = std::sqrt(-2 * std::log(uniform(1)));
+    constexpr float turn = 6.2831853F;
+    return {first * std::cos(turn * uniform(2)), first * std::sin(turn * uniform(2)),
+            second * std::cos(turn * uniform(3))};
+}
+
+struct LangevinBath {
+    float friction = 0; ///< the share of the velocity that is lost in a step
+    float noise = 0;    ///< for unit mass
+
+    static LangevinBath of(const TemperatureGroup& group, double timeStep)
+    {
+        const double friction = group.time > 0 ? -std::expm1(-timeStep / group.time) : 0;
+        return {float(friction), float(std::sqrt(boltzmann * group.temperature * friction * (2 - friction)))};
+    }
+
+    HALITE_INLINE Vec3 kick(const Vec3& velocity, float invMass, const Vec3& normal) const
+    {
+        return (noise * std::sqrt(invMass)) * normal - friction * velocity;
+    }
+};
+
+} // namespace halite
