@@ -9,6 +9,7 @@
 #include "io/output/backup.hpp"
 #include "io/output/output_file.hpp"
 #include "md/evaluation.hpp"
+#include "nbnxm/pair_list.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -32,6 +33,14 @@ void writeEvaluation(const std::filesystem::path& path, const Model& model, cons
     file.flush();
 }
 
+/// Before the memory for them is taken.
+void checkAtomCount(std::string_view flag, double atoms, int ranks)
+{
+    if (atoms > double(mostSlots) * ranks)
+        throw InputError(flag, "{:.3g} atoms are too many for {} rank(s), which hold at most {} each; use more ranks",
+                         atoms, ranks, mostSlots);
+}
+
 } // namespace
 
 System loadSystem(const Options& options, const Communicator& ranks)
@@ -44,8 +53,13 @@ System loadSystem(const Options& options, const Communicator& ranks)
     ranks.broadcast(bytes);
     System system;
     ranks.together([&] {
+        const int rankCount = options.command == Command::check ? options.ranksToCheck : ranks.size();
+        checkAtomCount("-water", input.waterAtoms.value_or(0), rankCount);
         system = input.waterAtoms ? waterBox(*input.waterAtoms) : parseTpr(bytes, input.tpr.string());
-        if (input.copies) system = replicate(system, *input.copies);
+        if (!input.copies) return;
+        const Int3 copies = *input.copies;
+        checkAtomCount("-replicate", double(system.positions.size()) * copies.x * copies.y * copies.z, rankCount);
+        system = replicate(system, copies);
     });
     system.model.settings.steps = options.steps.value_or(system.model.settings.steps);
     return system;

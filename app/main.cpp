@@ -1,6 +1,5 @@
 #include "app/commands.hpp"
-
-#include <fmt/format.h>
+#include "core/error.hpp"
 
 #include <cstdlib>
 
@@ -36,7 +35,7 @@ int main(int count, char** arguments)
         if (ranks.isRoot()) std::fprintf(stderr, "Error: %s\n", error.what());
     } catch (const std::exception& error) {
         // The other ranks know nothing of this one, and may be waiting for it.
-        std::fprintf(stderr, "Error on rank %d: %s\n", ranks.rank(), error.what());
+        std::fprintf(stderr, "Error on rank %d: %s\n", ranks.rank(), halite::messageOf(error));
         if (ranks.size() > 1) halite::MpiSession::abort(EXIT_FAILURE);
     }
     return EXIT_FAILURE;

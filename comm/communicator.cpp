@@ -1,5 +1,7 @@
 #include "comm/mpi_handle.hpp"
 
+#include "core/error.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -81,7 +83,7 @@ void Communicator::together(const std::function<void()>& work) const
     try {
         work();
     } catch (const std::exception& error) {
-        const auto text = std::as_bytes(std::span(std::string_view(error.what())));
+        const auto text = std::as_bytes(std::span(std::string_view(messageOf(error))));
         message.assign(text.begin(), text.end());
         firstFailed = rank_;
     }

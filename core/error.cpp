@@ -1,14 +1,21 @@
+#include "core/error.hpp"
+
 #include "core/assert.hpp"
 
-#include <fmt/format.h>
-
-#include <stdexcept>
+#include <new>
 
 namespace halite {
 
 void brokenInvariant(const char* condition, const char* file, int line)
 {
     throw std::logic_error(fmt::format("{}:{}: '{}' does not hold; this is a bug in Halite", file, line, condition));
+}
+
+const char* messageOf(const std::exception& error)
+{
+    const bool outOfMemory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+    return outOfMemory ? "the host has run out of memory; use a smaller system, or fewer ranks on a node"
+                       : error.what();
 }
 
 } // namespace halite

@@ -29,4 +29,7 @@ public:
     }
 };
 
+/// What to tell the user.
+const char* messageOf(const std::exception& error);
+
 } // namespace halite

@@ -44,6 +44,8 @@ TEST_F(Program, TouchesNoFileIfItCannotStart)
     folder.write("md.log", "precious");
     expectRefusal("run -deffnm md", "md.tpr");
     expectRefusal("run -deffnm md -water 700 -dd 3 1 1", "-dd");
+    expectRefusal("run -deffnm md -water 2000000000", "too many for 2 rank(s)");
+    expectRefusal("run -deffnm md -water 700 -replicate 100 100 100", "too many for 2 rank(s)");
     expectRefusal("run -deffnm md -water 700 -bogus", "-bogus");
     expectRefusal("run -deffnm md -water 700 -c nowhere/md.gro", "nowhere/md.gro");
     EXPECT_EQ(folder.run("ls -A; cat md.log").output, "md.log\nprecious");
