@@ -98,7 +98,7 @@ void energyCommand(const Options& options, const Communicator& ranks)
     RunPlan plan;
     ranks.together([&] { plan = planEvaluation(system, {.ranks = ranks.size(), .domains = options.domains}); });
     const Placement placement = settleRanks(options.hardware, ranks);
-    Device device(placement.onGpu ? DeviceKind::gpu : DeviceKind::cpu, {.wait = placement.wait});
+    Device device(placement.deviceKind(), {.wait = placement.wait});
     const Evaluation evaluation = evaluate(system, plan, {ranks, device, placement.stateOnHost});
     ranks.onRoot([&] { writeEvaluation(options.paths.json, system.model, evaluation); });
 }

@@ -45,7 +45,7 @@ void minimise(const Options& options, const Communicator& ranks, const Placement
               const RunPlan& plan)
 {
     const Model& model = system.model;
-    Device device(placement.onGpu ? DeviceKind::gpu : DeviceKind::cpu, {.wait = placement.wait});
+    Device device(placement.deviceKind(), {.wait = placement.wait});
     Minimiser minimiser(system, plan, {ranks, device, placement.stateOnHost});
     std::unique_ptr<RunFiles> files;
     ranks.onRoot([&] {

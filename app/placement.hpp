@@ -29,6 +29,8 @@ struct Placement {
     std::string whyThisMode;
     WaitPolicy wait = WaitPolicy::synchronize;
     std::string whyThisWait;
+
+    DeviceKind deviceKind() const { return onGpu ? DeviceKind::gpu : DeviceKind::cpu; }
 };
 
 /// Every rank's, on every rank. GPUs are not looked for under -nb cpu.

@@ -13,8 +13,7 @@ public:
     Run(const Options& options, const Communicator& ranks, const Placement& placement, const System& system,
         const RunPlan& plan)
         : options_(options), ranks_(ranks), placement_(placement),
-          device_(placement.onGpu ? DeviceKind::gpu : DeviceKind::cpu,
-                  {placement.wait, options.timers ? &timings_ : nullptr}),
+          device_(placement.deviceKind(), {placement.wait, options.timers ? &timings_ : nullptr}),
           simulation_(system, plan, {ranks, device_, placement.stateOnHost})
     {
         const Model& model = simulation_.model();

@@ -184,10 +184,10 @@ double ConstraintGroups::radius(const System& system) const
     return 1.05 * longest + 1e-3;
 }
 
-std::vector<AtomRecord> ConstraintGroups::share(const System& system, const Communicator& ranks) const
+std::vector<AtomRecord> ConstraintGroups::share(const System& system, const std::vector<CouplingClass>& classes,
+                                                const Communicator& ranks) const
 {
     const Range atoms = Range{0, int(system.positions.size())}.piece(ranks.rank(), ranks.size());
-    const std::vector<CouplingClass> classes = couplingClassesOf(system);
     std::vector<AtomRecord> records;
     records.reserve(atoms.size());
     system.model.topology.forEachMolecule([&](int type, int first) {

@@ -51,7 +51,8 @@ public:
     double radius(const System& system) const;
 
     /// This rank's share of the molecules, by their order in the input, with each group in one piece.
-    std::vector<AtomRecord> share(const System& system, const Communicator& ranks) const;
+    std::vector<AtomRecord> share(const System& system, const std::vector<CouplingClass>& classes,
+                                  const Communicator& ranks) const;
 
 private:
     using Group = std::vector<int>;

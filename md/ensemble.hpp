@@ -31,7 +31,6 @@ public:
     /// `classes` lists the coupling classes that sums and scalings are indexed by.
     Ensemble(const Model& model, std::vector<CouplingClass> classes);
 
-    const std::vector<CouplingClass>& classes() const { return classes_; }
     Coupling couplingAt(std::int64_t step) const;
 
     Observables observe(const ForceSums& forces, const MotionSums& motion, const Box& box) const;

@@ -10,7 +10,7 @@ Evaluation evaluate(const System& system, const RunPlan& plan, const Resources& 
 {
     Streams streams(resources);
     HomeAtoms home(resources.ranks, plan.domains, streams.state(), plan.groups.members(),
-                   plan.groups.share(system, resources.ranks));
+                   plan.share(system, resources.ranks));
     ForceSchedule schedule(system.model, plan, resources.ranks, streams, home);
     home.repartition(system.box);
     schedule.compute({.output = Output::forcesAndSums}, system.box);

@@ -8,7 +8,7 @@ namespace halite {
 
 Minimiser::Minimiser(const System& system, const RunPlan& plan, const Resources& resources)
     : model_(system.model), ranks_(resources.ranks), box_(system.box), streams_(resources),
-      home_(ranks_, plan.domains, streams_.state(), plan.groups.members(), plan.groups.share(system, ranks_)),
+      home_(ranks_, plan.domains, streams_.state(), plan.groups.members(), plan.share(system, ranks_)),
       forces_(model_, plan, ranks_, streams_, home_), descent_(model_, plan.groups, home_),
       stride_(model_.settings.minimisation.firstStride)
 {

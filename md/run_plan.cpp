@@ -113,6 +113,7 @@ RunPlan planAtRest(const System& system, ConstraintGroups groups, const PlanRequ
     RunPlan plan{std::move(groups), occupiedDensity(system), planWithoutMotion(system.model)};
     plan.reach.group = plan.groups.radius(system);
     plan.pmeMesh = system.model.settings.interactions.pmeMesh;
+    plan.couplingClasses = couplingClassesOf(system);
     return withDomains(std::move(plan), system, request);
 }
 
@@ -133,10 +134,13 @@ RunPlan planRun(const System& system, const PlanRequest& request)
     checkInteractions(system);
     if (model.settings.integrator == IntegratorKind::steepestDescent)
         return planAtRest(system, ConstraintGroups::of(withUnitMasses(model)), request);
-    if (const std::size_t classes = couplingClassesOf(system).size(); classes > mostCouplingClasses)
-        throw InputError(model.origin, "tc-grps and comm-grps overlap in {} ways; Halite takes {}", classes,
+    std::vector<CouplingClass> classes = couplingClassesOf(system);
+    if (classes.size() > mostCouplingClasses)
+        throw InputError(model.origin, "tc-grps and comm-grps overlap in {} ways; Halite takes {}", classes.size(),
                          mostCouplingClasses);
-    RunPlan plan{ConstraintGroups::of(model), occupiedDensity(system)};
+    RunPlan plan{.groups = ConstraintGroups::of(model),
+                 .density = occupiedDensity(system),
+                 .couplingClasses = std::move(classes)};
     plan.reach.group = plan.groups.radius(system);
     const double roomToShrink = model.settings.barostat.kind == BarostatKind::none ? 1 : 0.8;
     plan.list = planPairList(model, {.density = plan.density,

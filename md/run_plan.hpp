@@ -24,6 +24,13 @@ struct RunPlan {
     Reach reach;
     DomainGrid domains;
     Int3 pmeMesh{};
+    std::vector<CouplingClass> couplingClasses;
+
+    /// This rank's share of the atoms to start from.
+    std::vector<AtomRecord> share(const System& system, const Communicator& ranks) const
+    {
+        return groups.share(system, couplingClasses, ranks);
+    }
 };
 
 /// Both throw InputError, naming the cause, for an input that Halite cannot do.

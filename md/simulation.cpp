@@ -21,9 +21,9 @@ const char* wordsFor(int cause)
 Simulation::Simulation(const System& system, RunPlan plan, const Resources& resources)
     : model_(system.model), plan_(std::move(plan)), ranks_(resources.ranks), streams_(resources), box_(system.box),
       step_(model_.settings.firstStep),
-      home_(ranks_, plan_.domains, streams_.state(), plan_.groups.members(), plan_.groups.share(system, ranks_)),
-      forces_(model_, plan_, ranks_, streams_, home_), ensemble_(model_, couplingClassesOf(system)),
-      integrator_(model_, plan_.groups, ensemble_.classes(), home_)
+      home_(ranks_, plan_.domains, streams_.state(), plan_.groups.members(), plan_.share(system, ranks_)),
+      forces_(model_, plan_, ranks_, streams_, home_), ensemble_(model_, plan_.couplingClasses),
+      integrator_(model_, plan_.groups, plan_.couplingClasses, home_)
 {
     if (!model_.settings.continuation) prepareStart();
 }

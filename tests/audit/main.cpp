@@ -19,7 +19,7 @@ bool audit(std::vector<std::string> words)
     const RunPlan plan = planRun(system, {.onGpu = placement.onGpu, .searchInterval = options.searchInterval});
     fmt::print("{}{}", labelled("Mode", modeName(placement)), describePlan(plan, system.model, system.box));
 
-    Device device(placement.onGpu ? DeviceKind::gpu : DeviceKind::cpu);
+    Device device(placement.deviceKind());
     Simulation simulation(system, plan, {self, device, placement.stateOnHost});
     simulation.advance();
     const AuditResult result = auditPairList(simulation, int(system.model.settings.steps));
