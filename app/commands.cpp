@@ -2,14 +2,9 @@
 
 #include "app/describe.hpp"
 #include "core/error.hpp"
-#include "io/input/read_file.hpp"
-#include "io/input/replicate.hpp"
-#include "io/input/tpr.hpp"
-#include "io/input/water_box.hpp"
 #include "io/output/backup.hpp"
 #include "io/output/output_file.hpp"
 #include "md/evaluation.hpp"
-#include "nbnxm/pair_list.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -33,37 +28,7 @@ void writeEvaluation(const std::filesystem::path& path, const Model& model, cons
     file.flush();
 }
 
-/// Before the memory for them is taken.
-void checkAtomCount(std::string_view flag, double atoms, int ranks)
-{
-    if (atoms > double(mostSlots) * ranks)
-        throw InputError(flag, "{:.3g} atoms are too many for {} rank(s), which hold at most {} each; use more ranks",
-                         atoms, ranks, mostSlots);
-}
-
 } // namespace
-
-System loadSystem(const Options& options, const Communicator& ranks)
-{
-    const InputOptions& input = options.input;
-    std::vector<std::byte> bytes;
-    ranks.together([&] {
-        if (ranks.isRoot() && !input.waterAtoms) bytes = readFile(input.tpr);
-    });
-    ranks.broadcast(bytes);
-    System system;
-    ranks.together([&] {
-        const int rankCount = options.command == Command::check ? options.ranksToCheck : ranks.size();
-        checkAtomCount("-water", input.waterAtoms.value_or(0), rankCount);
-        system = input.waterAtoms ? waterBox(*input.waterAtoms) : parseTpr(bytes, input.tpr.string());
-        if (!input.copies) return;
-        const Int3 copies = *input.copies;
-        checkAtomCount("-replicate", double(system.positions.size()) * copies.x * copies.y * copies.z, rankCount);
-        system = replicate(system, copies);
-    });
-    system.model.settings.steps = options.steps.value_or(system.model.settings.steps);
-    return system;
-}
 
 Placement settleRanks(const HardwareOptions& options, const Communicator& ranks)
 {
@@ -101,20 +66,6 @@ void energyCommand(const Options& options, const Communicator& ranks)
     Device device(placement.deviceKind(), {.wait = placement.wait});
     const Evaluation evaluation = evaluate(system, plan, {ranks, device, placement.stateOnHost});
     ranks.onRoot([&] { writeEvaluation(options.paths.json, system.model, evaluation); });
-}
-
-void checkCommand(const Options& options, const Communicator& ranks)
-{
-    const System system = loadSystem(options, ranks);
-    ranks.together([&] {
-        const bool onGpu = options.hardware.forces != Target::cpu;
-        const RunPlan plan =
-            planRun(system, {options.ranksToCheck, onGpu, options.searchInterval, options.domains, options.tunePme});
-        if (ranks.isRoot())
-            fmt::print("{}\n{}\nThis input can run; the plan above is for {} rank(s) on {}.\n",
-                       describeModel(system.model, system.box), describePlan(plan, system.model, system.box),
-                       options.ranksToCheck, onGpu ? "GPUs" : "CPUs");
-    });
 }
 
 } // namespace halite

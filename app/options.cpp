@@ -42,7 +42,16 @@ po::options_description flagsOf(Command command)
     po::options_description flags;
     const auto add = [&](auto... description) { flags.add_options()(description...); };
     add("s", takes<std::string>("FILE"), "the run input (topol.tpr)");
-    add("water", takes<int>("N"), "in place of a file: a box of SPC/E water with about N atoms");
+    add("f", takes<std::string>("FILE"), "in place of -s: the settings (grompp.mdp)");
+    add("p", takes<std::string>("FILE"), "with them, the topology (topol.top)");
+    add("conf", takes<std::string>("FILE"), "and the starting structure, as .gro or .pdb");
+    add("n", takes<std::string>("FILE"), "groups of atoms, as .ndx (the default groups)");
+    add("r", takes<std::string>("FILE"), "the structure that position restraints hold atoms to");
+    add("t", takes<std::string>("FILE"), "a .cpt or .trr whose last positions, velocities and box replace -conf's");
+    add("I", po::value<std::vector<std::string>>()->composing()->value_name("FOLDER"),
+        "where else to look for included files; may be repeated");
+    add("maxwarn", takes<int>("N"), "how many warnings about text input to pass (0)");
+    add("water", takes<int>("N"), "in place of files: a box of SPC/E water with about N atoms");
     add("replicate", takesThree(), "tile the input along each box vector");
     add("deffnm", takes<std::string>("NAME"), "the default name of every file");
     add("dd", takesThree(), "the grid of domains (the one with the smallest halos)");
@@ -93,7 +102,7 @@ po::parsed_options groupWords(std::span<const std::string> words, const po::opti
         const std::vector<std::string> values(word + 1, end);
         const unsigned most = flag->semantic()->max_tokens(), wanted = most > 1 ? 3 : most;
         if (values.size() != wanted) throw InputError(*word, "takes {} value(s), not {}", wanted, values.size());
-        if (std::ranges::count(parsed.options, name, &po::option::string_key) > 0)
+        if (!flag->semantic()->is_composing() && std::ranges::count(parsed.options, name, &po::option::string_key) > 0)
             throw InputError(*word, "is given twice");
         parsed.options.emplace_back(name, values);
         word = end;
@@ -194,11 +203,39 @@ HardwareOptions hardwareFrom(const Given& given)
     return hardware;
 }
 
+std::optional<TextInput> textInputFrom(const Given& given)
+{
+    const std::array flags{"f", "p", "conf", "n", "r", "t", "I", "maxwarn"};
+    const auto* const first = std::ranges::find_if(flags, [&](const char* flag) { return given.has(flag); });
+    if (first == flags.end()) return std::nullopt;
+    if (given.has("s") || given.has("water"))
+        throw InputError(std::string("-") + *first,
+                         "is for text input, which replaces -s and -water; give one of them");
+    const auto file = [&](const char* flag, const char* extension) -> std::optional<std::filesystem::path> {
+        const auto name = given.get<std::string>(flag);
+        if (!name || std::filesystem::path(*name).has_extension()) return name;
+        return *name + extension;
+    };
+    const auto coordinates = file("conf", ".gro");
+    // With a default, grompp's "-c npt.gro" would run from another structure and write over this one.
+    if (!coordinates) throw InputError("-conf", "must name the starting structure; -c is the final one, as in mdrun");
+    const auto folders = given.get<std::vector<std::string>>("I").value_or(std::vector<std::string>());
+    return TextInput{.mdp = file("f", ".mdp").value_or("grompp.mdp"),
+                     .topology = file("p", ".top").value_or("topol.top"),
+                     .coordinates = *coordinates,
+                     .index = file("n", ".ndx"),
+                     .restraints = file("r", ".gro"),
+                     .state = file("t", ".cpt"),
+                     .includeFolders = {folders.begin(), folders.end()},
+                     .allowedWarnings = given.within("maxwarn", 0).value_or(0)};
+}
+
 void readFlags(const Given& given, Options& options)
 {
     if (given.has("s") && given.has("water")) throw InputError("-water", "replaces -s; give one of them");
     if (options.command == Command::energy && !given.has("json")) throw InputError("halite energy", "needs -json FILE");
-    options.input = {given.file("s", "topol", {".tpr"}), given.get<int>("water"), given.three("replicate")};
+    options.input = {given.file("s", "topol", {".tpr"}), textInputFrom(given), given.get<int>("water"),
+                     given.three("replicate")};
     options.hardware = hardwareFrom(given);
     options.paths = {.log = given.file("g", "md", {".log"}),
                      .energies = given.file("e", "ener", {".edr"}),

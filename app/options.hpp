@@ -3,6 +3,7 @@
 
 #include "core/device.hpp"
 #include "core/vec.hpp"
+#include "io/input/text_input.hpp"
 
 #include <filesystem>
 #include <optional>
@@ -17,7 +18,8 @@ enum class Target : std::uint8_t { automatic, cpu, gpu };
 
 struct InputOptions {
     std::filesystem::path tpr;
-    std::optional<int> waterAtoms; ///< in place of the file
+    std::optional<TextInput> text; ///< in place of the .tpr
+    std::optional<int> waterAtoms; ///< likewise
     std::optional<Int3> copies;
 };
 

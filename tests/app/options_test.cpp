@@ -30,6 +30,20 @@ TEST(Options, NameFilesAsMdrunDoes)
     EXPECT_EQ(named.paths.energies, "energies.edr");
 }
 
+TEST(Options, NameTextInputAsGromppDoes)
+{
+    EXPECT_FALSE(parsed("run").input.text);
+    const TextInput text =
+        parsed("run -f npt -conf nvt.pdb -t nvt -I a -I b -maxwarn 2 -deffnm md").input.text.value_or(TextInput());
+    EXPECT_EQ(text.mdp, "npt.mdp");
+    EXPECT_EQ(text.topology, "topol.top");
+    EXPECT_EQ(text.coordinates, "nvt.pdb");
+    EXPECT_EQ(text.state, "nvt.cpt");
+    EXPECT_FALSE(text.index || text.restraints);
+    EXPECT_THAT(text.includeFolders, ElementsAre("a", "b"));
+    EXPECT_EQ(text.allowedWarnings, 2);
+}
+
 TEST(Options, ReadValues)
 {
     const Options options = parsed("run -nsteps -1 -dd 2 1 3 -gpu_id 0,12 -nstlist 0 -noconfout -wait poll");
@@ -60,6 +74,8 @@ TEST(Options, SayWhatIsWrong)
              {"run -gpu_id 0,x", "takes numbers"},
              {"run -c out.pdb", "-c: takes a .gro file"},
              {"run -s a.tpr -water 1000", "give one of them"},
+             {"run -s a.tpr -n a.ndx", "-n: is for text input"},
+             {"run -f a.mdp -c a.gro", "-conf: must name the starting structure"},
              {"energy -water 1000", "needs -json"}})
         EXPECT_THAT([&text = line] { parsed(text); }, ThrowsMessage<InputError>(HasSubstr(message))) << line;
 }
