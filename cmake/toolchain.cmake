@@ -19,6 +19,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   list(APPEND host_flags -Wno-restrict) # GCC 12 warns of adding a literal to a std::string
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>")
+if(HALITE_FUZZ)
+  add_compile_options(-O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+                      -Wno-deprecated-declarations) # of which Clang accuses libstdc++ 12
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 if(HALITE_CUDA)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})

@@ -10,8 +10,8 @@ export CMAKE_GENERATOR=Ninja
 declare -ra build_packages=(
     cmake g++ ninja-build pkg-config
     libboost-context-dev libboost-program-options-dev libfftw3-dev libfmt-dev libhdf5-dev libhwy-dev
-    libopenmpi-dev librandom123-dev nlohmann-json3-dev openmpi-bin
-) test_packages=(gromacs libgmock-dev libgtest-dev)
+    libmd-dev libopenmpi-dev librandom123-dev nlohmann-json3-dev openmpi-bin
+) test_packages=(gromacs hdf5-tools libgmock-dev libgtest-dev)
 
 announce() {
     printf '\n==> %s\n' "$*"

@@ -1,6 +1,12 @@
 #include "io/output/edr.hpp"
 
 #include "core/assert.hpp"
+#include "io/output/file_access.hpp"
+#include "io/output/xdr_decoder.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
 
 namespace halite {
 namespace {
@@ -14,8 +20,9 @@ constexpr double frameMarker = -2e10;
 } // namespace
 
 EdrWriter::EdrWriter(const std::filesystem::path& path, const std::vector<EnergyTerm>& terms, double timeStep)
-    : file_(path), timeStep_(timeStep), statistics_(terms.size())
+    : file_(path), timeStep_(timeStep), sources_(terms.size())
 {
+    std::iota(sources_.begin(), sources_.end(), 0);
     HALITE_ASSERT(!terms.empty());
     record_.putInt32(fileMagic);
     record_.putInt32(formatVersion);
@@ -28,61 +35,85 @@ EdrWriter::EdrWriter(const std::filesystem::path& path, const std::vector<Energy
     file_.flush();
 }
 
+EdrWriter::EdrWriter(const std::filesystem::path& path, const std::vector<EnergyTerm>& terms, double timeStep,
+                     const FileMark& kept, EnergySums pending)
+    : file_(path, &kept), timeStep_(timeStep)
+{
+    readLayout(terms);
+    if (pending.samples == 0) pending.sums = pending.squaredDeviations = std::vector<double>(sources_.size());
+    if (pending.sums.size() == sources_.size() && pending.squaredDeviations.size() == sources_.size())
+        pending_ = std::move(pending);
+}
+
+void EdrWriter::readLayout(const std::vector<EnergyTerm>& terms)
+{
+    const MappedFile file(file_.path());
+    XdrDecoder in(file.bytes(), file_.path());
+    if (in.getInt32() != fileMagic || in.getInt32() != formatVersion) in.damaged("it is no energy file of version 5");
+    for (int count = in.getInt32(); count > 0; --count) {
+        const std::string name = in.getString();
+        in.getString();
+        sources_.push_back(std::ranges::find(terms, name, &EnergyTerm::name) - terms.begin());
+        if (sources_.back() == terms.size()) lacking_.push_back(name);
+    }
+    if (!in.atEnd() && in.getReal(sizeof(float)) == float(frameMarker)) realSize_ = sizeof(float);
+}
+
 void EdrWriter::add(std::int64_t step, std::span<const double> values)
 {
-    HALITE_ASSERT(values.size() == statistics_.size());
-    HALITE_ASSERT(!firstCoveredStep_ || step > latestStep_);
-    if (!firstCoveredStep_) firstCoveredStep_ = step;
-    latestStep_ = step;
+    const std::vector<double> zeros(sources_.size());
+    // The frames of a rerun may come in any order.
+    if (pending_.sums.empty() || step < pending_.firstStep) pending_ = {0, step, zeros, zeros};
+    latest_ = zeros;
 
     // Welford's update, which stays accurate when the fluctuations are tiny beside the mean.
-    const double n = sampleCount_++;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        Statistics& term = statistics_[i];
-        const double deviation = n > 0 ? values[i] - term.sum / n : 0;
-        term.latest = values[i];
-        term.sum += values[i];
-        term.squaredDeviations += deviation * deviation * n / (n + 1);
+    const auto n = double(pending_.samples++);
+    for (std::size_t i = 0; i < sources_.size(); ++i) {
+        latest_[i] = sources_[i] < values.size() ? values[sources_[i]] : std::numeric_limits<double>::quiet_NaN();
+        const double deviation = n > 0 ? latest_[i] - pending_.sums[i] / n : 0;
+        pending_.sums[i] += latest_[i];
+        pending_.squaredDeviations[i] += deviation * deviation * n / (n + 1);
     }
 }
 
 void EdrWriter::write(std::int64_t step, double time)
 {
-    HALITE_ASSERT(sampleCount_ > 0 && step == latestStep_);
+    HALITE_ASSERT(pending_.samples > 0);
     // The format leaves out the sums of a single sample, and gives their length as 0.
-    const bool hasSums = sampleCount_ > 1;
+    const bool hasSums = pending_.samples > 1;
     record_.clear();
-    encodeFrameHeader(step, time, hasSums ? sampleCount_ : 0);
-    for (Statistics& term : statistics_) {
-        record_.putDouble(term.latest);
-        if (hasSums) {
-            record_.putDouble(term.squaredDeviations);
-            record_.putDouble(term.sum);
-        }
-        term = {};
+    encodeFrameHeader(step, time, hasSums ? int(pending_.samples) : 0);
+    for (std::size_t i = 0; i < latest_.size(); ++i) {
+        encodeReal(latest_[i]);
+        if (hasSums) encodeReal(pending_.squaredDeviations[i]), encodeReal(pending_.sums[i]);
     }
-    sampleCount_ = 0;
-    firstCoveredStep_ = step + 1;
+    const std::vector<double> zeros(sources_.size());
+    pending_ = {0, step + 1, zeros, zeros};
     file_.write(record_.bytes());
     file_.flush();
 }
 
+void EdrWriter::encodeReal(double value)
+{
+    realSize_ == sizeof(float) ? record_.putFloat(float(value)) : record_.putDouble(value);
+}
+
 void EdrWriter::encodeFrameHeader(std::int64_t step, double time, int summedSamples)
 {
-    const int termCount = int(statistics_.size());
-    record_.putDouble(frameMarker);
+    const int termCount = int(sources_.size());
+    encodeReal(frameMarker);
     record_.putInt32(frameMagic);
     record_.putInt32(formatVersion);
     record_.putDouble(time);
     record_.putInt64(step);
     record_.putInt32(summedSamples);
-    record_.putInt64(step - firstCoveredStep_.value_or(step) + 1);
+    record_.putInt64(step - pending_.firstStep + 1);
     record_.putDouble(timeStep_);
     record_.putInt32(termCount);
     record_.putInt32(0); // reserved
     record_.putInt32(0); // blocks of other data
     // Readers tell the precision by this size, which counts four reals a term whatever is stored.
-    record_.putInt32(termCount * 4 * int(sizeof(double)));
+    record_.putInt32(termCount * 4 * realSize_);
     record_.putInt32(0); // reserved
     record_.putInt32(0); // reserved
 }

@@ -18,6 +18,14 @@ struct EnergyTerm {
     std::string unit; ///< such as "kJ/mol"
 };
 
+/// The samples that are in no frame yet, for each term of the file.
+struct EnergySums {
+    std::int64_t samples = 0;
+    std::int64_t firstStep = 0; ///< that the next frame covers; frames cover the steps without a gap
+    std::vector<double> sums;
+    std::vector<double> squaredDeviations; ///< summed, about the mean
+};
+
 /// A frame holds each term's latest value, and its sums over the samples since the frame before. From those,
 /// `gmx energy` gets averages and fluctuations over every sample from the first frame on. It falls back on the
 /// frames' own values if a later frame covers only one sample, as it does with mdrun's files.
@@ -26,28 +34,34 @@ struct EnergyTerm {
 class EdrWriter {
 public:
     EdrWriter(const std::filesystem::path& path, const std::vector<EnergyTerm>& terms, double timeStep);
+    /// Goes on with a file that has been cut back to `kept`. That may be mdrun's: it keeps its own precision and terms,
+    /// and any of those that is not among `terms` is NaN from here on.
+    EdrWriter(const std::filesystem::path& path, const std::vector<EnergyTerm>& terms, double timeStep,
+              const FileMark& kept, EnergySums pending);
 
     /// Takes a sample: one value for each term. Call it on every step whose energies were computed.
     void add(std::int64_t step, std::span<const double> values);
     /// Writes and flushes a frame. It follows the add() of the same step.
     void write(std::int64_t step, double time);
 
-private:
-    struct Statistics {
-        double latest = 0;
-        double sum = 0;
-        double squaredDeviations = 0; ///< summed, about the mean
-    };
+    std::optional<FileMark> mark() { return file_.mark(); }
+    const EnergySums& pending() const { return pending_; }
+    /// The file's terms that get NaN.
+    const std::vector<std::string>& lacking() const { return lacking_; }
 
+private:
+    void readLayout(const std::vector<EnergyTerm>& terms);
     void encodeFrameHeader(std::int64_t step, double time, int summedSamples);
+    void encodeReal(double value);
 
     OutputFile file_;
     XdrEncoder record_;
     double timeStep_;
-    std::vector<Statistics> statistics_; ///< of each term, since the last frame
-    int sampleCount_ = 0;
-    std::int64_t latestStep_ = 0;
-    std::optional<std::int64_t> firstCoveredStep_; ///< of the next frame; frames cover the steps without a gap
+    int realSize_ = sizeof(double);
+    std::vector<std::size_t> sources_; ///< for each term of the file, its place in a sample; past the end if none
+    std::vector<std::string> lacking_;
+    std::vector<double> latest_;
+    EnergySums pending_; ///< its vectors are empty before the first sample
 };
 
 } // namespace halite

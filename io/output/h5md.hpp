@@ -5,6 +5,7 @@
 
 namespace halite {
 
-std::unique_ptr<TrajectoryWriter> openH5md(const std::filesystem::path& path, int atomCount);
+std::unique_ptr<TrajectoryWriter> openH5md(const std::filesystem::path& path, int atomCount,
+                                           const FrameIntervals& intervals, const FileMark* kept);
 
 } // namespace halite

@@ -3,6 +3,7 @@
 #include "core/assert.hpp"
 #include "core/error.hpp"
 
+#include <algorithm>
 #include <array>
 #include <functional>
 #include <numeric>
@@ -34,6 +35,11 @@ std::string latestCause()
     return innermost.substr(start, innermost.find('\'', start) - start);
 }
 
+hsize_t divideUp(hsize_t a, hsize_t b)
+{
+    return (a + b - 1) / b;
+}
+
 hsize_t entryBytes(const Hdf5Series& series)
 {
     return std::accumulate(series.extent.begin() + 1, series.extent.end(), hsize_t(H5Tget_size(series.type)),
@@ -42,7 +48,6 @@ hsize_t entryBytes(const Hdf5Series& series)
 
 std::vector<hsize_t> chunkShape(const Hdf5Series& series)
 {
-    const auto divideUp = [](hsize_t a, hsize_t b) { return (a + b - 1) / b; };
     const hsize_t bytes = entryBytes(series);
     std::vector<hsize_t> shape = series.extent;
     shape[0] = divideUp(minChunkBytes, bytes);
@@ -50,26 +55,52 @@ std::vector<hsize_t> chunkShape(const Hdf5Series& series)
     return shape;
 }
 
-} // namespace
+hsize_t countFullChunks(const Hdf5Series& series)
+{
+    const std::vector<hsize_t> chunk = chunkShape(series);
+    return series.extent[0] / chunk[0] * (chunk.size() > 1 ? divideUp(series.extent[1], chunk[1]) : 1);
+}
 
-Hdf5File::Hdf5File(std::filesystem::path path) : path_(std::move(path))
+/// For each thread, before it calls the library.
+void prepareLibrary()
 {
     // HDF5 1.10's exit handler crashes on a file that failed to close, as on a full disk. This call has its effect
     // only as the first to the library.
     H5dont_atexit();
-    // Failures are reported once, by the exception. The setting is the calling thread's.
+    // Failures are reported once, by the exception.
     H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
 
+} // namespace
+
+Hdf5File::Hdf5File(std::filesystem::path path, Opening opening) : path_(std::move(path))
+{
+    prepareLibrary();
     const Hdf5Handle access = own(H5Pcreate(H5P_FILE_ACCESS));
     check(H5Pset_file_locking(access.get(), false, true));
-    file_ = own(H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.get()));
+    if (opening == Opening::createChecked) check(H5Pset_libver_bounds(access.get(), H5F_LIBVER_V110, H5F_LIBVER_V110));
+    file_ = own(opening == Opening::update ? H5Fopen(path_.c_str(), H5F_ACC_RDWR, access.get())
+                                           : H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.get()));
+}
+
+Hdf5File::Hdf5File(std::span<const std::byte> image, const std::string& origin) : path_(origin), action_("read")
+{
+    prepareLibrary();
+    const Hdf5Handle access = own(H5Pcreate(H5P_FILE_ACCESS));
+    check(H5Pset_fapl_core(access.get(), minChunkBytes, false));
+    check(H5Pset_file_image(access.get(), const_cast<std::byte*>(image.data()), image.size())); // which copies it
+    // The name must be that of no file.
+    file_ = own(H5Fopen("/dev/null/image", H5F_ACC_RDONLY, access.get()));
+}
+
+void Hdf5File::close()
+{
+    check(H5Fclose(file_.release()));
 }
 
 void Hdf5File::createGroup(const std::string& name)
 {
-    const Hdf5Handle linking = own(H5Pcreate(H5P_LINK_CREATE));
-    check(H5Pset_create_intermediate_group(linking.get(), 1));
-    own(H5Gcreate2(file_.get(), name.c_str(), linking.get(), H5P_DEFAULT, H5P_DEFAULT));
+    own(H5Gcreate2(file_.get(), name.c_str(), withParents().get(), H5P_DEFAULT, H5P_DEFAULT));
 }
 
 Hdf5Series Hdf5File::createSeries(const std::string& name, hid_t type, const std::vector<hsize_t>& entryShape)
@@ -83,8 +114,18 @@ Hdf5Series Hdf5File::createSeries(const std::string& name, hid_t type, const std
     const Hdf5Handle growing = own(H5Screate_simple(rank, series.extent.data(), limit.data()));
     const Hdf5Handle creation = own(H5Pcreate(H5P_DATASET_CREATE));
     check(H5Pset_chunk(creation.get(), rank, chunkShape(series).data()));
-    series.dataset =
-        own(H5Dcreate2(file_.get(), name.c_str(), type, growing.get(), H5P_DEFAULT, creation.get(), H5P_DEFAULT));
+    series.dataset = own(
+        H5Dcreate2(file_.get(), name.c_str(), type, growing.get(), withParents().get(), creation.get(), H5P_DEFAULT));
+    return series;
+}
+
+Hdf5Series Hdf5File::openSeries(const std::string& name, hid_t type, const std::vector<hsize_t>& entryShape)
+{
+    Hdf5Series series{.dataset = own(H5Dopen2(file_.get(), name.c_str(), H5P_DEFAULT)), .type = type};
+    series.extent = extentOf(series.dataset);
+    if (series.extent.empty() || !std::ranges::equal(std::span(series.extent).subspan(1), entryShape))
+        throw RunError("{}: {} has another shape than this run writes; give -noappend", path_.string(), name);
+    series.fullChunks = countFullChunks(series);
     return series;
 }
 
@@ -116,8 +157,50 @@ void Hdf5File::setVariableLengthAttribute(const std::string& object, const char*
     writeAttribute(object, name, stringType(H5T_VARIABLE).get(), {}, static_cast<const void*>(&text));
 }
 
+int Hdf5File::integerAttribute(const std::string& object, const char* name) const
+{
+    const Hdf5Handle attribute = own(H5Aopen_by_name(file_.get(), object.c_str(), name, H5P_DEFAULT, H5P_DEFAULT));
+    std::vector<int> values(H5Aget_storage_size(attribute.get()) + 1); // room for any type of integer
+    check(H5Aread(attribute.get(), H5T_NATIVE_INT, values.data()));
+    return values.front();
+}
+
+std::string Hdf5File::textAttribute(const std::string& object, const char* name) const
+{
+    const Hdf5Handle attribute = own(H5Aopen_by_name(file_.get(), object.c_str(), name, H5P_DEFAULT, H5P_DEFAULT));
+    const std::size_t length = H5Tget_size(own(H5Aget_type(attribute.get())).get());
+    std::vector<char> letters(H5Aget_storage_size(attribute.get()) + 1);
+    check(H5Aread(attribute.get(), stringType(length).get(), letters.data()));
+    return letters.data();
+}
+
+void Hdf5File::writeTable(const std::string& name, hid_t type, hsize_t width, std::span<const std::byte> rows)
+{
+    const std::array extent{rows.size() / H5Tget_size(type) / width, width};
+    const Hdf5Handle shape = space(std::span(extent).first(width > 1 ? 2 : 1));
+    const Hdf5Handle dataset =
+        own(H5Dcreate2(file_.get(), name.c_str(), type, shape.get(), withParents().get(), H5P_DEFAULT, H5P_DEFAULT));
+    if (!rows.empty()) check(H5Dwrite(dataset.get(), type, H5S_ALL, H5S_ALL, H5P_DEFAULT, rows.data()));
+    check(H5Dflush(dataset.get())); // closing it would write too, and hide a failure
+}
+
+std::vector<std::byte> Hdf5File::readTable(const std::string& name, hid_t type, hsize_t width) const
+{
+    const Hdf5Handle dataset = own(H5Dopen2(file_.get(), name.c_str(), H5P_DEFAULT));
+    const std::vector<hsize_t> extent = extentOf(dataset);
+    const hsize_t rowBytes = width * H5Tget_size(type);
+    hsize_t fileBytes = 0;
+    check(H5Fget_filesize(file_.get(), &fileBytes));
+    if (extent.size() != (width > 1 ? 2 : 1) || (width > 1 && extent[1] != width) || extent[0] > fileBytes / rowBytes)
+        throw RunError("{}: the file is damaged: {} has the wrong shape", path_.string(), name);
+    std::vector<std::byte> rows(extent[0] * rowBytes);
+    if (!rows.empty()) check(H5Dread(dataset.get(), type, H5S_ALL, H5S_ALL, H5P_DEFAULT, rows.data()));
+    return rows;
+}
+
 void Hdf5File::append(Hdf5Series& series, std::span<const std::byte> entry)
 {
+    prepareLibrary();
     HALITE_ASSERT(entry.size() == entryBytes(series));
     std::vector<hsize_t> start(series.extent.size()), count = series.extent;
     start[0] = series.extent[0]++;
@@ -129,20 +212,52 @@ void Hdf5File::append(Hdf5Series& series, std::span<const std::byte> entry)
     check(H5Dwrite(series.dataset.get(), series.type, space(count).get(), target.get(), H5P_DEFAULT, entry.data()));
 }
 
+std::vector<ByteRange> Hdf5File::takeFullChunks(Hdf5Series& series) const
+{
+    std::vector<ByteRange> ranges;
+    const Hdf5Handle whole = space(series.extent);
+    for (; series.fullChunks < countFullChunks(series); ++series.fullChunks) {
+        haddr_t address = 0;
+        hsize_t size = 0;
+        check(
+            H5Dget_chunk_info(series.dataset.get(), whole.get(), series.fullChunks, nullptr, nullptr, &address, &size));
+        ranges.push_back({std::int64_t(address), std::int64_t(address + size)});
+    }
+    return ranges;
+}
+
 void Hdf5File::flush()
 {
+    prepareLibrary();
     check(H5Fflush(file_.get(), H5F_SCOPE_LOCAL));
 }
 
 void Hdf5File::check(std::int64_t status) const
 {
-    if (status < 0) throw RunError("{}: cannot write the file: {}", path_.string(), latestCause());
+    if (status < 0) throw RunError("{}: cannot {} the file: {}", path_.string(), action_, latestCause());
 }
 
 Hdf5Handle Hdf5File::own(hid_t id) const
 {
     check(id);
     return Hdf5Handle(id);
+}
+
+std::vector<hsize_t> Hdf5File::extentOf(const Hdf5Handle& dataset) const
+{
+    std::vector<hsize_t> extent(H5S_MAX_RANK);
+    const int rank = H5Sget_simple_extent_dims(own(H5Dget_space(dataset.get())).get(), extent.data(), nullptr);
+    check(rank);
+    extent.resize(rank);
+    return extent;
+}
+
+/// Has the groups above a new object created too.
+Hdf5Handle Hdf5File::withParents() const
+{
+    Hdf5Handle linking = own(H5Pcreate(H5P_LINK_CREATE));
+    check(H5Pset_create_intermediate_group(linking.get(), 1));
+    return linking;
 }
 
 /// An empty extent is a scalar.

@@ -1,5 +1,7 @@
-// Writing an HDF5 file, with objects named by their paths in it.
+// An HDF5 file, with objects named by their paths in it.
 #pragma once
+
+#include "io/output/file_mark.hpp"
 
 #include <hdf5.h>
 
@@ -29,6 +31,7 @@ public:
     }
 
     hid_t get() const { return id_; }
+    hid_t release() { return std::exchange(id_, H5I_INVALID_HID); }
 
 private:
     hid_t id_ = H5I_INVALID_HID;
@@ -39,17 +42,29 @@ struct Hdf5Series {
     Hdf5Handle dataset;
     hid_t type = H5I_INVALID_HID; ///< one of the library's native types
     std::vector<hsize_t> extent;  ///< the number of entries, then an entry's shape
+    hsize_t fullChunks = 0;       ///< that takeFullChunks() has given, or that it had when it was opened
 };
 
-/// Each operation throws RunError, naming the file and the cause. The destructor cannot, so end with flush().
+/// Each operation throws RunError, naming the file and the cause. The destructor cannot, so end with flush() or
+/// close().
 class Hdf5File {
 public:
-    /// Creates the file, or empties it. It is not locked, so it can be read while it grows.
-    explicit Hdf5File(std::filesystem::path path);
+    enum class Opening : std::uint8_t {
+        create,        ///< in the oldest format, which readers accept while the file grows and after a kill
+        createChecked, ///< in that of HDF5 1.10, whose structure has checksums
+        update
+    };
 
-    /// Creates the groups above it too.
+    /// HDF5 does not lock the file, so it can be read while it grows.
+    Hdf5File(std::filesystem::path path, Opening opening);
+    /// To read a file that is in memory.
+    Hdf5File(std::span<const std::byte> image, const std::string& origin);
+
+    // Whatever creates an object creates the groups above it too.
     void createGroup(const std::string& name);
     Hdf5Series createSeries(const std::string& name, hid_t type, const std::vector<hsize_t>& entryShape);
+    /// It must have that shape.
+    Hdf5Series openSeries(const std::string& name, hid_t type, const std::vector<hsize_t>& entryShape);
     /// Gives an object a second name: a hard link.
     void link(const std::string& object, const std::string& newName);
 
@@ -59,20 +74,35 @@ public:
     void setAttribute(const std::string& object, const char* name, const std::string& text, hsize_t copies = 1);
     void setVariableLengthAttribute(const std::string& object, const char* name, const char* text);
 
+    int integerAttribute(const std::string& object, const char* name) const;
+    std::string textAttribute(const std::string& object, const char* name) const;
+
+    /// A whole dataset at once, in rows of `width` numbers.
+    void writeTable(const std::string& name, hid_t type, hsize_t width, std::span<const std::byte> rows);
+    /// It allocates no more than the size of the file.
+    std::vector<std::byte> readTable(const std::string& name, hid_t type, hsize_t width) const;
+
     /// `entry` has the series's type and shape.
     void append(Hdf5Series& series, std::span<const std::byte> entry);
+    /// Where the chunks lie that have been filled and flushed since the last call. Nothing writes to them again.
+    std::vector<ByteRange> takeFullChunks(Hdf5Series& series) const;
     /// Makes the file complete as the operating system has it.
     void flush();
+    /// A checked file cannot be read until it has been closed.
+    void close();
 
 private:
+    std::vector<hsize_t> extentOf(const Hdf5Handle& dataset) const;
     void check(std::int64_t status) const;
     Hdf5Handle own(hid_t id) const;
+    Hdf5Handle withParents() const;
     Hdf5Handle space(std::span<const hsize_t> extent) const;
     Hdf5Handle stringType(std::size_t size) const;
     void writeAttribute(const std::string& object, const char* name, hid_t type, std::span<const hsize_t> extent,
                         const void* data);
 
     std::filesystem::path path_;
+    const char* action_ = "write";
     Hdf5Handle file_;
 };
 

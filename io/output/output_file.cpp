@@ -1,16 +1,16 @@
 #include "io/output/output_file.hpp"
 
 #include "core/error.hpp"
+#include "io/output/file_access.hpp"
 
-#include <cerrno>
-#include <system_error>
 #include <utility>
 
 namespace halite {
 
-OutputFile::OutputFile(std::filesystem::path path) : path_(std::move(path)), file_(std::fopen(path_.c_str(), "wb"))
+OutputFile::OutputFile(std::filesystem::path path, const FileMark* kept)
+    : path_(std::move(path)), file_(std::fopen(path_.c_str(), kept ? "ab" : "wb"))
 {
-    if (!file_) fail("create");
+    if (!file_) fail(kept ? "open" : "create");
 }
 
 void OutputFile::write(std::string_view text)
@@ -29,10 +29,15 @@ void OutputFile::flush()
     if (std::fflush(file_.get()) != 0) fail("write");
 }
 
+std::optional<FileMark> OutputFile::mark()
+{
+    flush();
+    return markFile(path_);
+}
+
 void OutputFile::fail(std::string_view action) const
 {
-    const std::error_code cause(errno, std::generic_category());
-    throw RunError("{}: cannot {} the file: {}", path_.string(), action, cause.message());
+    throw RunError("{}: cannot {} the file: {}", path_.string(), action, latestSystemError());
 }
 
 } // namespace halite

@@ -5,6 +5,7 @@
 #include "io/output/output_file.hpp"
 #include "io/output/xdr_encoder.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <string_view>
 
@@ -18,7 +19,10 @@ constexpr int maxAtomCount = std::numeric_limits<std::int32_t>::max() / sizeof(V
 
 class TrrWriter final : public TrajectoryWriter {
 public:
-    TrrWriter(const std::filesystem::path& path, int atomCount) : file_(path), atomCount_(atomCount) {}
+    TrrWriter(const std::filesystem::path& path, int atomCount, const FileMark* kept)
+        : file_(path, kept), atomCount_(atomCount)
+    {
+    }
 
     void write(const Frame& frame) override
     {
@@ -29,6 +33,8 @@ public:
         file_.write(record_.bytes());
         file_.flush();
     }
+
+    std::optional<FileMark> mark() override { return file_.mark(); }
 
 private:
     void encodeHeader(const Frame& frame)
@@ -64,13 +70,44 @@ private:
 
 } // namespace
 
-std::unique_ptr<TrajectoryWriter> openTrr(const std::filesystem::path& path, int atomCount)
+std::unique_ptr<TrajectoryWriter> openTrr(const std::filesystem::path& path, int atomCount, const FileMark* kept)
 {
     if (atomCount > maxAtomCount) {
         throw InputError(path.string(), "TRR holds at most {} atoms, not {}; set nstxout, nstvout and nstfout to 0",
                          maxAtomCount, atomCount);
     }
-    return std::make_unique<TrrWriter>(path, atomCount);
+    return std::make_unique<TrrWriter>(path, atomCount, kept);
+}
+
+StoredFrame decodeTrrFrame(XdrDecoder& in)
+{
+    if (in.getInt32() != magic) in.damaged("no TRR frame begins there");
+    in.getInt32();
+    if (in.getString() != signature) in.damaged("no TRR frame begins there");
+    std::array<std::int64_t, 10> sizes{};
+    for (std::int64_t& size : sizes) size = std::uint32_t(in.getInt32());
+    const auto [settings, energies, box, virial, pressure, topology, symbols, positions, velocities, forces] = sizes;
+    const std::int64_t atomCount = in.getInt32();
+    if (settings + energies + topology + symbols > 0 || atomCount <= 0) in.damaged("the frame's header is not valid");
+
+    // The precision shows only in the sizes.
+    const std::int64_t realSize = box > 0 ? box / 9 : std::max({positions, velocities, forces}) / (3 * atomCount);
+    if (realSize != sizeof(float) && realSize != sizeof(double)) in.damaged("a number has {} bytes", realSize);
+    const auto getVectors = [&](std::int64_t size) {
+        if (size != 0 && size != 3 * realSize * atomCount) in.damaged("{} atoms have {} bytes", atomCount, size);
+        return in.getVectors(size == 0 ? 0 : atomCount, realSize);
+    };
+
+    StoredFrame frame{.step = std::uint32_t(in.getInt32())};
+    in.getInt32(); // the number of energies
+    frame.time = in.getReal(realSize);
+    in.getReal(realSize); // lambda
+    if (box > 0) frame.box = in.getBox(realSize);
+    in.getBytes(virial + pressure);
+    frame.positions = getVectors(positions);
+    frame.velocities = getVectors(velocities);
+    frame.forces = getVectors(forces);
+    return frame;
 }
 
 } // namespace halite

@@ -12,16 +12,16 @@
 namespace halite {
 namespace {
 
-constexpr int magic = 1995;
-/// Beyond this, a frame's size may not fit the 32 bits that it has under this magic number.
+constexpr int magic = 1995, magicOfLargeFrames = 2023;
+/// Beyond this, a frame's size may not fit the 32 bits that it has under the usual magic number.
 constexpr int maxAtomCount = 298'261'617;
 /// So few atoms are stored as floats.
 constexpr int maxUnpackedAtomCount = 9;
 
 class XtcWriter final : public TrajectoryWriter {
 public:
-    XtcWriter(const std::filesystem::path& path, int atomCount, float precision)
-        : file_(path), precision_(precision), points_(atomCount)
+    XtcWriter(const std::filesystem::path& path, int atomCount, float precision, const FileMark* kept)
+        : file_(path, kept), precision_(precision), points_(atomCount)
     {
     }
 
@@ -46,6 +46,8 @@ public:
         file_.write(record_.bytes());
         file_.flush();
     }
+
+    std::optional<FileMark> mark() override { return file_.mark(); }
 
 private:
     void roundToLattice(const Frame& frame)
@@ -76,7 +78,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<TrajectoryWriter> openXtc(const std::filesystem::path& path, int atomCount, double precision)
+std::unique_ptr<TrajectoryWriter> openXtc(const std::filesystem::path& path, int atomCount, double precision,
+                                          const FileMark* kept)
 {
     if (!(precision > 0)) {
         throw InputError(path.string(), "compressed-x-precision = {} must be positive; 1000 is usual", precision);
@@ -84,7 +87,25 @@ std::unique_ptr<TrajectoryWriter> openXtc(const std::filesystem::path& path, int
     if (atomCount > maxAtomCount) {
         throw InputError(path.string(), "XTC holds at most {} atoms, not {}; write .h5md", maxAtomCount, atomCount);
     }
-    return std::make_unique<XtcWriter>(path, atomCount, float(precision));
+    return std::make_unique<XtcWriter>(path, atomCount, float(precision), kept);
+}
+
+StoredFrame decodeXtcFrame(XdrDecoder& in)
+{
+    const int found = in.getInt32();
+    if (found != magic && found != magicOfLargeFrames) in.damaged("no XTC frame begins there");
+    const int atomCount = in.getInt32();
+    StoredFrame frame{std::uint32_t(in.getInt32()), in.getReal(sizeof(float)), in.getBox(sizeof(float))};
+    if (in.getInt32() != atomCount || atomCount <= 0) in.damaged("the frame's number of atoms is not valid");
+    if (atomCount <= maxUnpackedAtomCount) {
+        frame.positions = in.getVectors(atomCount, sizeof(float));
+        return frame;
+    }
+    const double precision = in.getReal(sizeof(float));
+    if (precision < 1e-20) in.damaged("the precision is {}", precision); // so that positions are finite
+    for (const Int3& point : unpackXtcPoints(atomCount, found == magicOfLargeFrames, in))
+        frame.positions.push_back(((1 / precision) * point.as<double>()).as<float>());
+    return frame;
 }
 
 } // namespace halite

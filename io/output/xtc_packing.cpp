@@ -26,11 +26,14 @@ constexpr int minHopBits = 9;
 /// How many values each component of a hop can take, for hops of minHopBits and on. These are close to 2^(bits / 3),
 /// but the format fixes them, irregularities included.
 constexpr std::array hopRadices{
-    8,      10,     12,     16,     20,     25,     32,     40,     50,     64,      80,      101,     128,    161,
-    203,    256,    322,    406,    512,    645,    812,    1024,   1290,   1625,    2048,    2580,    3250,   4096,
-    5060,   6501,   8192,   10321,  13003,  16384,  20642,  26007,  32768,  41285,   52015,   65536,   82570,  104031,
-    131072, 165140, 208063, 262144, 330280, 416127, 524287, 660561, 832255, 1048576, 1321122, 1664510, 2097152};
+    8,       10,      12,      16,      20,      25,      32,       40,       50,      64,      80,
+    101,     128,     161,     203,     256,     322,     406,      512,      645,     812,     1024,
+    1290,    1625,    2048,    2580,    3250,    4096,    5060,     6501,     8192,    10321,   13003,
+    16384,   20642,   26007,   32768,   41285,   52015,   65536,    82570,    104031,  131072,  165140,
+    208063,  262144,  330280,  416127,  524287,  660561,  832255,   1048576,  1321122, 1664510, 2097152,
+    2642245, 3329021, 4194304, 5284491, 6658042, 8388607, 10568983, 13316085, 16777216};
 constexpr int maxHopBits = minHopBits + int(hopRadices.size()) - 1;
+constexpr int maxWrittenHopBits = 63;
 
 /// Fills bytes from their most significant bit.
 class BitStream {
@@ -64,6 +67,42 @@ private:
     int pendingWidth_ = 0;
 };
 
+/// Reads a BitStream's bytes.
+class BitSource {
+public:
+    BitSource(std::span<const std::byte> bytes, const XdrDecoder& file) : bytes_(bytes), file_(file) {}
+
+    std::uint32_t get(int width)
+    {
+        for (; pendingWidth_ < width; pendingWidth_ += 8, bytes_ = bytes_.subspan(1)) {
+            if (bytes_.empty()) file_.damaged("the frame's positions end too soon");
+            pending_ = pending_ << 8 | std::uint64_t(bytes_.front());
+        }
+        pendingWidth_ -= width;
+        return std::uint32_t(pending_ >> pendingWidth_ & ((std::uint64_t(1) << width) - 1));
+    }
+
+    Int3 getDigits(const Int3& radices, int width)
+    {
+        Uint128 number = 0;
+        for (int done = 0; done < width; done += 8) number |= Uint128(get(std::min(width - done, 8))) << done;
+        const Uint128 rest = number / radices.z;
+        return {int(rest / radices.y), int(rest % radices.y), int(number % radices.z)};
+    }
+
+private:
+    std::span<const std::byte> bytes_;
+    const XdrDecoder& file_;
+    std::uint64_t pending_ = 0;
+    int pendingWidth_ = 0;
+};
+
+/// Adds without overflow. What damage has wrapped around is then found to be out of bounds, or is harmless.
+Int3 wrappingSum(const Int3& a, const Int3& b)
+{
+    return (a.as<unsigned>() + b.as<unsigned>()).as<int>();
+}
+
 /// Codes any point within the bounds.
 class AnchorCode {
 public:
@@ -90,6 +129,12 @@ public:
         }
     }
 
+    Int3 get(BitSource& source) const
+    {
+        const auto field = [&](int d) { return int(source.get(axisBits(d))); };
+        return wrappingSum(lower_, isByAxis_ ? Int3{field(0), field(1), field(2)} : source.getDigits(radices_, bits_));
+    }
+
 private:
     int axisBits(int d) const { return int(std::bit_width(unsigned(radices_[d]))); }
 
@@ -114,6 +159,11 @@ public:
     void put(const Int3& from, const Int3& to, BitStream& stream) const
     {
         stream.putDigits(digitsOf(from, to), {radix_, radix_, radix_}, bits_);
+    }
+
+    Int3 get(const Int3& from, BitSource& source) const
+    {
+        return wrappingSum(from, source.getDigits({radix_, radix_, radix_}, bits_) - digitsOf({}, {}));
     }
 
 private:
@@ -169,7 +219,7 @@ HopCode bestHopCode(std::span<const Int3> points, const AnchorCode& anchor)
 {
     HopCode best(minHopBits);
     std::int64_t leastBits = std::numeric_limits<std::int64_t>::max();
-    for (int hopBits = minHopBits; hopBits <= std::min(maxHopBits, anchor.bits()); ++hopBits) {
+    for (int hopBits = minHopBits; hopBits <= std::min(maxWrittenHopBits, anchor.bits()); ++hopBits) {
         const std::int64_t bits = sampleBits(points, anchor, HopCode(hopBits));
         if (bits >= leastBits) continue;
         leastBits = bits;
@@ -205,6 +255,39 @@ void packXtcPoints(std::span<const Int3> points, XdrEncoder& record)
     for (const int bound : {lower.x, lower.y, lower.z, upper.x, upper.y, upper.z}) record.putInt32(bound);
     record.putInt32(hop.bits());
     record.putOpaque(stream.finish());
+}
+
+std::vector<Int3> unpackXtcPoints(int count, bool isLarge, XdrDecoder& in)
+{
+    const Int3 lower{in.getInt32(), in.getInt32(), in.getInt32()}, upper{in.getInt32(), in.getInt32(), in.getInt32()};
+    for (int d = 0; d < 3; ++d)
+        if (upper[d] < lower[d] || std::int64_t(upper[d]) - lower[d] >= std::numeric_limits<int>::max())
+            in.damaged("the frame's bounds are not valid");
+    const AnchorCode anchor(lower, upper);
+    int hopBits = in.getInt32(), hopCount = 0;
+    BitSource source(in.getBytes(isLarge ? in.getInt64() : in.getInt32()), in);
+
+    std::vector<Int3> points; // it grows as bits are used up, whatever the count claims
+    while (std::ssize(points) < count) {
+        if (hopBits < minHopBits || hopBits > maxHopBits + 1) in.damaged("a hop has {} bits", hopBits);
+        const HopCode hop(std::min(hopBits, maxHopBits));
+        Int3 point = anchor.get(source);
+        if (source.get(1) != 0) {
+            const int code = int(source.get(hopCountBits));
+            hopCount = code / 3, hopBits += code % 3 - 1;
+        }
+        points.push_back(point);
+        for (int i = 0; i < hopCount; ++i) {
+            point = hop.get(point, source);
+            points.insert(points.end() - (i == 0 ? 1 : 0), point);
+        }
+    }
+    const auto isInside = [&](const Int3& p) {
+        return p.x >= lower.x && p.y >= lower.y && p.z >= lower.z && p.x <= upper.x && p.y <= upper.y && p.z <= upper.z;
+    };
+    if (std::ssize(points) > count || !std::ranges::all_of(points, isInside))
+        in.damaged("the frame's positions do not fit its header");
+    return points;
 }
 
 } // namespace halite

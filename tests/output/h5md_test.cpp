@@ -128,7 +128,7 @@ TEST_F(H5md, StepsAndTimesHave64Bits)
 TEST_F(H5md, SaysWhatItIsAndWhatMadeIt)
 {
     EXPECT_THAT(integers("/h5md", "version"), ElementsAre(1, 1));
-    EXPECT_THAT(integers("/h5md/modules/halite", "version"), ElementsAre(1, 0));
+    EXPECT_THAT(integers("/h5md/modules/halite", "version"), ElementsAre(1, 1));
     EXPECT_THAT(fixedStrings("/h5md/author", "name"), ElementsAre("unknown"));
     EXPECT_THAT(fixedStrings("/h5md/creator", "name"), ElementsAre("Halite"));
     EXPECT_THAT(fixedStrings("/h5md/creator", "version"), ElementsAre(testing::MatchesRegex("[0-9]+(\\.[0-9]+){2}")));

@@ -18,15 +18,21 @@ constexpr int atomCount = 1000;
 
 class EveryTrajectory : public testing::TestWithParam<std::string> {
 protected:
-    static void writeFrames(const fs::path& path, int frameCount)
+    static std::unique_ptr<TrajectoryWriter> open(const fs::path& path, const FileMark* kept = nullptr)
     {
-        const auto writer =
-            GetParam() == "trr" ? openFullTrajectory(path, atomCount) : openCompressedTrajectory(path, atomCount, 1000);
-        const std::vector<Vec3> positions(atomCount);
-        for (int step = 0; step < frameCount; ++step) {
-            writer->write({.step = step, .box = rectangularBox(1, 2, 3), .positions = positions});
+        return GetParam() == "trr" ? openFullTrajectory(path, atomCount, {1, 0, 0}, kept)
+                                   : openCompressedTrajectory(path, atomCount, 1000, kept);
+    }
+
+    static void write(TrajectoryWriter& writer, int firstStep, int endStep)
+    {
+        for (int step = firstStep; step < endStep; ++step) {
+            const std::vector<Vec3> positions(atomCount, {float(step), 1, 2});
+            writer.write({.step = step, .box = rectangularBox(1 + step, 2, 3), .positions = positions});
         }
     }
+
+    static void writeFrames(const fs::path& path, int frameCount) { write(*open(path), 0, frameCount); }
 
     /// Ends as the program does: by one message and an orderly exit. Run it in a process of its own.
     [[noreturn]] static void runOutOfSpace(const fs::path& path, rlim_t bytes)
@@ -63,6 +69,50 @@ TEST_P(EveryTrajectory, EndsCleanlyWhenSpaceRunsOutMidway)
 {
     EXPECT_EXIT(runOutOfSpace(scratch / name, 100'000), testing::ExitedWithCode(EXIT_FAILURE),
                 testing::Eq((scratch / name).string() + ": cannot write the file: File too large"));
+}
+
+/// The worst that a kill or a crash can do: whatever was written after the mark is garbage, in place too.
+TEST_P(EveryTrajectory, IsCutBackToAMarkAndGoesOn)
+{
+    const fs::path path = scratch / name, unbroken = scratch / ("unbroken." + GetParam());
+    writeFrames(unbroken, 200);
+    std::optional<FileMark> mark;
+    for (const int first : {0, 50, 100, 150}) {
+        auto writer = open(path, mark ? &*mark : nullptr);
+        write(*writer, first, first + 50);
+        mark = writer->mark();
+        const std::string atMark = scratch.read(name);
+        write(*writer, first + 50, first + 120);
+        writer.reset();
+        std::string damaged = scratch.read(name);
+        for (std::size_t k = 0; k < damaged.size(); k++)
+            if (k >= atMark.size() || damaged[k] != atMark[k]) damaged[k] = '?';
+        scratch.write(name, damaged);
+
+        verify(path, *mark);
+        cutBack(path, *mark);
+        ASSERT_TRUE(scratch.read(name) == atMark);
+    }
+    EXPECT_LT(mark->saved.size(), mark->size / 10) << "the atoms' values are not to be saved";
+    const std::string compare = GetParam() == "h5md" ? "h5diff " : "cmp ";
+    EXPECT_EQ(scratch.run(compare + name + " " + unbroken.string()).output, "");
+}
+
+TEST_P(EveryTrajectory, IsNotAppendedToIfChangedOrShortened)
+{
+    const fs::path path = scratch / name;
+    const auto writer = open(path);
+    write(*writer, 0, 20);
+    const FileMark mark = writer->mark().value();
+    const auto isRefused = [&](const char* cause) {
+        EXPECT_THAT([&] { verify(path, mark); }, ThrowsMessage<InputError>(HasSubstr(cause)));
+    };
+    scratch.write(name, std::string(mark.size, 'x'));
+    isRefused("changed or replaced");
+    scratch.write(name, "x");
+    isRefused("it has 1 bytes");
+    fs::remove(path);
+    isRefused("missing");
 }
 
 INSTANTIATE_TEST_SUITE_P(, EveryTrajectory, testing::Values("h5md", "trr", "xtc"),

@@ -1,0 +1,33 @@
+// GROMACS's checkpoint, .cpt.
+#pragma once
+
+#include "io/output/edr.hpp"
+#include "io/output/trajectory.hpp"
+
+namespace halite {
+
+/// What Halite uses of such a file. It is the state before its step, whose outputs are not yet written.
+struct Cpt {
+    static constexpr int leapFrog = 0, stochastic = 9; ///< GROMACS's numbers for the integrators
+
+    bool isFromHalite = false;
+    int part = 1; ///< how many jobs the run has taken
+    int integrator = leapFrog;
+    int temperatureGroups = 1;
+    StoredFrame frame; ///< the velocities are half a step earlier
+
+    // Each is empty unless the run's coupling has it. A matrix is nine numbers, by rows.
+    std::vector<double> relativeBox, boxVelocity, lastPressure, barostatWork;
+    std::vector<double> noseHooverIntegral, noseHooverFriction, thermostatWork; ///< by temperature group
+
+    EnergySums energies;
+    std::vector<FileMark> outputs; ///< the log first
+};
+
+/// Reads those of GROMACS 2019 to 2026, in single or double precision. `origin` names it in an InputError.
+Cpt decodeCpt(std::span<const std::byte> bytes, const std::string& origin);
+
+/// In the version of GROMACS 2019, which every later release reads.
+XdrEncoder encodeCpt(const Cpt& cpt);
+
+} // namespace halite

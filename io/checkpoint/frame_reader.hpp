@@ -1,0 +1,27 @@
+// The frames of a file, one after another.
+#pragma once
+
+#include "io/output/file_access.hpp"
+#include "io/output/trajectory.hpp"
+#include "io/output/xdr_decoder.hpp"
+
+namespace halite {
+
+/// Reads .xtc, .trr or .cpt, by the name. Every fault is an InputError.
+class FrameReader {
+public:
+    explicit FrameReader(const std::filesystem::path& path);
+
+    /// Nothing at the end. A last frame that is cut short, as a killed run leaves it, is the end too, unless it is
+    /// also the first.
+    std::optional<StoredFrame> next();
+    bool wasCutShort() const { return wasCutShort_; }
+
+private:
+    std::filesystem::path extension_;
+    MappedFile file_;
+    XdrDecoder in_;
+    bool isFirst_ = true, wasCutShort_ = false;
+};
+
+} // namespace halite

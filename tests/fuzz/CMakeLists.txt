@@ -1,0 +1,15 @@
+# halite_fuzzer(NAME LIBRARIES...) makes fuzz_NAME from NAME.cpp. Outside scripts/fuzz.sh's build it is only compiled.
+function(halite_fuzzer name)
+  if(HALITE_FUZZ)
+    add_executable(fuzz_${name} ${name}.cpp)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT ${name}.cpp)
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE ${ARGN})
+endfunction()
+
+halite_fuzzer(cpt halite_checkpoint)
+halite_fuzzer(tpr halite_input)
+halite_fuzzer(trr halite_output)
+halite_fuzzer(xtc halite_output)
