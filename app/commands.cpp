@@ -16,6 +16,7 @@ void writeEvaluation(const std::filesystem::path& path, const Model& model, cons
     nlohmann::ordered_json energies, forces = nlohmann::ordered_json::array();
     for (const EnergyKind kind : energyKindsOf(model)) energies[energyNames[int(kind)]] = evaluation.sums[kind];
     energies["Potential"] = evaluation.sums.potential();
+    for (const auto& [name, value] : namedGroupEnergies(model, evaluation.groupEnergies)) energies[name] = value;
     for (const Vec3& force : evaluation.forces) {
         if (!std::isfinite(force.x + force.y + force.z))
             throw RunError("the force on {} is not finite; it likely overlaps another",

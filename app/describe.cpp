@@ -25,14 +25,15 @@ std::string describeElectrostatics(const InteractionSettings& s)
     if (s.coulomb == CoulombKind::cutoff) return fmt::format("cut off at {:g} nm", s.coulombCutoff);
     if (s.coulomb == CoulombKind::reactionField)
         return fmt::format("reaction field beyond {:g} nm, epsilon-rf {:g}", s.coulombCutoff, s.epsilonRf);
-    return fmt::format("PME of order {} beyond {:g} nm, beta {:.4f}/nm", s.pmeOrder, s.coulombCutoff, ewaldBeta(s));
+    return fmt::format("PME of order {} beyond {:g} nm, beta {:.4f}/nm{}", s.pmeOrder, s.coulombCutoff, ewaldBeta(s),
+                       s.correctsForSlab ? ", corrected for a slab" : "");
 }
 
 std::string describeLennardJones(const InteractionSettings& s)
 {
     constexpr std::array tails{"", ", with a dispersion correction to the energy",
                                ", with a dispersion correction to energy and pressure"};
-    std::string text = fmt::format("cut off at {:g} nm", s.vdwCutoff);
+    std::string text = fmt::format("{} {:g} nm", s.hasLjMesh() ? "by PME beyond" : "cut off at", s.vdwCutoff);
     if (s.vdwModifier == VdwModifier::forceSwitch) text += fmt::format(", force switched from {:g} nm", s.vdwSwitch);
     if (s.vdwModifier == VdwModifier::potentialSwitch)
         text += fmt::format(", potential switched from {:g} nm", s.vdwSwitch);
@@ -57,9 +58,12 @@ std::string describeThermostat(const Settings& settings)
     std::vector<std::string> groups;
     groups.reserve(thermostat.groups.size());
     for (const TemperatureGroup& group : thermostat.groups)
-        groups.push_back(group.time < 0
-                             ? group.name + " free"
-                             : fmt::format("{} at {:g} K over {:g} ps", group.name, group.temperature, group.time));
+        groups.push_back(
+            group.time < 0
+                ? group.name + " free"
+                : fmt::format("{} {} over {:g} ps", group.name,
+                              group.annealing.empty() ? fmt::format("at {:g} K", group.temperature) : "annealed",
+                              group.time));
     if (isStochastic) return fmt::format("friction and noise at every step: {}", fmt::join(groups, ", "));
     constexpr std::array names{"", "v-rescale", "Berendsen", "Nose-Hoover"};
     return fmt::format("{} every {} steps: {}", names[int(thermostat.kind)], thermostat.interval,
@@ -69,13 +73,13 @@ std::string describeThermostat(const Settings& settings)
 std::string describeBarostat(const BarostatSettings& barostat)
 {
     if (barostat.kind == BarostatKind::none) return "none";
-    const std::string target =
-        barostat.shape == BarostatShape::isotropic
-            ? fmt::format("{:g} bar", barostat.pressure.x)
-            : fmt::format("{:g} bar in xy and {:g} bar in z", barostat.pressure.x, barostat.pressure.z);
+    const Tensor& p = barostat.pressure;
+    const std::array targets{fmt::format("{:g} bar", p.xx), fmt::format("{:g} bar in xy and {:g} bar in z", p.xx, p.zz),
+                             fmt::format("{:g}, {:g} and {:g} bar in x, y and z{}", p.xx, p.yy, p.zz,
+                                         barostat.shears() ? ", with shear," : "")};
     constexpr std::array names{"", "C-rescale", "Berendsen", "Parrinello-Rahman"};
-    return fmt::format("{} every {} steps: {} over {:g} ps", names[int(barostat.kind)], barostat.interval, target,
-                       barostat.time);
+    return fmt::format("{} every {} steps: {} over {:g} ps", names[int(barostat.kind)], barostat.interval,
+                       targets[int(barostat.shape)], barostat.time);
 }
 
 } // namespace
@@ -126,7 +130,7 @@ std::string describePlan(const RunPlan& plan, const Model& model, const Box& box
     std::string text = labelled("Pair list", fmt::format("{:.3f} nm every {} steps{}", list.outerRadius,
                                                          list.searchInterval, pruning)) +
                        labelled("", list.reason);
-    if (const InteractionSettings& s = model.settings.interactions; s.coulomb == CoulombKind::pme) {
+    if (const InteractionSettings& s = model.settings.interactions; s.hasMesh()) {
         const auto sizes = [](const Int3& mesh) { return fmt::format("{} x {} x {}", mesh.x, mesh.y, mesh.z); };
         text += labelled("PME mesh", sizes(plan.pmeMesh) +
                                          (plan.pmeMesh == s.pmeMesh
@@ -140,7 +144,7 @@ std::string describePlan(const RunPlan& plan, const Model& model, const Box& box
                                            model.topology.atomCount() / plan.domains.count())) +
            labelled("Halo",
                     fmt::format("{:.3f} nm wide, over {} link(s), staged through the host", plan.reach.haloWidth(),
-                                halfShellLinks(plan.domains, 0, box, plan.reach).size()));
+                                linksOf(Shell::half, plan.domains, 0, box, plan.reach).size()));
 }
 
 } // namespace halite

@@ -1,11 +1,11 @@
 #include "app/energy_terms.hpp"
 
 #include "core/units.hpp"
-#include "md/evaluation.hpp"
+#include "md/energy_names.hpp"
 
 namespace halite {
 
-EnergyTerms::EnergyTerms(const Model& model) : settings_(model.settings), kinds_(energyKindsOf(model)) {}
+EnergyTerms::EnergyTerms(const Model& model) : model_(model), settings_(model.settings), kinds_(energyKindsOf(model)) {}
 
 TermValues EnergyTerms::tabulate(const Observables& seen, const Box& box) const
 {
@@ -24,7 +24,13 @@ TermValues EnergyTerms::tabulate(const Observables& seen, const Box& box) const
     for (const EnergyKind kind : kinds_) add(energyNames[int(kind)], seen.forces[kind]);
     add("Potential", seen.forces.potential());
     table.logged = table.values.size();
-    if (settings_.integrator == IntegratorKind::steepestDescent) return table;
+    const auto addGroupEnergies = [&] {
+        for (const auto& [name, value] : namedGroupEnergies(model_, seen.groupEnergies)) add(name, value);
+    };
+    if (settings_.integrator == IntegratorKind::steepestDescent) {
+        addGroupEnergies();
+        return table;
+    }
     add("Kinetic En.", seen.kineticEnergy);
     add("Total Energy", total);
     if (settings_.integrator == IntegratorKind::leapFrog &&
@@ -35,20 +41,25 @@ TermValues EnergyTerms::tabulate(const Observables& seen, const Box& box) const
         add("Pres. DC", seen.dispersionPressure, "bar");
     add("Pressure", seen.pressure.trace() / 3, "bar");
     if (hasBarostat) {
-        add("Box-X", box.a.x, "nm"), add("Box-Y", box.b.y, "nm"), add("Box-Z", box.c.z, "nm");
+        if (settings_.barostat.shears()) {
+            add("Box-XX", box.a.x, "nm"), add("Box-YY", box.b.y, "nm"), add("Box-ZZ", box.c.z, "nm");
+            add("Box-YX", box.b.x, "nm"), add("Box-ZX", box.c.x, "nm"), add("Box-ZY", box.c.y, "nm");
+        } else {
+            add("Box-X", box.a.x, "nm"), add("Box-Y", box.b.y, "nm"), add("Box-Z", box.c.z, "nm");
+        }
         add("Volume", box.volume(), "nm^3");
         add("Density", seen.mass / box.volume() * kilogramsPerCubicMetre, "kg/m^3");
     }
     table.logged = table.values.size();
 
     if (hasBarostat) {
-        const Vec3d reference = settings_.barostat.pressure;
-        const double work = (reference.x + reference.y + reference.z) / 3 * box.volume() / barPerPressureUnit;
+        const double work = settings_.barostat.pressure.trace() / 3 * box.volume() / barPerPressureUnit;
         add("pV", work), add("Enthalpy", total + work);
     }
     addTensor("Vir-", seen.forces.virial, "kJ/mol");
     addTensor("Pres-", seen.pressure, "bar");
     add("#Surf*SurfTen", (seen.pressure.zz - (seen.pressure.xx + seen.pressure.yy) / 2) * box.c.z, "bar nm");
+    addGroupEnergies();
     for (std::size_t g = 0; g < settings_.thermostat.groups.size(); g++)
         add("T-" + settings_.thermostat.groups[g].name,
             g < seen.groupTemperatures.size() ? seen.groupTemperatures[g] : 0, "K");

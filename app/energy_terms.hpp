@@ -21,6 +21,7 @@ public:
     TermValues tabulate(const Observables& seen, const Box& box) const;
 
 private:
+    const Model& model_;
     const Settings& settings_;
     std::vector<EnergyKind> kinds_;
 };

@@ -59,7 +59,7 @@ void minimise(const Options& options, const Communicator& ranks, const Placement
         due.energies = true, due.velocities = false, due.log = due.log || isLast,
         due.structure = isLast && options.writeStructure;
         StepResult result{minimiser.step(), double(minimiser.step()), system.box,
-                          Observables{.forces = minimiser.sums()}};
+                          Observables{.forces = minimiser.sums(), .groupEnergies = minimiser.groupEnergies()}};
         if (due.request().positions) result.positions = minimiser.positions();
         if (due.forces) result.forces = minimiser.forces();
         ranks.onRoot([&] { files->record(result, due); });

@@ -55,6 +55,18 @@ void Communicator::sum(std::span<double> values) const
     MPI_Allreduce(MPI_IN_PLACE, values.data(), int(values.size()), MPI_DOUBLE, MPI_SUM, handle_->mpi);
 }
 
+void Communicator::sumParts(std::initializer_list<std::span<std::byte>> parts) const
+{
+    std::vector<double> values;
+    for (const std::span<std::byte> part : parts) {
+        values.resize(values.size() + part.size() / sizeof(double));
+        std::ranges::copy(part, std::as_writable_bytes(std::span(values)).last(part.size()).begin());
+    }
+    sum(values);
+    auto next = std::as_bytes(std::span(values)).begin();
+    for (const std::span<std::byte> part : parts) next = std::ranges::copy_n(next, std::ssize(part), part.begin()).in;
+}
+
 void Communicator::sum(std::span<float> values) const
 {
     MPI_Allreduce(MPI_IN_PLACE, values.data(), int(values.size()), MPI_FLOAT, MPI_SUM, handle_->mpi);

@@ -1,8 +1,6 @@
 // The ranks of a run, and what they do together. What communicates must be called by all of them.
 #pragma once
 
-#include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -47,13 +45,11 @@ public:
     void sum(std::span<double> values) const;
     void sum(std::span<float> values) const;
     std::int64_t sum(std::int64_t value) const;
-    /// For a struct that holds doubles alone.
-    template<class Sums>
-    Sums sumOfDoubles(const Sums& mine) const
+    /// Sums structs that hold doubles alone, and vectors of them, in place and with one message.
+    template<class... Sums>
+    void sumAll(Sums&... all) const
     {
-        auto values = std::bit_cast<std::array<double, sizeof(Sums) / sizeof(double)>>(mine);
-        sum(values);
-        return std::bit_cast<Sums>(values);
+        if (size_ > 1) sumParts({bytesOf(all)...});
     }
     void broadcast(std::vector<std::byte>& bytes, int from = 0) const;
 
@@ -88,7 +84,17 @@ private:
     friend class Exchange;
     struct Handle;
 
+    template<class T>
+    static std::span<std::byte> bytesOf(T& sums)
+    {
+        if constexpr (requires { sums.data(); })
+            return std::as_writable_bytes(std::span(sums));
+        else
+            return std::as_writable_bytes(std::span(&sums, 1));
+    }
+
     explicit Communicator(std::shared_ptr<const Handle> handle);
+    void sumParts(std::initializer_list<std::span<std::byte>> parts) const;
     std::vector<int> allCounts(int count) const;
     void gatherItems(const void* mine, void* all, const std::vector<int>& counts, int itemSize, bool toAll) const;
 

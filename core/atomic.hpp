@@ -19,9 +19,16 @@ HALITE_INLINE T add(T& target, std::type_identity_t<T> value)
 #endif
 }
 
-HALITE_INLINE void add(Vec3& target, const Vec3& value)
+/// Doubles on this grid are fixed-point numbers: adding them rounds nothing while the sum stays below 2^33.
+HALITE_INLINE double onGrid(double value)
 {
-    add(target.x, value.x), add(target.y, value.y), add(target.z, value.z);
+    return std::rint(value * 0x1p20) * 0x1p-20;
+}
+
+/// The sum is the same in any order.
+HALITE_INLINE void addExactly(double& target, double value)
+{
+    add(target, onGrid(value));
 }
 
 /// The target must be in global memory.

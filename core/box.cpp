@@ -13,9 +13,24 @@ Bounds boundsOf(const Box& box, const Vec3d& low, const Vec3d& high)
     return {least.as<float>(), most.as<float>()};
 }
 
-Box rectangularBox(double x, double y, double z)
+Box operator+(const Box& first, const Box& second)
 {
-    return {{x, 0, 0}, {0, y, 0}, {0, 0, z}};
+    return {first.a + second.a, first.b + second.b, first.c + second.c};
+}
+
+Box operator*(double factor, const Box& box)
+{
+    return {factor * box.a, factor * box.b, factor * box.c};
+}
+
+Box operator*(const Box& box, const Box& change)
+{
+    return {change.cartesian(box.a), change.cartesian(box.b), change.cartesian(box.c)};
+}
+
+Box inverse(const Box& box)
+{
+    return {box.fractional(identity.a), box.fractional(identity.b), box.fractional(identity.c)};
 }
 
 Vec3d faceDistances(const Box& box)

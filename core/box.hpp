@@ -5,11 +5,15 @@
 
 namespace halite {
 
-/// A triclinic box in GROMACS's form: a lies along x, and b in the xy plane.
+/// A triclinic box in GROMACS's form: a lies along x, and b in the xy plane. As a lower triangular matrix with those
+/// rows, it also stands for a change of the box: cartesian() applies it, and fractional() takes it back.
 template<class T>
 struct BasicBox {
     Vector3<T> a, b, c;
 
+    bool operator==(const BasicBox&) const = default;
+
+    HALITE_INLINE Vector3<T> diagonal() const { return {a.x, b.y, c.z}; }
     HALITE_INLINE T volume() const { return a.x * b.y * c.z; }
     HALITE_INLINE bool isRectangular() const { return b.x == 0 && c.x == 0 && c.y == 0; }
 
@@ -52,7 +56,18 @@ struct Bounds {
 /// Around the part of the box between two corners in fractional coordinates.
 Bounds boundsOf(const Box& box, const Vec3d& low, const Vec3d& high);
 
-Box rectangularBox(double x, double y, double z);
+constexpr Box rectangularBox(double x, double y, double z)
+{
+    return {{x, 0, 0}, {0, y, 0}, {0, 0, z}};
+}
+
+// The box as a matrix.
+
+inline constexpr Box identity = rectangularBox(1, 1, 1);
+Box operator+(const Box& first, const Box& second);
+Box operator*(double factor, const Box& box);
+Box operator*(const Box& box, const Box& change);
+Box inverse(const Box& box);
 
 /// The distances between opposite faces.
 Vec3d faceDistances(const Box& box);

@@ -17,6 +17,7 @@ enum class EnergyKind : std::uint8_t {
     dispersionCorrection,
     coulombShortRange,
     coulombReciprocal,
+    ljReciprocal,
     positionRestraint,
     flatBottomedRestraint,
 };
@@ -24,11 +25,11 @@ inline constexpr int energyKindCount = int(EnergyKind::flatBottomedRestraint) + 
 
 /// GROMACS's names.
 inline constexpr std::array<const char*, energyKindCount> energyNames{
-    "Bond",           "G96Bond",       "Morse",         "Harmonic Pot.",  "Restraint Pot.", "Angle",
-    "G96Angle",       "Restr. Angles", "U-B",           "Proper Dih.",    "Ryckaert-Bell.", "Restr. Dih.",
-    "CBT Dih.",       "Fourier Dih.",  "Improper Dih.", "Per. Imp. Dih.", "CMAP Dih.",      "Dih. Rest.",
-    "LJ-14",          "Coulomb-14",    "LJ (SR)",       "Disper. corr.",  "Coulomb (SR)",   "Coul. recip.",
-    "Position Rest.", "Flat-b. P-R."};
+    "Bond",         "G96Bond",   "Morse",          "Harmonic Pot.", "Restraint Pot.", "Dis. Rest.",
+    "Angle",        "G96Angle",  "Restr. Angles",  "U-B",           "Proper Dih.",    "Ryckaert-Bell.",
+    "Restr. Dih.",  "CBT Dih.",  "Fourier Dih.",   "Improper Dih.", "Per. Imp. Dih.", "CMAP Dih.",
+    "Dih. Rest.",   "LJ-14",     "Coulomb-14",     "LJ (SR)",       "Disper. corr.",  "Coulomb (SR)",
+    "Coul. recip.", "LJ recip.", "Position Rest.", "Flat-b. P-R."};
 
 enum class Output : std::uint8_t { forces, forcesAndSums };
 

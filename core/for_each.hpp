@@ -24,7 +24,7 @@ HALITE_INLINE void addAtomically(Sums& total, const DoublesOf<Sums>& values)
     auto* const target = reinterpret_cast<double*>(&total);
     HALITE_UNROLL
     for (std::size_t k = 0; k < values.size(); k++)
-        if (values[k] != 0) atomic::add(target[k], values[k]);
+        if (values[k] != 0) atomic::addExactly(target[k], values[k]);
 }
 
 #ifdef __CUDACC__
@@ -54,6 +54,13 @@ __global__ void __launch_bounds__(itemsPerBlock)
 
 } // namespace detail
 
+/// For a struct that holds doubles alone. The result is the same in any order.
+template<class Sums>
+void addAtomically(Sums& total, const Sums& part)
+{
+    detail::addAtomically(total, std::bit_cast<detail::DoublesOf<Sums>>(part));
+}
+
 /// Calls work(item) for each item, in no order.
 template<class Work>
 void forEach(const Launch& launch, Range items, const Work& work)
@@ -73,6 +80,7 @@ void forEach(const Launch& launch, Range items, const Work& work)
 }
 
 /// Calls work(item, sums) for each item, and adds what it adds to `sums` to `total`. Sums holds doubles alone.
+/// The result is the same in every run with as many threads.
 template<class Work, class Sums>
 void sumEach(const Launch& launch, Range items, const Work& work, std::span<Sums> total)
 {
@@ -93,8 +101,18 @@ void sumEach(const Launch& launch, Range items, const Work& work, std::span<Sums
         Sums sums{};
 #pragma omp for schedule(static) nowait
         for (int item = items.begin; item < items.end; item++) work(item, sums);
-        detail::addAtomically(total.front(), std::bit_cast<detail::DoublesOf<Sums>>(sums));
+        addAtomically(total.front(), sums);
     }
+}
+
+/// As sumEach(), or as forEach() if `total` is null.
+template<class Work, class Sums>
+void forEach(Launch& launch, Range items, const Work& work, Buffer<Sums>* total)
+{
+    if (total)
+        sumEach(launch, items, work, launch.accumulate(*total));
+    else
+        forEach(launch, items, work);
 }
 
 } // namespace halite

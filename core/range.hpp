@@ -2,6 +2,8 @@
 
 #include "core/portable.hpp"
 
+#include <span>
+
 namespace halite {
 
 /// The indices from begin up to, but not including, end.
@@ -18,6 +20,15 @@ struct Range {
         const long long length = size();
         return {begin + int(length * index / count), begin + int(length * (index + 1) / count)};
     }
+};
+
+/// Two arrays, indexed as one.
+template<class T>
+struct Joined {
+    std::span<T> first, second;
+
+    HALITE_INLINE int size() const { return int(first.size() + second.size()); }
+    HALITE_INLINE T& operator[](std::size_t k) const { return k < first.size() ? first[k] : second[k - first.size()]; }
 };
 
 HALITE_INLINE constexpr int divideUp(int value, int divisor)

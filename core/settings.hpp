@@ -1,7 +1,7 @@
 // How a system is to be run: the contents of an .mdp file, as far as Halite builds them.
 #pragma once
 
-#include "core/vec.hpp"
+#include "core/box.hpp"
 
 #include <cstdint>
 #include <string>
@@ -13,6 +13,9 @@ enum class CoulombKind : std::uint8_t { cutoff, reactionField, pme };
 enum class DispersionCorrection : std::uint8_t { none, energy, energyAndPressure };
 
 enum class VdwModifier : std::uint8_t { none, potentialShift, forceSwitch, potentialSwitch };
+
+/// With vdwtype = PME, the rule by which the mesh combines the C6 of two atoms.
+enum class LjMeshRule : std::uint8_t { noMesh, geometric, lorentzBerthelot };
 
 struct InteractionSettings {
     CoulombKind coulomb = CoulombKind::pme;
@@ -28,6 +31,12 @@ struct InteractionSettings {
     double vdwSwitch = 0; ///< rvdw-switch
     DispersionCorrection dispersionCorrection = DispersionCorrection::none;
     bool correctsRepulsion = false; ///< DispCorr = AllEner or AllEnerPres
+    bool correctsForSlab = false;   ///< ewald-geometry = 3dc
+    LjMeshRule ljMesh = LjMeshRule::noMesh;
+    double ljEwaldTolerance = 1e-3; ///< ewald-rtol-lj
+
+    bool hasLjMesh() const { return ljMesh != LjMeshRule::noMesh; }
+    bool hasMesh() const { return coulomb == CoulombKind::pme || hasLjMesh(); }
 };
 
 struct ListSettings {
@@ -37,11 +46,18 @@ struct ListSettings {
     double pressureTolerance = 0.5; ///< verlet-buffer-pressure-tolerance, bar; not positive: none
 };
 
+struct AnnealingPoint {
+    double time = 0, temperature = 0;
+};
+
 struct TemperatureGroup {
     std::string name;
     double degreesOfFreedom = 0;
     double temperature = 0; ///< ref-t
     double time = 0;        ///< tau-t; negative: not coupled
+    /// By time. If there are any, they replace ref-t.
+    std::vector<AnnealingPoint> annealing;
+    bool annealsPeriodically = false;
 };
 
 enum class ThermostatKind : std::uint8_t { none, vRescale, berendsen, noseHoover };
@@ -53,17 +69,19 @@ struct ThermostatSettings {
 };
 
 enum class BarostatKind : std::uint8_t { none, cRescale, berendsen, parrinelloRahman };
-enum class BarostatShape : std::uint8_t { isotropic, semiIsotropic };
+enum class BarostatShape : std::uint8_t { isotropic, semiIsotropic, anisotropic };
 
 struct BarostatSettings {
     BarostatKind kind = BarostatKind::none;
     BarostatShape shape = BarostatShape::isotropic;
-    int interval = 1;        ///< nstpcouple
-    double time = 1;         ///< tau-p
-    Vec3d pressure{};        ///< the diagonal of ref-p, bar
-    Vec3d compressibility{}; ///< its diagonal, 1/bar
-    double temperature = 0;  ///< the ensemble's, for the noise
-    Vec3d strainRate{};      ///< of the box at the start, for Parrinello-Rahman, 1/ps
+    int interval = 1;         ///< nstpcouple
+    double time = 1;          ///< tau-p
+    Tensor pressure{};        ///< ref-p, bar
+    Tensor compressibility{}; ///< 1/bar
+    double temperature = 0;   ///< the ensemble's, for the noise, unless the first temperature group is annealed
+    Box boxVelocity{};        ///< at the start, for Parrinello-Rahman, nm/ps
+
+    bool shears() const { return compressibility.xy != 0 || compressibility.xz != 0 || compressibility.yz != 0; }
 };
 
 /// An interval of 0 is never due.
@@ -113,6 +131,10 @@ struct Settings {
     ThermostatSettings thermostat;
     BarostatSettings barostat;
     OutputIntervals output;
+    std::vector<Int3> frozenAxes;          ///< by freeze group, 1 where it is frozen; empty if nothing is
+    std::vector<std::string> energyGroups; ///< their names, with "rest" if it has atoms; empty if there is but one
+
+    double timeAt(std::int64_t step) const { return timeAtStepZero + double(step) * timeStep; }
 };
 
 } // namespace halite

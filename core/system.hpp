@@ -37,6 +37,8 @@ struct System {
     std::vector<std::uint8_t> temperatureGroup; ///< of each atom; empty if all are in the first
     std::vector<std::uint8_t> comGroup;         ///< likewise; Settings::comGroupCount for an atom in none
     std::vector<int> compressedAtoms;           ///< the atoms of compressed-x-grps, sorted; empty if all
+    std::vector<std::uint8_t> freezeGroup;      ///< into Settings::frozenAxes; empty if all are in the first
+    std::vector<std::uint8_t> energyGroup;      ///< into Settings::energyGroups; likewise
 };
 
 } // namespace halite

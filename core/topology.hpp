@@ -30,6 +30,7 @@ enum class TermKind : std::uint8_t {
     morseBond,          ///< (length, depth, beta): depth (1 - exp(-beta (r - length)))^2
     harmonicPotential,  ///< as bond, but it is no chemical bond
     restraintPotential, ///< (low, up1, up2, k): harmonic below low and above up1, and linear above up2
+    distanceRestraint,  ///< as restraintPotential
     angle,              ///< (angle, k): k/2 (theta - angle)^2
     gromosAngle,        ///< (cosine, k): k/2 (cos theta - cosine)^2
     restrictedAngle,    ///< (angle, k): k/2 (cos theta - cos angle)^2 / sin^2 theta
@@ -75,11 +76,21 @@ struct Settle {
     float lengthHH = 0;
 };
 
-/// A massless site on a rigid water; see physics/virtual_sites.hpp.
+/// With u, v and w leading from a site's first atom to its others, and its parameters a, b and c, the site lies at:
+enum class SiteKind : std::uint8_t {
+    linear,        ///< a u + b v + ..., for any number of atoms
+    outOfPlane,    ///< a u + b v + c u x v
+    fixedDistance, ///< its last parameter along u, or u + a (v - u), or u + a (v - u) + b (w - u)
+    fixedAngle,    ///< a along u, and b along the part of v that is at right angles to u
+    alongNormal,   ///< c along (a v - u) x (b w - u)
+};
+
+/// A massless particle whose place follows from that of others, which may be sites too.
 struct VirtualSite {
+    SiteKind kind = SiteKind::linear;
     int site = 0;
-    std::array<int, 3> atoms{};
-    Vec3 weights{};
+    std::vector<int> atoms;
+    std::vector<float> parameters; ///< no more than atoms
 };
 
 /// Harmonic along each axis or, if flat-bottomed, in the distance from a point, a line or a plane.
@@ -148,6 +159,15 @@ struct Topology {
         for (const MoleculeBlock& block : blocks)
             for (int k = 0; k < block.count; k++, first += int(moleculeTypes[block.type].atoms.size()))
                 use(block.type, first);
+    }
+    /// The sum of value(atom) over all atoms.
+    template<class Value>
+    double sumOverAtoms(const Value& value) const
+    {
+        double sum = 0;
+        for (const MoleculeBlock& block : blocks)
+            for (const Atom& atom : moleculeTypes[block.type].atoms) sum += double(block.count) * value(atom);
+        return sum;
     }
     /// How many molecules of each type there are.
     std::vector<std::int64_t> moleculeCounts() const;

@@ -101,8 +101,10 @@ template<class T>
 struct Symmetric3 {
     T xx, yy, zz, xy, xz, yz;
 
+    HALITE_INLINE Vector3<T> diagonal() const { return {xx, yy, zz}; }
     HALITE_INLINE T trace() const { return xx + yy + zz; }
     HALITE_INLINE Symmetric3& operator+=(const Symmetric3& b) { return *this = *this + b; }
+    bool operator==(const Symmetric3&) const = default;
 
     template<class U>
     HALITE_INLINE Symmetric3<U> as() const
@@ -117,6 +119,12 @@ template<class T>
 HALITE_INLINE Symmetric3<T> operator+(const Symmetric3<T>& a, const Symmetric3<T>& b)
 {
     return {a.xx + b.xx, a.yy + b.yy, a.zz + b.zz, a.xy + b.xy, a.xz + b.xz, a.yz + b.yz};
+}
+
+template<class T>
+HALITE_INLINE Symmetric3<T> operator-(const Symmetric3<T>& a, const Symmetric3<T>& b)
+{
+    return a + T(-1) * b;
 }
 
 template<class T>

@@ -35,7 +35,7 @@ Bounds domainBounds(const DomainGrid& grid, int rank, const Box& box, Reach reac
     return boundsOf(box, grid.corner(cell) - margin, grid.corner(cell + Int3{1, 1, 1}) + margin);
 }
 
-std::vector<Link> halfShellLinks(const DomainGrid& grid, int rank, const Box& box, Reach reach)
+std::vector<Link> linksOf(Shell shell, const DomainGrid& grid, int rank, const Box& box, Reach reach)
 {
     // The atoms that are given may themselves stick out of their domain.
     const Vec3d widths = faceDistances(box);
@@ -45,17 +45,18 @@ std::vector<Link> halfShellLinks(const DomainGrid& grid, int rank, const Box& bo
 
     const Int3 here = grid.cellOf(rank);
     std::vector<Link> links;
-    for (int x = 0; x <= most.x; x++)
+    for (int x = -most.x; x <= most.x; x++)
         for (int y = -most.y; y <= most.y; y++)
             for (int z = -most.z; z <= most.z; z++) {
-                if (std::tuple(x, y, z) <= std::tuple(0, 0, 0)) continue;
                 const Int3 offset{x, y, z}, taker = here - offset;
                 const int giveTo = grid.rankOf(taker);
-                links.push_back({.takeFrom = grid.rankOf(here + offset),
-                                 .giveTo = giveTo,
-                                 .shift = grid.corner(grid.cellOf(giveTo) - taker).as<float>(),
-                                 .low = grid.corner(taker).as<float>(),
-                                 .high = grid.corner(taker + Int3{1, 1, 1}).as<float>()});
+                if (shell == Shell::half ? std::tuple(x, y, z) <= std::tuple(0, 0, 0) : giveTo == rank) continue;
+                links.push_back(
+                    {.takeFrom = grid.rankOf(here + offset),
+                     .giveTo = giveTo,
+                     .shift = shell == Shell::half ? grid.corner(grid.cellOf(giveTo) - taker).as<float>() : Vec3{},
+                     .low = grid.corner(taker).as<float>(),
+                     .high = grid.corner(taker + Int3{1, 1, 1}).as<float>()});
             }
     return links;
 }

@@ -4,6 +4,7 @@
 #include "core/box.hpp"
 #include "core/range.hpp"
 
+#include <cstdint>
 #include <vector>
 
 namespace halite {
@@ -42,7 +43,10 @@ struct Reach {
 /// Bounds that hold all of a rank's home atoms, or with `withHalo` its halo too.
 Bounds domainBounds(const DomainGrid& grid, int rank, const Box& box, Reach reach, bool withHalo);
 
-/// One direction of the half shell. A rank takes atoms from the domain that lies that way, and gives its own to the
+/// Pairs need the domains on one side, each in its own image. Guests come from all sides and are not shifted.
+enum class Shell : std::uint8_t { half, whole };
+
+/// One direction of a shell. A rank takes atoms from the domain that lies that way, and gives its own to the
 /// domain that lies the other way. Either may be more than one cell off, or be the rank itself in another image.
 struct Link {
     int takeFrom, giveTo;
@@ -51,6 +55,6 @@ struct Link {
 };
 
 /// In the same order of directions on every rank.
-std::vector<Link> halfShellLinks(const DomainGrid& grid, int rank, const Box& box, Reach reach);
+std::vector<Link> linksOf(Shell shell, const DomainGrid& grid, int rank, const Box& box, Reach reach);
 
 } // namespace halite

@@ -3,7 +3,7 @@
 
 #include "comm/staged_transport.hpp"
 #include "core/atoms.hpp"
-#include "core/sort_scan.hpp"
+#include "core/listing.hpp"
 #include "domdec/domain_grid.hpp"
 
 namespace halite {
@@ -16,7 +16,9 @@ struct alignas(8) HaloEntry {
 /// Everything but addReturnedForces() works in the stream given at construction. Messages go in one hop.
 class Halo {
 public:
-    Halo(const Communicator& ranks, DomainGrid grid, Stream& stream);
+    /// `isGiven` says which kinds of atom it carries; empty is all.
+    Halo(const Communicator& ranks, DomainGrid grid, Stream& stream, Shell shell = Shell::half,
+         const std::vector<std::uint8_t>& isGiven = {});
 
     /// Chooses the atoms that each link carries, and brings in the halo's identities and positions.
     void plan(const Buffer<Vec3>& homePositions, const Buffer<AtomIdentity>& homeIdentities, const Box& box,
@@ -39,22 +41,20 @@ public:
     void addReturnedForces(Stream& stream, Buffer<Vec3>& homeForces) const;
 
 private:
-    /// Returns the number of entries for each link.
-    std::vector<int> chooseEntries(const Buffer<Vec3>& homePositions, const Box& box, double width);
-    void planMessages(const std::vector<Link>& links, const std::vector<int>& given);
+    void planMessages(const std::vector<Link>& links, const std::vector<int>& linkStarts);
 
     Communicator ranks_;
     DomainGrid grid_;
     Stream* stream_;
+    Shell shell_;
+    Buffer<std::uint8_t> isGiven_;
     Buffer<Link> links_;
-    Buffer<HaloEntry> entries_; ///< by link
-    Buffer<int> atomsByPlace_, linkStarts_;
+    Listing<HaloEntry> entries_; ///< by link
+    Sorter entriesByAtom_;
     Buffer<Vec3> packedPositions_, positions_, forces_, returnedForces_;
     Buffer<AtomIdentity> packedIdentities_, identities_;
     StagedTransport<AtomIdentity> identityTransport_;
     StagedTransport<Vec3> positionTransport_, forceTransport_;
-    Sorter sorter_;
-    Scanner scanner_;
 };
 
 } // namespace halite

@@ -1,6 +1,6 @@
 #include "domdec/home_atoms.hpp"
 
-#include "core/for_each.hpp"
+#include <limits>
 
 namespace halite {
 namespace {
@@ -60,13 +60,25 @@ struct PackRecords {
     }
 };
 
-struct JoinedRecords {
-    std::span<const AtomRecord> staying, arrived;
+using JoinedRecords = Joined<const AtomRecord>;
 
-    HALITE_INLINE const AtomRecord& operator[](std::size_t k) const
+struct KeyByFirstId {
+    JoinedRecords records;
+    std::span<const GroupMember> members;
+    std::span<std::uint32_t> keys;
+
+    HALITE_INLINE void operator()(int atom) const
     {
-        return k < staying.size() ? staying[k] : arrived[k - staying.size()];
+        keys[atom] = records[atom - members[records[atom].identity.kind].place].identity.id;
     }
+};
+
+struct JoinRecords {
+    JoinedRecords records;
+    std::span<const int> order;
+    std::span<AtomRecord> joined;
+
+    HALITE_INLINE void operator()(int atom) const { joined[atom] = records[order[atom]]; }
 };
 
 /// A group's atoms share a key, so the stable sort keeps them together and in order.
@@ -100,21 +112,14 @@ struct UnpackRecords {
     }
 };
 
-struct CountGroups {
+struct FindGroupStart {
     std::span<const GroupMember> members;
     std::span<const AtomIdentity> identities;
-    std::span<int> counts;
 
-    HALITE_INLINE void operator()(int atom) const { counts[atom] = members[identities[atom].kind].place == 0; }
-};
-
-struct ListGroups {
-    std::span<const int> groupsBefore;
-    std::span<int> groupStarts;
-
-    HALITE_INLINE void operator()(int atom) const
+    template<class Use>
+    HALITE_INLINE void operator()(int atom, const Use& use) const
     {
-        if (groupsBefore[atom + 1] > groupsBefore[atom]) groupStarts[groupsBefore[atom]] = atom;
+        if (members[identities[atom].kind].place == 0) use(atom);
     }
 };
 
@@ -136,15 +141,15 @@ constexpr TransportNames migrationNames{.outgoing = "leaving atoms on the host",
 } // namespace
 
 HomeAtoms::HomeAtoms(const Communicator& ranks, DomainGrid grid, Stream& stream,
-                     const std::vector<GroupMember>& members, const std::vector<AtomRecord>& atoms)
+                     const std::vector<GroupMember>& members, const std::vector<AtomRecord>& atoms, bool forgetsOrder)
     : ranks_(ranks), grid_(grid), stream_(&stream), members_(uploaded(stream, "group members", members)),
       positions_(uploaded(stream, "home positions", fieldOf(atoms, &AtomRecord::position))),
       velocities_(uploaded(stream, "velocities", fieldOf(atoms, &AtomRecord::velocity))),
       identities_(uploaded(stream, "home identities", fieldOf(atoms, &AtomRecord::identity))),
-      groupStarts_(stream.device(), "group starts"), ownerStarts_(stream.device(), "owner starts"),
+      groupStarts_(stream, "group starts", "search: arrange atoms"), ownerStarts_(stream.device(), "owner starts"),
       staying_(stream.device(), "staying atoms"), leaving_(stream.device(), "leaving atoms"),
       arrived_(stream.device(), "arrived atoms"), transport_(ranks, Exchange::Tag::migration, stream, migrationNames),
-      sorter_(stream.device()), scanner_(stream.device())
+      sorter_(stream.device()), forgetsOrder_(forgetsOrder)
 {
     HALITE_ASSERT(grid.count() == ranks.size());
     findGroups();
@@ -154,6 +159,7 @@ void HomeAtoms::repartition(const Box& box)
 {
     sortByOwner(box.as<float>());
     migrate(box.as<float>());
+    if (forgetsOrder_) orderById();
     arrange(box);
     findGroups();
 }
@@ -192,6 +198,30 @@ void HomeAtoms::migrate(const BoxF& box)
     transport_.finish(arrived_);
 }
 
+void HomeAtoms::orderById()
+{
+    const Range atoms{0, staying_.count() + arrived_.count()};
+    sorter_.keys().resize(atoms.size());
+    {
+        Launch launch(*stream_, "search: arrange atoms");
+        forEach(launch, atoms,
+                KeyByFirstId{{launch.read(staying_), launch.read(arrived_)},
+                             launch.read(members_),
+                             launch.write(sorter_.keys())});
+    }
+    sorter_.sort(*stream_, std::numeric_limits<int>::max());
+    leaving_.resize(atoms.size()); // it is free until the next migration
+    {
+        Launch launch(*stream_, "search: arrange atoms");
+        forEach(launch, atoms,
+                JoinRecords{{launch.read(staying_), launch.read(arrived_)},
+                            launch.read(sorter_.order()),
+                            launch.write(leaving_)});
+    }
+    std::swap(staying_, leaving_);
+    arrived_.resize(0);
+}
+
 void HomeAtoms::arrange(const Box& box)
 {
     // The order serves the caches alone, so the bins need only be about as wide as an atom's reach.
@@ -228,14 +258,8 @@ void HomeAtoms::arrange(const Box& box)
 
 void HomeAtoms::findGroups()
 {
-    {
-        Launch launch(*stream_, "search: arrange atoms");
-        forEach(launch, {0, count()},
-                CountGroups{launch.read(members_), launch.read(identities_), launch.write(scanner_.counts(count()))});
-    }
-    groupStarts_.resize(scanner_.scan(*stream_));
-    Launch launch(*stream_, "search: arrange atoms");
-    forEach(launch, {0, count()}, ListGroups{launch.read(scanner_.starts()), launch.write(groupStarts_)});
+    groupStarts_.fill(count(),
+                      [&](Launch& launch) { return FindGroupStart{launch.read(members_), launch.read(identities_)}; });
 }
 
 std::vector<Vec3> HomeAtoms::gather(const Buffer<Vec3>& values) const

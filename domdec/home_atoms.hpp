@@ -3,7 +3,7 @@
 
 #include "comm/staged_transport.hpp"
 #include "core/atoms.hpp"
-#include "core/sort_scan.hpp"
+#include "core/listing.hpp"
 #include "domdec/domain_grid.hpp"
 
 namespace halite {
@@ -24,15 +24,17 @@ inline constexpr int groupShapeCount = 8;
 class HomeAtoms {
 public:
     /// `atoms` is any share of whole groups; the first repartition() brings them to their owners.
-    /// `members` is indexed by the kind of atom.
+    /// `members` is indexed by the kind of atom. With `forgetsOrder`, the atoms' order depends on their positions
+    /// alone.
     HomeAtoms(const Communicator& ranks, DomainGrid grid, Stream& stream, const std::vector<GroupMember>& members,
-              const std::vector<AtomRecord>& atoms);
+              const std::vector<AtomRecord>& atoms, bool forgetsOrder = false);
 
     /// Puts groups back in the box, sends those that have left the domain to their new owners, and orders the rest
     /// by shape and place.
     void repartition(const Box& box);
 
     Stream& stream() const { return *stream_; }
+    const Communicator& ranks() const { return ranks_; }
     const DomainGrid& grid() const { return grid_; }
     int count() const { return positions_.count(); }
     int groupCount() const { return groupStarts_.count(); }
@@ -42,7 +44,7 @@ public:
     const Buffer<Vec3>& positions() const { return positions_; }
     const Buffer<Vec3>& velocities() const { return velocities_; }
     const Buffer<AtomIdentity>& identities() const { return identities_; }
-    const Buffer<int>& groupStarts() const { return groupStarts_; }
+    const Buffer<int>& groupStarts() const { return groupStarts_.values(); }
 
     /// One value for each home atom of every rank, in input order. Only the root gets them.
     std::vector<Vec3> gather(const Buffer<Vec3>& values) const;
@@ -50,6 +52,7 @@ public:
 private:
     void sortByOwner(const BoxF& box);
     void migrate(const BoxF& box);
+    void orderById();
     void arrange(const Box& box);
     void findGroups();
 
@@ -59,11 +62,12 @@ private:
     Buffer<GroupMember> members_;
     Buffer<Vec3> positions_, velocities_;
     Buffer<AtomIdentity> identities_;
-    Buffer<int> groupStarts_, ownerStarts_;
+    Listing<int> groupStarts_;
+    Buffer<int> ownerStarts_;
     Buffer<AtomRecord> staying_, leaving_, arrived_;
     StagedTransport<AtomRecord> transport_;
     Sorter sorter_;
-    Scanner scanner_;
+    bool forgetsOrder_;
 };
 
 } // namespace halite

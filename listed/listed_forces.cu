@@ -1,21 +1,19 @@
 #include "listed/listed_forces.hpp"
 
-#include "core/for_each.hpp"
 #include "physics/listed_terms.hpp"
 
 namespace halite {
-namespace {
 
-struct ComputeTerm {
+struct ListedForces::Evaluator {
     BoxF box;
     float coulomb14Scale;
     CorrectionMapsView maps;
     std::span<const AssignedTerm> terms;
     std::span<const TermTemplate> templates;
     std::span<const Float4> xq;
-    std::span<Float4> forces;
 
     struct Computed {
+        AssignedTerm term;
         TermKind kind;
         TermVectors<float> x; ///< from the first atom
         TermResult<float> result;
@@ -25,33 +23,59 @@ struct ComputeTerm {
     {
         const AssignedTerm term = terms[index];
         const TermTemplate& source = templates[term.source];
-        const int atoms = atomCountOf(source.kind);
         const Float4 first = loadConstant(xq[term.slots[0]]), second = loadConstant(xq[term.slots[1]]);
-        Computed c{source.kind};
+        Computed c{term, source.kind};
         // Each atom is taken at the image nearest to the one before, since the whole term may exceed half the box.
         Vec3 previous = first.xyz();
         HALITE_UNROLL
         for (int k = 1; k < mostAtomsInTerm; k++) {
-            if (k >= atoms) continue;
+            if (k >= atomCountOf(c.kind)) continue;
             const Vec3 position = loadConstant(xq[term.slots[k]]).xyz();
             c.x[k] = c.x[k - 1] + box.nearestImage(position - previous);
             previous = position;
         }
         c.result = listedTerm(c.kind, source.parameters, c.x, coulomb14Scale * first.w * second.w, maps);
+        return c;
+    }
+};
+
+namespace {
+
+struct AddTerm {
+    ListedForces::Evaluator evaluate;
+    ForceAdder addForce;
+
+    HALITE_INLINE auto operator()(int index) const
+    {
+        const auto c = evaluate(index);
         HALITE_UNROLL
         for (int k = 0; k < mostAtomsInTerm; k++)
-            if (k < atoms) atomic::add(forces[term.slots[k]], c.result.forces[k]);
+            if (k < atomCountOf(c.kind)) addForce(c.term.slots[k], c.result.forces[k]);
         return c;
     }
 
     HALITE_INLINE void operator()(int index, ForceSums& sums) const
     {
-        const Computed c = (*this)(index);
+        const auto c = (*this)(index);
         sums.energies[int(c.kind)] += c.result.energy;
         sums[EnergyKind::coulomb14] += c.result.coulombEnergy;
         const auto& f = c.result.forces;
         sums.virial += (-0.5F * (outer(c.x[1], f[1]) + outer(c.x[2], f[2]) + outer(c.x[3], f[3]) + outer(c.x[4], f[4])))
                            .as<double>();
+    }
+};
+
+struct AddPairToGroups {
+    ListedForces::Evaluator evaluate;
+    std::span<const AtomIdentity> identities;
+    GroupEnergiesView groups;
+
+    HALITE_INLINE void operator()(int index) const
+    {
+        if (evaluate.templates[evaluate.terms[index].source].kind != TermKind::pair14) return;
+        const auto c = evaluate(index);
+        GroupPairEnergies& sums = groups.between(identities[c.term.slots[0]], identities[c.term.slots[1]]);
+        atomic::addExactly(sums.coulomb14, c.result.coulombEnergy), atomic::addExactly(sums.lj14, c.result.energy);
     }
 };
 
@@ -72,24 +96,37 @@ int ListedForces::assign(const SlottedAtoms& atoms, const Box& box, const Int3& 
     return assignment_.terms().count();
 }
 
+ListedForces::Evaluator ListedForces::evaluator(Launch& launch, Locality locality, const Box& box,
+                                                const SlottedAtoms& atoms) const
+{
+    return {box.as<float>(),
+            coulomb14Scale_,
+            CorrectionMapsView{mapSide_, launch.read(mapPoints_)},
+            launch.read(assignment_.terms()),
+            launch.read(assignment_.templates()),
+            launch.read(atoms.xq, atoms.reach(locality))};
+}
+
 void ListedForces::addForces(Stream& stream, Locality locality, const Box& box, SlottedAtoms& atoms,
                              Buffer<ForceSums>* sums) const
 {
     if (locality == Locality::local) restraints_.addForces(stream, box, atoms, sums);
-    const Range terms = assignment_.rangeOf(locality), reach = atoms.reach(locality);
+    const Range terms = assignment_.rangeOf(locality);
     if (terms.empty()) return;
     Launch launch(stream, sums ? "listed forces with energies" : "listed forces");
-    const ComputeTerm compute{box.as<float>(),
-                              coulomb14Scale_,
-                              CorrectionMapsView{mapSide_, launch.read(mapPoints_)},
-                              launch.read(assignment_.terms()),
-                              launch.read(assignment_.templates()),
-                              launch.read(atoms.xq, reach),
-                              launch.accumulate(atoms.forces, reach)};
-    if (sums)
-        sumEach(launch, terms, compute, launch.accumulate(*sums));
-    else
-        forEach(launch, terms, compute);
+    forEach(launch, terms, AddTerm{evaluator(launch, locality, box, atoms), atoms.adder(launch, atoms.reach(locality))},
+            sums);
+}
+
+void ListedForces::addGroupEnergies(Stream& stream, Locality locality, const Box& box, const SlottedAtoms& atoms,
+                                    GroupEnergies& energies) const
+{
+    const Range terms = assignment_.rangeOf(locality);
+    if (terms.empty()) return;
+    Launch launch(stream, "energy groups");
+    forEach(launch, terms,
+            AddPairToGroups{evaluator(launch, locality, box, atoms), launch.read(atoms.identities),
+                            energies.accumulate(launch)});
 }
 
 } // namespace halite

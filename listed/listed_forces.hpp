@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/energies.hpp"
+#include "core/group_energies.hpp"
 #include "listed/position_restraints.hpp"
 #include "listed/term_assignment.hpp"
 
@@ -19,8 +20,15 @@ public:
     /// Adds to the slots' forces and, unless it is null, to `sums`.
     void addForces(Stream& stream, Locality locality, const Box& box, SlottedAtoms& atoms,
                    Buffer<ForceSums>* sums) const;
+    /// Adds the energies of the 1-4 pairs.
+    void addGroupEnergies(Stream& stream, Locality locality, const Box& box, const SlottedAtoms& atoms,
+                          GroupEnergies& energies) const;
+
+    struct Evaluator;
 
 private:
+    Evaluator evaluator(Launch& launch, Locality locality, const Box& box, const SlottedAtoms& atoms) const;
+
     TermAssignment assignment_;
     PositionRestraints restraints_;
     float coulomb14Scale_;

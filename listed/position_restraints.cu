@@ -13,7 +13,7 @@ struct Restrain {
     std::span<const RestraintAnchor> anchors;
     std::span<const AtomIdentity> identities;
     std::span<const Float4> xq;
-    std::span<Float4> forces;
+    ForceAdder addForce;
 
     template<class... Sums>
     HALITE_INLINE void operator()(int slot, Sums&... sums) const
@@ -24,7 +24,7 @@ struct Restrain {
             const RestraintAnchor& anchor = anchors[lowerBound(anchoredIds, Range{0, int(anchors.size())}, atom.id)];
             const Vec3 offset = box.nearestImage(xq[slot].xyz() - (box.cartesian(anchor.scaled) + anchor.fixed));
             const RestraintResult<float> result = positionRestraint(restraints[k], offset);
-            atomic::add(forces[slot], result.force);
+            addForce(slot, result.force);
             (book(restraints[k], result, offset + anchor.fixed, sums), ...);
         }
     }
@@ -67,18 +67,10 @@ void PositionRestraints::addForces(Stream& stream, const Box& box, SlottedAtoms&
     const Range slots = atoms.slots.local;
     if (anchors_.size() == 0 || slots.empty()) return;
     Launch launch(stream, "position restraints");
-    const Restrain restrain{box.as<float>(),
-                            launch.read(restraints_),
-                            launch.read(starts_),
-                            launch.read(anchoredIds_),
-                            launch.read(anchors_),
-                            launch.read(atoms.identities),
-                            launch.read(atoms.xq, slots),
-                            launch.accumulate(atoms.forces, slots)};
-    if (sums)
-        sumEach(launch, slots, restrain, launch.accumulate(*sums));
-    else
-        forEach(launch, slots, restrain);
+    const Restrain restrain{
+        box.as<float>(),       launch.read(restraints_),      launch.read(starts_),         launch.read(anchoredIds_),
+        launch.read(anchors_), launch.read(atoms.identities), launch.read(atoms.xq, slots), atoms.adder(launch, slots)};
+    forEach(launch, slots, restrain, sums);
 }
 
 } // namespace halite

@@ -1,8 +1,8 @@
 // Which rank computes which listed term. docs/architecture.md shows why each term is found exactly once.
 #pragma once
 
-#include "core/atoms.hpp"
-#include "core/sort_scan.hpp"
+#include "core/id_table.hpp"
+#include "core/listing.hpp"
 
 namespace halite {
 
@@ -27,21 +27,15 @@ public:
 
     const Buffer<TermTemplate>& templates() const { return templates_; }
     /// By locality, and then by kind.
-    const Buffer<AssignedTerm>& terms() const { return terms_; }
+    const Buffer<AssignedTerm>& terms() const { return terms_.values(); }
     Range rangeOf(Locality locality) const { return ranges_[locality]; }
 
 private:
-    void fillSlotTable(const SlottedAtoms& atoms);
-
-    Stream* stream_;
     Buffer<TermTemplate> templates_;
-    Buffer<int> templateStarts_;     ///< by kind of atom
-    Buffer<std::uint8_t> isInATerm_; ///< likewise
-    Buffer<int> slotTable_, keyStarts_;
-    Buffer<AssignedTerm> found_, terms_;
+    Buffer<int> templateStarts_; ///< by kind of atom
+    IdTable slots_;
+    Listing<AssignedTerm> terms_;
     PerLocality<Range> ranges_{};
-    Sorter sorter_;
-    Scanner scanner_;
 };
 
 } // namespace halite

@@ -1,10 +1,10 @@
 #include "md/constraint_groups.hpp"
 
 #include "core/error.hpp"
+#include "md/site_table.hpp"
 
 #include <algorithm>
 #include <limits>
-#include <set>
 
 namespace halite {
 namespace {
@@ -15,13 +15,14 @@ static_assert(waterShapeNumber < groupShapeCount);
 /// Finds the groups of one molecule type.
 class GroupFinder {
 public:
-    GroupFinder(const MoleculeType& molecule, const std::string& origin)
-        : molecule_(molecule), origin_(origin), ties_(molecule.atoms.size()), isTaken_(molecule.atoms.size())
+    /// The ties of `network` are by kind, from `firstKind` on.
+    GroupFinder(const MoleculeType& molecule, const std::string& origin, const TieTable& network, int firstKind)
+        : molecule_(molecule), origin_(origin), ties_(tiesOf(molecule)), isTaken_(molecule.atoms.size())
     {
-        for (const Constraint& c : molecule.constraints)
-            ties_[c.atoms[0]].push_back({c.atoms[1], c.length}), ties_[c.atoms[1]].push_back({c.atoms[0], c.length});
         for (const Settle& settle : molecule.settles) addWater(settle);
-        for (const VirtualSite& site : molecule.sites) isTaken_[site.site] = true;
+        for (const VirtualSite& site : molecule.sites) addSite(site);
+        for (int atom = 0; atom < int(molecule.atoms.size()); atom++)
+            if (network.isNetworked(firstKind + atom)) ties_[atom].clear();
         for (int atom = 0; atom < int(molecule.atoms.size()); atom++)
             if (!isTaken_[atom] && !isLeaf(atom)) addStar(atom);
     }
@@ -30,16 +31,11 @@ public:
     std::vector<GroupRule> rules;
 
 private:
-    struct Tie {
-        int atom;
-        float length;
-    };
-
     /// Of two atoms that are tied to each other alone, the heavier leads.
     bool isLeaf(int atom) const
     {
         if (ties_[atom].size() != 1) return false;
-        const int other = ties_[atom].front().atom;
+        const int other = atom + ties_[atom].front().offset;
         return ties_[other].size() > 1 ||
                std::pair(molecule_.atoms[other].mass, atom) > std::pair(molecule_.atoms[atom].mass, other);
     }
@@ -64,19 +60,28 @@ private:
                                         molecule_.atoms[first].mass)});
     }
 
+    void addSite(const VirtualSite& site)
+    {
+        if (isTaken_[site.site] || !ties_[site.site].empty()) refuse(site.site, "is a virtual site and is constrained");
+        isTaken_[site.site] = true;
+        if (!ridesOnWater(molecule_, site)) {
+            groups.push_back({site.site}), rules.emplace_back();
+            return;
+        }
+        std::vector<int>& water = *std::ranges::find_if(
+            groups, [&](const std::vector<int>& group) { return std::ranges::count(group, site.atoms[0]) > 0; });
+        if (water.size() > std::numeric_limits<std::uint8_t>::max())
+            refuse(site.site, "is one of over 250 sites of a water");
+        water.push_back(site.site);
+    }
+
     void addStar(int centre)
     {
-        if (ties_[centre].size() >= largestGroup)
-            refuse(centre, "has more than four constraints, which Halite does not support");
         std::vector<int> group{centre};
         GroupRule rule;
         for (const Tie& tie : ties_[centre]) {
-            if (!isLeaf(tie.atom))
-                refuse(centre,
-                       "is in a chain or ring of constraints, as from constraints = all-bonds or h-angles, which "
-                       "Halite does not support; use constraints = h-bonds");
             rule.length[group.size()] = tie.length;
-            group.push_back(tie.atom);
+            group.push_back(centre + tie.offset);
         }
         add(group, rule);
     }
@@ -108,20 +113,7 @@ MoleculeType loosened(const MoleculeType& molecule)
     return loose;
 }
 
-CouplingClass classOf(const System& system, int atom)
-{
-    return {system.temperatureGroup.empty() ? 0 : system.temperatureGroup[atom],
-            system.comGroup.empty() ? 0 : system.comGroup[atom]};
-}
-
 } // namespace
-
-std::vector<CouplingClass> couplingClassesOf(const System& system)
-{
-    std::set<CouplingClass> classes;
-    for (int atom = 0; atom < int(system.positions.size()); atom++) classes.insert(classOf(system, atom));
-    return {classes.begin(), classes.end()};
-}
 
 ConstraintGroups ConstraintGroups::none(const Model& model)
 {
@@ -130,81 +122,45 @@ ConstraintGroups ConstraintGroups::none(const Model& model)
     return result;
 }
 
-ConstraintGroups ConstraintGroups::of(const Model& model)
+ConstraintGroups ConstraintGroups::of(const Model& model, const TieTable& network)
 {
     ConstraintGroups result;
     const auto counts = model.topology.moleculeCounts();
     for (std::size_t type = 0; type < counts.size(); type++) {
         const MoleculeType& molecule = model.topology.moleculeTypes[type];
-        result.add(counts[type] > 0 ? molecule : loosened(molecule), model.origin);
+        result.add(counts[type] > 0 ? molecule : loosened(molecule), model.origin, network);
     }
     return result;
 }
 
-void ConstraintGroups::add(const MoleculeType& molecule, const std::string& origin)
+void ConstraintGroups::add(const MoleculeType& molecule, const std::string& origin, const TieTable& network)
 {
-    GroupFinder found(molecule, origin);
-    const std::size_t first = members_.size();
-    members_.resize(first + molecule.atoms.size()), rules_.resize(members_.size()), sites_.resize(members_.size());
-    std::vector<int> groupOf(molecule.atoms.size());
-    for (int g = 0; g < int(found.groups.size()); g++) {
+    const int first = int(members_.size());
+    GroupFinder found(molecule, origin, network, first);
+    members_.resize(first + molecule.atoms.size()), rules_.resize(members_.size());
+    for (std::size_t g = 0; g < found.groups.size(); g++) {
         const GroupRule& rule = rules_[first + found.groups[g].front()] = found.rules[g];
-        for (int place = 0; const int atom : found.groups[g]) {
+        for (int place = 0; const int atom : found.groups[g])
             members_[first + atom] = {std::uint8_t(place++),
                                       std::uint8_t(rule.isRigidWater ? waterShapeNumber : rule.size)};
-            groupOf[atom] = g;
-        }
-    }
-    for (const VirtualSite& site : molecule.sites) {
-        Group& group = found.groups[groupOf[site.atoms[0]]];
-        const int place = int(group.size());
-        if (place > std::numeric_limits<std::uint8_t>::max())
-            throw InputError(origin, "a water of {} has over 250 virtual sites", molecule.name);
-        group.push_back(site.site);
-        members_[first + site.site] = {std::uint8_t(place), waterShapeNumber};
-        SiteRule& rule = sites_[first + site.site] = {.isSite = true, .weights = site.weights};
-        for (int k = 0; k < 3; k++) rule.offsets[k] = members_[first + site.atoms[k]].place - place;
     }
     groups_.push_back(std::move(found.groups));
-    firstKind_.push_back(int(first));
+    firstKind_.push_back(first);
 }
 
-double ConstraintGroups::radius(const System& system) const
+double ConstraintGroups::radius(const Topology& topology, const Box& box, std::span<const Vec3> positions) const
 {
     float longest = 0;
     for (const GroupRule& rule : rules_) longest = std::max(longest, std::ranges::max(rule.length));
-    const BoxF box = system.box.as<float>();
-    system.model.topology.forEachMolecule([&](int type, int first) {
+    const BoxF cell = box.as<float>();
+    topology.forEachMolecule([&](int type, int first) {
         for (const Group& group : groups_[type])
             for (std::size_t k = 1; k < group.size(); k++)
-                longest = std::max(longest, norm(box.nearestImage(system.positions[first + group[k]] -
-                                                                  system.positions[first + group[0]])));
+                longest = std::max(longest,
+                                   norm(cell.nearestImage(positions[first + group[k]] - positions[first + group[0]])));
     });
     // Constraints are met only so well, and a barostat stretches them until the next step.
     return 1.05 * longest + 1e-3;
-}
-
-std::vector<AtomRecord> ConstraintGroups::share(const System& system, const std::vector<CouplingClass>& classes,
-                                                const Communicator& ranks) const
-{
-    const Range atoms = Range{0, int(system.positions.size())}.piece(ranks.rank(), ranks.size());
-    std::vector<AtomRecord> records;
-    records.reserve(atoms.size());
-    system.model.topology.forEachMolecule([&](int type, int first) {
-        if (first < atoms.begin || first >= atoms.end) return;
-        for (const Group& group : groups_[type]) {
-            const Vec3d lead = system.positions[first + group.front()].as<double>();
-            for (const int atom : group) {
-                const int id = first + atom;
-                const Vec3d whole = lead + system.box.nearestImage(system.positions[id].as<double>() - lead);
-                const auto couplingClass =
-                    unsigned(std::ranges::lower_bound(classes, classOf(system, id)) - classes.begin());
-                records.push_back(
-                    {whole.as<float>(), system.velocities[id], {id, unsigned(firstKind_[type] + atom), couplingClass}});
-            }
-        }
-    });
-    return records;
 }
 
 } // namespace halite

@@ -1,67 +1,55 @@
-// Atoms that constraints tie together. Each group is updated by one thread, with no messages.
+// Atoms that move and migrate together. Each group is updated by one thread, with no messages.
 #pragma once
 
 #include "core/system.hpp"
 #include "domdec/home_atoms.hpp"
+#include "md/tie_table.hpp"
 #include "physics/constraints.hpp"
 
 namespace halite {
 
-/// A heavy atom and four hydrogens.
-inline constexpr int largestGroup = 5;
-
 /// How to move a group: a lone atom, a rigid water, or a star with a constraint from its first atom to each other one.
+/// A virtual site does not count, whether it follows the atoms of a water or is a group of its own.
 struct GroupRule {
-    int size = 1;
+    int size = 0;
     bool isRigidWater = false;
     std::array<float, largestGroup> invMass{}, length{};
     WaterShape<float> water{};
 };
 
-/// A virtual site lies after the atoms of its group, which do not count it in their rule.
-struct SiteRule {
-    bool isSite = false;
-    std::array<int, 3> offsets{}; ///< from its place in the group to those of its atoms
-    Vec3 weights{};
+/// 1 along each axis that an atom may move along, and 0 where it is frozen.
+struct FreeAxes {
+    std::span<const Vec3> byClass; ///< empty if nothing is frozen
+
+    HALITE_INLINE Vec3 operator()(AtomIdentity atom) const
+    {
+        return byClass.empty() ? Vec3{1, 1, 1} : byClass[atom.atomClass];
+    }
 };
-
-/// What coupling needs to know of an atom.
-struct CouplingClass {
-    int temperatureGroup = 0, comGroup = 0;
-
-    auto operator<=>(const CouplingClass&) const = default;
-};
-
-/// Those that have atoms, sorted.
-std::vector<CouplingClass> couplingClassesOf(const System& system);
 
 class ConstraintGroups {
 public:
     /// Every atom on its own, but for the waters that carry sites.
     static ConstraintGroups none(const Model& model);
-    /// Throws for constraints that form no such groups.
-    static ConstraintGroups of(const Model& model);
+    /// An atom of the network is a group of its own. Throws InputError for constraints that cannot be met.
+    static ConstraintGroups of(const Model& model, const TieTable& network);
 
     // By kind of atom. Only the first atom of a group has a rule.
     const std::vector<GroupMember>& members() const { return members_; }
     const std::vector<GroupRule>& rules() const { return rules_; }
-    const std::vector<SiteRule>& sites() const { return sites_; }
+
+    using Group = std::vector<int>;
+    const std::vector<Group>& groupsOf(int moleculeType) const { return groups_[moleculeType]; }
+    int firstKindOf(int moleculeType) const { return firstKind_[moleculeType]; }
 
     /// The farthest that any atom is, or will be, from the first of its group.
-    double radius(const System& system) const;
-
-    /// This rank's share of the molecules, by their order in the input, with each group in one piece.
-    std::vector<AtomRecord> share(const System& system, const std::vector<CouplingClass>& classes,
-                                  const Communicator& ranks) const;
+    double radius(const Topology& topology, const Box& box, std::span<const Vec3> positions) const;
 
 private:
-    using Group = std::vector<int>;
-
-    void add(const MoleculeType& molecule, const std::string& origin);
+    void add(const MoleculeType& molecule, const std::string& origin, const TieTable& network = {});
 
     std::vector<GroupMember> members_;
     std::vector<GroupRule> rules_;
-    std::vector<SiteRule> sites_;
     std::vector<std::vector<Group>> groups_; ///< by molecule type
     std::vector<int> firstKind_;             ///< likewise
 };

@@ -16,7 +16,8 @@ HALITE_INLINE GroupVectors<float, size> freeForces(const GroupConstraints& group
 {
     GroupVectors<float, size> forces{}, here{}, ahead{}, behind{};
     float largest = 0;
-    for (int k = 0; k < size; k++) forces[k] = all[first + k], largest = std::max(largest, norm(forces[k]));
+    for (int k = 0; k < size; k++)
+        forces[k] = groups.allowed(first + k, all[first + k]), largest = std::max(largest, norm(forces[k]));
     if (size == 1 || largest == 0) return forces;
     // A central difference cancels both the constraints' curvature and what they are off by already.
     const float scale = 1e-3F / largest;
@@ -27,7 +28,7 @@ HALITE_INLINE GroupVectors<float, size> freeForces(const GroupConstraints& group
     const Correction<float, size> forth = groups.constrain<size>(rule, here, ahead),
                                   back = groups.constrain<size>(rule, here, behind);
     for (int k = 0; k < size && forth.found && back.found; k++)
-        forces[k] += (0.5F / scale) * (forth.displacement[k] - back.displacement[k]);
+        forces[k] += groups.allowed(first + k, (0.5F / scale) * (forth.displacement[k] - back.displacement[k]));
     return forces;
 }
 
@@ -53,7 +54,7 @@ struct FindLargest {
 /// A group whose constraints cannot be met after the move stays where it is.
 struct Displace {
     GroupConstraints groups;
-    std::span<const Vec3> forces; ///< may be empty
+    std::span<const Vec3> forces;
     float scale;
 
     HALITE_INLINE void operator()(int group) const { groups.dispatch(group, *this); }
@@ -62,13 +63,14 @@ struct Displace {
     HALITE_INLINE void move(int first, const GroupRule& rule) const
     {
         GroupVectors<float, size> direction{}, here{}, moved{};
-        if (!forces.empty()) direction = freeForces<size>(groups, forces, first, rule);
+        if (scale != 0) direction = freeForces<size>(groups, forces, first, rule);
         for (int k = 0; k < size; k++)
             here[k] = groups.x[first + k] - groups.x[first], moved[k] = here[k] + scale * direction[k];
         const Correction<float, size> correction = groups.constrain<size>(rule, here, moved);
         for (int k = 0; k < size; k++) {
             const Vec3 old = groups.x[first + k];
-            if (correction.found) groups.x[first + k] += scale * direction[k] + correction.displacement[k];
+            if (correction.found)
+                groups.x[first + k] += scale * direction[k] + groups.allowed(first + k, correction.displacement[k]);
             groups.v[first + k] = old - groups.x[first + k];
         }
     }
@@ -83,50 +85,49 @@ struct GoBack {
 
 } // namespace
 
-Descent::Descent(const Model& model, const ConstraintGroups& groups, HomeAtoms& home)
-    : home_(home), lincs_{model.settings.lincsOrder, model.settings.lincsIterations},
-      rules_(uploaded(home.stream(), "group rules", groups.rules())),
-      largest_(home.stream().device(), "largest force", 1)
+Descent::Descent(Domain& domain, const Box& box)
+    : domain_(domain), home_(domain.atoms), box_(box), forces_(home_.stream().device(), "forces to descend by"),
+      largest_(home_.stream().device(), "largest force", 1)
 {
     // Sites are never moved, so whatever velocity the input gave them must not count as a way back.
-    clear(home.stream(), "clear velocities", home.velocities());
+    clear(home_.stream(), "clear velocities", home_.velocities());
 }
 
-LargestForce Descent::largestForce(const Buffer<Vec3>& forces)
+LargestForce Descent::takeForces(const Buffer<Vec3>& forces)
 {
+    forces_.resize(forces.size());
+    copy(home_.stream(), "largest force", forces_, forces);
+    domain_.network.aim(box_);
+    domain_.network.project(forces_);
     clear(home_.stream(), "clear sums", largest_);
     {
         Launch launch(home_.stream(), "largest force");
         forEach(launch, {0, home_.groupCount()},
-                FindLargest{GroupConstraints::of(launch, home_, rules_, lincs_), launch.read(forces),
-                            launch.accumulate(largest_)});
+                FindLargest{GroupConstraints::of(launch, domain_), launch.read(forces_), launch.accumulate(largest_)});
     }
     const std::uint64_t bits = download(home_.stream(), largest_).front();
     return {std::bit_cast<float>(std::uint32_t(bits >> 32)), int(std::uint32_t(bits))};
 }
 
-void Descent::move(const Buffer<Vec3>& forces, float scale)
+void Descent::move(float scale)
 {
-    displace(&forces, scale);
-}
-
-void Descent::constrain()
-{
-    displace(nullptr, 0);
-}
-
-void Descent::displace(const Buffer<Vec3>* forces, float scale)
-{
-    Launch launch(home_.stream(), "descend");
-    forEach(launch, {0, home_.groupCount()},
-            Displace{GroupConstraints::of(launch, home_, rules_, lincs_),
-                     forces ? launch.read(*forces) : std::span<const Vec3>(), scale});
+    domain_.network.aim(box_);
+    {
+        Launch launch(home_.stream(), "descend");
+        forEach(launch, {0, home_.groupCount()},
+                Displace{GroupConstraints::of(launch, domain_), launch.read(forces_), scale});
+    }
+    domain_.network.correct(box_, home_.positions(), {.velocityGain = -1});
+    domain_.sites.place(box_);
 }
 
 void Descent::undo()
 {
-    Launch launch(home_.stream(), "descend");
-    forEach(launch, {0, home_.count()}, GoBack{launch.read(home_.velocities()), launch.write(home_.positions())});
+    {
+        Launch launch(home_.stream(), "descend");
+        forEach(launch, {0, home_.count()}, GoBack{launch.read(home_.velocities()), launch.write(home_.positions())});
+    }
+    domain_.sites.place(box_);
 }
 
 } // namespace halite

@@ -1,7 +1,7 @@
 // The moves of steepest descent. The velocities, which migrate with the atoms, hold the way back from the last one.
 #pragma once
 
-#include "md/constraint_groups.hpp"
+#include "md/domain.hpp"
 
 namespace halite {
 
@@ -12,22 +12,21 @@ struct LargestForce {
 
 class Descent {
 public:
-    Descent(const Model& model, const ConstraintGroups& groups, HomeAtoms& home);
+    /// The box stays as it is. All members must be called by all ranks together.
+    Descent(Domain& domain, const Box& box);
 
-    /// On this rank, without the parts that constraints take up. It waits for the stream.
-    LargestForce largestForce(const Buffer<Vec3>& forces);
-    /// Moves each atom by `scale` times its force, and meets the constraints.
-    void move(const Buffer<Vec3>& forces, float scale);
-    /// Meets the constraints, and no more.
-    void constrain();
+    /// Keeps the forces for the next move, and returns this rank's largest without the parts that constraints and
+    /// freezing take up. It waits for the stream.
+    LargestForce takeForces(const Buffer<Vec3>& forces);
+    /// Moves each atom by `scale` times its force, and meets the constraints. With 0 it does no more than that.
+    void move(float scale);
     void undo();
 
 private:
-    void displace(const Buffer<Vec3>* forces, float scale);
-
+    Domain& domain_;
     HomeAtoms& home_;
-    LincsAccuracy lincs_;
-    Buffer<GroupRule> rules_;
+    Box box_;
+    Buffer<Vec3> forces_;
     Buffer<std::uint64_t> largest_; ///< the force's bits, which order as it does, above the atom's id
 };
 

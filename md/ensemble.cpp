@@ -1,12 +1,13 @@
 #include "md/ensemble.hpp"
 
 #include "core/units.hpp"
+#include "physics/annealing.hpp"
 #include "physics/dispersion_correction.hpp"
+
+#include <utility>
 
 namespace halite {
 namespace {
-
-constexpr Vec3d ones{1, 1, 1};
 
 double temperatureOf(double kineticEnergy, double degreesOfFreedom)
 {
@@ -15,11 +16,17 @@ double temperatureOf(double kineticEnergy, double degreesOfFreedom)
 
 } // namespace
 
-Ensemble::Ensemble(const Model& model, std::vector<CouplingClass> classes)
+Ensemble::Ensemble(const Model& model, std::vector<AtomClass> classes, CouplingState state)
     : settings_(model.settings), classes_(std::move(classes)),
-      dispersionVirialTimesVolume_(DispersionTail(model).virial(1).xx), noseHoover_(settings_.thermostat.groups.size()),
-      strainRate_(settings_.barostat.strainRate)
+      dispersionVirialTimesVolume_(DispersionTail(model).virial(1).xx), state_(std::move(state))
 {
+    state_.thermostats.resize(settings_.thermostat.groups.size());
+}
+
+TemperatureGroup Ensemble::groupAt(std::size_t group, std::int64_t step) const
+{
+    const TemperatureGroup& given = settings_.thermostat.groups[group];
+    return {{}, given.degreesOfFreedom, referenceTemperature(given, settings_.timeAt(step)), given.time};
 }
 
 Coupling Ensemble::couplingAt(std::int64_t step) const
@@ -37,11 +44,14 @@ std::vector<Tensor> Ensemble::byTemperatureGroup(const std::vector<KineticSums>&
     return energies;
 }
 
-Observables Ensemble::observe(const ForceSums& forces, const MotionSums& motion, const Box& box) const
+Observables Ensemble::observe(std::int64_t step, const ForceSums& forces, const MotionSums& motion,
+                              const Box& box) const
 {
     Observables seen{.forces = forces};
     seen.forces.virial += motion.constraintVirial;
-    const std::vector<Tensor> before = byTemperatureGroup(motion.before), after = byTemperatureGroup(motion.after);
+    const std::vector<Tensor> before =
+        lacksEarlierKineticEnergy() ? byTemperatureGroup(motion.before) : state_.kineticEnergies;
+    const std::vector<Tensor> after = byTemperatureGroup(motion.after);
     Tensor kinetic{};
     double freedom = 0;
     for (std::size_t g = 0; g < after.size(); g++) {
@@ -54,33 +64,65 @@ Observables Ensemble::observe(const ForceSums& forces, const MotionSums& motion,
     const double toPressure = 2 * barPerPressureUnit / box.volume();
     seen.kineticEnergy = kinetic.trace();
     seen.temperature = temperatureOf(seen.kineticEnergy, freedom);
-    seen.conservedEnergy = forces.potential() + seen.kineticEnergy + bathEnergy_ + extendedEnergy(box);
+    seen.conservedEnergy = forces.potential() + seen.kineticEnergy + state_.bathEnergy + extendedEnergy(step, box);
     seen.dispersionPressure = -toPressure * dispersionVirialTimesVolume_ / box.volume();
-    seen.pressure = toPressure * (kinetic + -1.0 * seen.forces.virial);
+    seen.pressure = toPressure * (kinetic - seen.forces.virial);
     return seen;
 }
 
 /// That of the baths which have variables of their own.
-double Ensemble::extendedEnergy(const Box& box) const
+double Ensemble::extendedEnergy(std::int64_t step, const Box& box) const
 {
     double energy = 0;
-    for (std::size_t g = 0; g < noseHoover_.size(); g++)
-        energy += noseHoover_[g].energy(settings_.thermostat.groups[g]);
+    for (std::size_t g = 0; g < state_.thermostats.size(); g++)
+        energy += noseHooverEnergy(state_.thermostats[g], groupAt(g, step));
     if (settings_.barostat.kind == BarostatKind::parrinelloRahman)
-        energy += parrinelloRahmanEnergy(settings_.barostat, box, strainRate_);
+        energy += parrinelloRahmanEnergy(settings_.barostat, box, state_.boxVelocity);
     return energy;
+}
+
+Box Ensemble::strainOfNextStep(const Box& box) const
+{
+    const BarostatSettings& barostat = settings_.barostat;
+    return state_.boxMoves ? barostat.interval * settings_.timeStep * strainRate(barostat, box, state_.boxVelocity)
+                           : Box{};
+}
+
+std::vector<Drag> Ensemble::takeDrag(const Box& box)
+{
+    const auto scales = [](const ThermostatState& bath) { return bath.scaleBefore != 1 || bath.scaleAfter != 1; };
+    if (!state_.boxMoves && std::ranges::none_of(state_.thermostats, scales)) return {};
+    std::vector<Drag> drag;
+    for (const AtomClass& atoms : classes_) {
+        const ThermostatState& bath = state_.thermostats[atoms.temperatureGroup];
+        drag.push_back(
+            {(bath.scaleBefore * identity + -1 * strainOfNextStep(box)).as<float>(), float(bath.scaleAfter)});
+    }
+    for (ThermostatState& bath : state_.thermostats) bath.scaleBefore = bath.scaleAfter = 1;
+    return drag;
 }
 
 std::optional<Rescaling> Ensemble::couple(Coupling coupling, std::int64_t step, const std::vector<KineticSums>& kinetic,
                                           const Tensor& pressure, const Box& box)
 {
-    if (!coupling.any() && !nextStretch_) return std::nullopt;
-    Rescaling rescaling{.drifts = coupling.comRemoval ? comVelocities(kinetic) : std::vector<Vec3>(classes_.size()),
-                        .stretch = std::exchange(nextStretch_, std::nullopt).value_or(ones).as<float>()};
-    if (coupling.thermostat) coupleTemperature(step, kinetic);
-    if (coupling.barostat) couplePressure(step, kinetic, pressure, box, rescaling);
-    if (!coupling.comRemoval && rescaling.stretch == ones.as<float>()) return std::nullopt;
+    state_.kineticEnergies = kinetic.empty() ? std::vector<Tensor>() : byTemperatureGroup(kinetic);
+    if (!coupling.any() && !state_.boxMoves) return std::nullopt;
+    Rescaling rescaling{.stretch = identity + strainOfNextStep(box)};
+    state_.boxMoves = false;
+    if (coupling.comRemoval) rescaling.drifts = comVelocities(kinetic);
+    if (coupling.thermostat) coupleTemperature(step);
+    if (coupling.barostat) couplePressure(step, pressure, box, rescaling);
+    // The box must follow the positions, which are scaled in float.
+    rescaling.stretch = rescaling.stretch.as<float>().as<double>();
+    if (!coupling.comRemoval && rescaling.stretch == identity) return std::nullopt;
     return rescaling;
+}
+
+Box Ensemble::uprighted(const Box& box)
+{
+    const Box upright = reduced(box);
+    if (upright != box) state_.boxVelocity = upright * inverse(box) * state_.boxVelocity;
+    return upright;
 }
 
 std::vector<Vec3> Ensemble::comVelocities(const std::vector<KineticSums>& kinetic) const
@@ -97,57 +139,50 @@ std::vector<Vec3> Ensemble::comVelocities(const std::vector<KineticSums>& kineti
     return velocities;
 }
 
-void Ensemble::coupleTemperature(std::int64_t step, const std::vector<KineticSums>& kinetic)
+void Ensemble::coupleTemperature(std::int64_t step)
 {
     const ThermostatSettings& thermostat = settings_.thermostat;
     const double elapsed = thermostat.interval * settings_.timeStep;
-    const std::vector<Tensor> energies = byTemperatureGroup(kinetic);
-    std::vector<Drag> byGroup;
-    for (std::size_t g = 0; g < energies.size(); g++) {
-        const TemperatureGroup& group = thermostat.groups[g];
-        const double energy = energies[g].trace();
+    for (std::size_t g = 0; g < state_.thermostats.size(); g++) {
+        const TemperatureGroup group = groupAt(g, step + 1);
+        const double energy = state_.kineticEnergies[g].trace();
+        ThermostatState& bath = state_.thermostats[g];
         if (thermostat.kind == ThermostatKind::noseHoover) {
             // The friction acts on the mean of the old and the new velocity.
-            const double half = noseHoover_[g].advance(group, energy, elapsed) * elapsed / 2;
-            byGroup.push_back({((1 - half) * ones).as<float>(), float(1 / (1 + half))});
+            advanceNoseHoover(bath, group, energy, elapsed);
+            bath.scaleBefore = 1 - bath.friction * elapsed / 2, bath.scaleAfter = 1 / (1 + bath.friction * elapsed / 2);
             continue;
         }
-        const auto factor =
+        bath.scaleBefore =
             float(thermostat.kind == ThermostatKind::berendsen
                       ? berendsenFactor(group, energy, elapsed)
                       : vRescaleFactor(group, energy, elapsed,
                                        RandomStream(settings_.seed, RandomPurpose::thermostat, step, g)));
-        bathEnergy_ -= (double(factor) * factor - 1) * energy;
-        byGroup.push_back({{factor, factor, factor}});
+        state_.bathEnergy -= (bath.scaleBefore * bath.scaleBefore - 1) * energy;
     }
-    for (const CouplingClass& atoms : classes_) drag_.push_back(byGroup[atoms.temperatureGroup]);
 }
 
-void Ensemble::couplePressure(std::int64_t step, const std::vector<KineticSums>& kinetic, const Tensor& pressure,
-                              const Box& box, Rescaling& rescaling)
+void Ensemble::couplePressure(std::int64_t step, const Tensor& pressure, const Box& box, Rescaling& rescaling)
 {
-    const BarostatSettings& barostat = settings_.barostat;
+    BarostatSettings barostat = settings_.barostat;
     const double elapsed = barostat.interval * settings_.timeStep;
     if (barostat.kind == BarostatKind::parrinelloRahman) {
-        strainRate_ += elapsed * parrinelloRahmanAcceleration(barostat, pressure, box);
-        nextStretch_ = ones + elapsed * strainRate_;
-        drag_.resize(classes_.size());
-        for (Drag& drag : drag_) drag.before -= (elapsed * strainRate_).as<float>();
-        // It is the box vectors' velocity that carries on, and they are about to change.
-        for (int d = 0; d < 3; d++) strainRate_[d] /= 1 + elapsed * strainRate_[d];
+        state_.boxVelocity = state_.boxVelocity + elapsed * parrinelloRahmanAcceleration(barostat, pressure, box);
+        state_.boxMoves = true;
         return;
     }
-    const bool isStochastic = barostat.kind == BarostatKind::cRescale;
-    rescaling.stretch = (isStochastic ? cRescaleFactors(barostat, pressure, box.volume(), elapsed,
-                                                        RandomStream(settings_.seed, RandomPurpose::barostat, step))
-                                      : berendsenFactors(barostat, pressure, elapsed))
-                            .as<float>();
-    rescaling.slowsAtoms = isStochastic;
+    if (!settings_.thermostat.groups.front().annealing.empty()) barostat.temperature = groupAt(0, step).temperature;
+    rescaling.slowsAtoms = barostat.kind == BarostatKind::cRescale;
+    rescaling.stretch = rescaling.slowsAtoms
+                            ? cRescaleStretch(barostat, pressure, box.volume(), elapsed,
+                                              RandomStream(settings_.seed, RandomPurpose::barostat, step))
+                            : berendsenStretch(barostat, pressure, elapsed);
     // Where velocities are not scaled, their share of the pressure does no work.
-    const Vec3d strain = rescaling.stretch.as<double>() - ones;
     Tensor stress = (box.volume() / barPerPressureUnit) * pressure;
-    for (const KineticSums& sums : kinetic) stress += (isStochastic ? 0.0 : -2.0) * sums.energy;
-    bathEnergy_ += dot(strain, {stress.xx, stress.yy, stress.zz});
+    for (const Tensor& kinetic : state_.kineticEnergies) stress += (rescaling.slowsAtoms ? 0.0 : -2.0) * kinetic;
+    const Box strain = rescaling.stretch.as<float>().as<double>() + -1 * identity;
+    state_.bathEnergy += dot(strain.diagonal(), stress.diagonal()) + strain.b.x * stress.xy + strain.c.x * stress.xz +
+                         strain.c.y * stress.yz;
 }
 
 } // namespace halite

@@ -2,10 +2,9 @@
 #pragma once
 
 #include "core/energies.hpp"
+#include "core/group_energies.hpp"
 #include "md/integrator.hpp"
 #include "physics/coupling.hpp"
-
-#include <utility>
 
 namespace halite {
 
@@ -16,6 +15,7 @@ struct Observables {
     double dispersionPressure = 0; ///< bar
     Tensor pressure{};             ///< bar
     std::vector<double> groupTemperatures;
+    std::vector<GroupPairEnergies> groupEnergies;
 };
 
 /// Which of them look at the system after this step's update.
@@ -28,37 +28,40 @@ struct Coupling {
 /// Thermostats, and Parrinello-Rahman, act within the update of the step after the one that they looked at.
 class Ensemble {
 public:
-    /// `classes` lists the coupling classes that sums and scalings are indexed by.
-    Ensemble(const Model& model, std::vector<CouplingClass> classes);
+    /// Sums and scalings are indexed like `classes`.
+    Ensemble(const Model& model, std::vector<AtomClass> classes, CouplingState state);
 
+    const CouplingState& state() const { return state_; }
     Coupling couplingAt(std::int64_t step) const;
+    /// Whether observe() needs the kinetic energy before the update, which the last step may have left.
+    bool lacksEarlierKineticEnergy() const { return state_.kineticEnergies.empty(); }
 
-    Observables observe(const ForceSums& forces, const MotionSums& motion, const Box& box) const;
+    Observables observe(std::int64_t step, const ForceSums& forces, const MotionSums& motion, const Box& box) const;
 
-    /// What the baths do in this step's update; empty if nothing.
-    std::vector<Drag> takeDrag() { return std::exchange(drag_, {}); }
+    /// What the baths do in this step's update, by class; empty if nothing.
+    std::vector<Drag> takeDrag(const Box& box);
 
     /// For the end of every step. It gives the scaling to apply now, if any. `kinetic` and `pressure` are needed only
     /// as far as `coupling` says.
     std::optional<Rescaling> couple(Coupling coupling, std::int64_t step, const std::vector<KineticSums>& kinetic,
                                     const Tensor& pressure, const Box& box);
+    /// By class.
+    std::vector<Vec3> comVelocities(const std::vector<KineticSums>& kinetic) const;
+    /// The same lattice, with vectors that lean no further than they may.
+    Box uprighted(const Box& box);
 
 private:
+    TemperatureGroup groupAt(std::size_t group, std::int64_t step) const;
     std::vector<Tensor> byTemperatureGroup(const std::vector<KineticSums>& kinetic) const;
-    std::vector<Vec3> comVelocities(const std::vector<KineticSums>& kinetic) const;
-    void coupleTemperature(std::int64_t step, const std::vector<KineticSums>& kinetic);
-    void couplePressure(std::int64_t step, const std::vector<KineticSums>& kinetic, const Tensor& pressure,
-                        const Box& box, Rescaling& rescaling);
-    double extendedEnergy(const Box& box) const;
+    Box strainOfNextStep(const Box& box) const;
+    void coupleTemperature(std::int64_t step);
+    void couplePressure(std::int64_t step, const Tensor& pressure, const Box& box, Rescaling& rescaling);
+    double extendedEnergy(std::int64_t step, const Box& box) const;
 
     const Settings& settings_;
-    std::vector<CouplingClass> classes_;
+    std::vector<AtomClass> classes_;
     double dispersionVirialTimesVolume_;
-    double bathEnergy_ = 0;              ///< what the baths that scale have taken from the system
-    std::vector<NoseHoover> noseHoover_; ///< by temperature group
-    Vec3d strainRate_;                   ///< of Parrinello-Rahman, 1/ps
-    std::vector<Drag> drag_;
-    std::optional<Vec3d> nextStretch_;
+    CouplingState state_;
 };
 
 } // namespace halite

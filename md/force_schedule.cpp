@@ -3,6 +3,7 @@
 #include "nbnxm_cpu/cpu_backend.hpp"
 #include "nbnxm_gpu/gpu_backend.hpp"
 #include "physics/electrostatics.hpp"
+#include "physics/lj_pme.hpp"
 
 #include <fmt/format.h>
 
@@ -26,41 +27,42 @@ ForceSchedule::Events::Events(Device& device)
 }
 
 ForceSchedule::ForceSchedule(const Model& model, const RunPlan& plan, const Communicator& ranks, Streams& streams,
-                             HomeAtoms& home)
-    : ranks_(ranks), streams_(streams), home_(home), reach_(plan.reach), selfEnergy_(coulombSelfEnergy(model)),
-      dispersionTail_(model), halo_(ranks, plan.domains, streams.nonLocal()),
+                             Domain& domain)
+    : ranks_(ranks), streams_(streams), home_(domain.atoms), sites_(domain.sites), reach_(plan.reach),
+      coulombSelfEnergy_(coulombSelfEnergy(model)), ljSelfEnergy_(ljSelfEnergy(model)), dispersionTail_(model),
+      halo_(ranks, plan.domains, streams.nonLocal()),
       pairs_(model, plan.list, plan.density, backendFor(streams.local().device()),
-             {&streams.local(), &streams.nonLocal()}),
-      listed_(model.topology, streams.local()), sitesWithState_(plan.groups, streams.state()),
-      sitesWithForces_(plan.groups, streams.local()),
-      positionsCopy_(streams.local().device(), "home positions on the GPU"),
+             {&streams.local(), &streams.nonLocal()}, plan.reproducible),
+      listed_(model.topology, streams.local()), positionsCopy_(streams.local().device(), "home positions on the GPU"),
       forces_(streams.local().device(), "home forces"),
       forcesOnHost_(streams.local().device().host(), "home forces on the host"),
       identitiesCopy_(streams.local().device(), "home identities on the GPU"),
       sums_(uploaded(streams.local(), "force sums", std::vector<ForceSums>(1))),
       sumsOnHost_(streams.local().device().host(), "force sums on the host", 1), events_(streams.local().device())
 {
-    if (model.settings.interactions.coulomb == CoulombKind::pme)
-        pme_.emplace(model, plan.pmeMesh, ranks, streams.pme());
+    if (model.settings.interactions.hasMesh())
+        pme_.emplace(model, plan.pmeMesh, ranks, streams.pme(), plan.reproducible);
+    if (const auto& names = model.settings.energyGroups; !names.empty())
+        groupEnergies_.emplace(streams.local(), int(names.size()), plan.classes);
 }
 
 void ForceSchedule::compute(const ForceWork& work, const Box& box)
 {
     Buffer<ForceSums>* const sums = work.output == Output::forcesAndSums ? &sums_ : nullptr;
-    sitesWithState_.place(streams_.state(), home_.identities(), home_.positions());
     publishPositions(work.listAge == 0);
-    if (work.listAge == 0) search(box);
-
-    if (hasHalo()) halo_.startPositions(positions(), box);
-    if (pme_) pme_->spread(positions(), box);
+    if (work.listAge == 0)
+        search(box); // brings in the halo's positions too
+    else if (hasHalo())
+        halo_.startPositions(positions(), box);
+    if (pme_) pme_->start(positions(), box);
     startLocal(work, box, sums); // hides the exchange of positions
-    if (hasHalo()) startNonLocal(box, sums);
+    if (hasHalo()) startNonLocal(work, box, sums);
     if (pme_) {
-        pme_->solveAndGather(positions(), box, sums);
+        pme_->finish(positions(), box, sums);
         streams_.pme().record(events_.pmeDone);
     }
     if (hasHalo()) finishNonLocal(work, box);
-    reduce(sums);
+    reduce(box, sums);
 }
 
 void ForceSchedule::publishPositions(bool withIdentities)
@@ -121,17 +123,19 @@ void ForceSchedule::startLocal(const ForceWork& work, const Box& box, Buffer<For
     if (hasHalo()) local.record(events_.miscOpsAndLocalH2DDone);
     listed_.addForces(local, Locality::local, box, pairs_.grid().atoms(), sums);
     pairs_.addForces(Locality::local, box, sums);
+    if (work.groupEnergies) addGroupEnergies(local, Locality::local, box);
     pairs_.rollingPrune(Locality::local, box, work.listAge);
 }
 
-void ForceSchedule::startNonLocal(const Box& box, Buffer<ForceSums>* sums)
+void ForceSchedule::startNonLocal(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums)
 {
     Stream& nonLocal = streams_.nonLocal();
-    halo_.finishPositions();
+    if (work.listAge > 0) halo_.finishPositions();
     nonLocal.wait(events_.miscOpsAndLocalH2DDone);
     pairs_.grid().positionsIn(nonLocal, Locality::nonLocal, halo_.positions());
     pairs_.addForces(Locality::nonLocal, box, sums);
     listed_.addForces(nonLocal, Locality::nonLocal, box, pairs_.grid().atoms(), sums);
+    if (work.groupEnergies) addGroupEnergies(nonLocal, Locality::nonLocal, box);
     nonLocal.record(events_.nonLocalDone);
     pairs_.grid().forcesOut(nonLocal, Locality::nonLocal, nullptr, halo_.forces());
     halo_.startForces();
@@ -146,7 +150,14 @@ void ForceSchedule::finishNonLocal(const ForceWork& work, const Box& box)
     nonLocal.record(events_.nonLocalPruneDone);
 }
 
-void ForceSchedule::reduce(Buffer<ForceSums>* sums)
+void ForceSchedule::addGroupEnergies(Stream& stream, Locality locality, const Box& box)
+{
+    if (!groupEnergies_) return;
+    pairs_.addGroupEnergies(locality, box, *groupEnergies_);
+    listed_.addGroupEnergies(stream, locality, box, pairs_.grid().atoms(), *groupEnergies_);
+}
+
+void ForceSchedule::reduce(const Box& box, Buffer<ForceSums>* sums)
 {
     Stream& local = streams_.local();
     if (pme_) local.wait(events_.pmeDone);
@@ -156,14 +167,16 @@ void ForceSchedule::reduce(Buffer<ForceSums>* sums)
         local.wait(events_.haloForcesReceived);
         halo_.addReturnedForces(local, forces_);
     }
-    sitesWithForces_.spreadForces(local, identities(), positions(), forces_, sums);
+    if (!streams_.stateIsApart()) sites_.spreadForces(box, forces_, sums);
     if (sums) {
         copy(local, "sums D2H", sumsOnHost_, sums_);
         clear(local, "clear sums", sums_);
     }
     if (streams_.stateIsApart()) copy(local, "local f D2H", forcesOnHost_, forces_);
     local.record(events_.localForceReductionDone);
-    if (streams_.stateIsApart()) streams_.state().wait(events_.localForceReductionDone);
+    if (!streams_.stateIsApart()) return;
+    streams_.state().wait(events_.localForceReductionDone);
+    sites_.spreadForces(box, forcesOnHost_, sums ? &sumsOnHost_ : nullptr);
 }
 
 ForceSums ForceSchedule::collectSums(const Box& box)
@@ -172,11 +185,17 @@ ForceSums ForceSchedule::collectSums(const Box& box)
     Launch launch(sumsOnHost_.device(), "read sums");
     ForceSums sums = launch.read(sumsOnHost_).front();
     if (ranks_.isRoot()) {
-        sums[EnergyKind::coulombShortRange] += selfEnergy_;
+        sums[EnergyKind::coulombShortRange] += coulombSelfEnergy_;
+        sums[EnergyKind::ljShortRange] += ljSelfEnergy_;
         sums[EnergyKind::dispersionCorrection] = dispersionTail_.energy(box.volume());
         sums.virial += dispersionTail_.virial(box.volume());
     }
     return sums;
+}
+
+std::vector<GroupPairEnergies> ForceSchedule::collectGroupEnergies()
+{
+    return groupEnergies_ ? groupEnergies_->take(streams_.local()) : std::vector<GroupPairEnergies>();
 }
 
 } // namespace halite

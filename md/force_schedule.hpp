@@ -2,11 +2,9 @@
 #pragma once
 
 #include "domdec/halo.hpp"
-#include "domdec/home_atoms.hpp"
 #include "listed/listed_forces.hpp"
-#include "md/run_plan.hpp"
+#include "md/domain.hpp"
 #include "md/streams.hpp"
-#include "md/virtual_sites.hpp"
 #include "nbnxm/pair_forces.hpp"
 #include "physics/dispersion_correction.hpp"
 #include "pme/pme.hpp"
@@ -14,15 +12,14 @@
 namespace halite {
 
 struct ForceWork {
-    int listAge =
-        0; ///< steps since the search; at 0 this step has one, and the home atoms have just been repartitioned
+    int listAge = 0; ///< steps since the search; at 0 this step has one, and the domain has just been repartitioned
     Output output = Output::forces;
+    bool groupEnergies = false; ///< if there are energy groups
 };
 
 class ForceSchedule {
 public:
-    ForceSchedule(const Model& model, const RunPlan& plan, const Communicator& ranks, Streams& streams,
-                  HomeAtoms& home);
+    ForceSchedule(const Model& model, const RunPlan& plan, const Communicator& ranks, Streams& streams, Domain& domain);
 
     /// On return, work in the state's stream may use forces(). Unless the state is on the host, the GPU is still busy.
     void compute(const ForceWork& work, const Box& box);
@@ -32,6 +29,8 @@ public:
 
     /// After a step with sums: waits for them, and returns this rank's share.
     ForceSums collectSums(const Box& box);
+    /// Likewise, after a step with group energies. It is empty if there are no energy groups.
+    std::vector<GroupPairEnergies> collectGroupEnergies();
 
     const PairForces& pairs() const { return pairs_; }
 
@@ -46,20 +45,22 @@ private:
     void publishPositions(bool withIdentities);
     void search(const Box& box);
     void startLocal(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums);
-    void startNonLocal(const Box& box, Buffer<ForceSums>* sums);
+    void startNonLocal(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums);
     void finishNonLocal(const ForceWork& work, const Box& box);
-    void reduce(Buffer<ForceSums>* sums);
+    void addGroupEnergies(Stream& stream, Locality locality, const Box& box);
+    void reduce(const Box& box, Buffer<ForceSums>* sums);
 
     Communicator ranks_;
     Streams& streams_;
-    HomeAtoms& home_;
+    const HomeAtoms& home_;
+    VirtualSites& sites_;
     Reach reach_;
-    double selfEnergy_;
+    double coulombSelfEnergy_, ljSelfEnergy_;
     DispersionTail dispersionTail_;
     Halo halo_;
     PairForces pairs_;
     ListedForces listed_;
-    VirtualSites sitesWithState_, sitesWithForces_;
+    std::optional<GroupEnergies> groupEnergies_;
     std::optional<Pme> pme_;
     Buffer<Vec3> positionsCopy_, forces_, forcesOnHost_;
     Buffer<AtomIdentity> identitiesCopy_;

@@ -1,7 +1,7 @@
 // What any work on one constraint group starts from, whatever its size. For .cu files.
 #pragma once
 
-#include "md/constraint_groups.hpp"
+#include "md/domain.hpp"
 
 namespace halite {
 
@@ -10,16 +10,24 @@ struct GroupConstraints {
     std::span<const int> starts;
     std::span<const AtomIdentity> identities;
     std::span<const GroupRule> rules;
+    FreeAxes freeAxes;
     std::span<Vec3> x, v;
 
-    static GroupConstraints of(Launch& launch, HomeAtoms& home, const Buffer<GroupRule>& rules, LincsAccuracy lincs)
+    static GroupConstraints of(Launch& launch, Domain& domain)
     {
-        return {lincs,
-                launch.read(home.groupStarts()),
-                launch.read(home.identities()),
-                launch.read(rules),
-                launch.write(home.positions()),
-                launch.write(home.velocities())};
+        return {domain.lincs,
+                launch.read(domain.atoms.groupStarts()),
+                launch.read(domain.atoms.identities()),
+                launch.read(domain.rules),
+                FreeAxes{launch.read(domain.freeAxes)},
+                launch.write(domain.atoms.positions()),
+                launch.write(domain.atoms.velocities())};
+    }
+
+    /// Without its parts along the axes that the atom is frozen in.
+    HALITE_INLINE Vec3 allowed(int atom, const Vec3& motion) const
+    {
+        return freeAxes.byClass.empty() ? motion : scaled(freeAxes(identities[atom]), motion);
     }
 
     /// Calls work.move<size>(first atom, rule, more...). A size that is known when compiling keeps all in registers.
@@ -29,6 +37,7 @@ struct GroupConstraints {
         const int first = starts[group];
         const GroupRule& rule = rules[identities[first].kind];
         switch (rule.size) {
+        case 0: break;
         case 1: work.template move<1>(first, rule, more...); break;
         case 2: work.template move<2>(first, rule, more...); break;
         case 3: work.template move<3>(first, rule, more...); break;

@@ -2,24 +2,16 @@
 
 #include "core/for_each.hpp"
 #include "md/group_constraints.hpp"
-#include "physics/langevin.hpp"
+#include "physics/annealing.hpp"
 
 namespace halite {
 namespace {
 
-/// No sound run comes near this: at 2 fs it is two hundred times the speed of a warm hydrogen.
-constexpr float longestMove = 1; // nm in one step
-
 struct Groups : GroupConstraints {
     float timeStep;
-    std::int64_t step;
-    std::span<Fault> fault;
+    FaultReporter reporter;
 
-    HALITE_INLINE void report(Fault::Cause cause, int atom) const
-    {
-        if (atomic::claim(fault[0].cause, Fault::none, cause))
-            fault[0].atom = identities[atom].id, fault[0].step = step;
-    }
+    HALITE_INLINE void report(Fault::Cause cause, int atom) const { reporter(cause, identities[atom].id); }
 };
 
 struct LeapFrog {
@@ -39,8 +31,8 @@ struct LeapFrog {
         HALITE_UNROLL
         for (int k = 0; k < size; k++) {
             x[k] = groups.x[first + k];
-            const Drag own = drag.empty() ? Drag{} : drag[groups.identities[first + k].couplingClass];
-            v[k] = own.after * (scaled(own.before, groups.v[first + k]) + (dt * rule.invMass[k]) * forces[first + k]);
+            const Vec3 old = groups.v[first + k], gain = (dt * rule.invMass[k]) * forces[first + k];
+            v[k] = groups.allowed(first + k, drag.empty() ? old + gain : dragged(first + k, old, gain));
             before[k] = x[k] - x[0];
             moved[k] = before[k] + dt * v[k];
             if (!(norm2(dt * v[k]) < longestMove * longestMove)) runaway = first + k;
@@ -57,11 +49,30 @@ struct LeapFrog {
         }
         HALITE_UNROLL
         for (int k = 0; k < size; k++) {
-            const Vec3 kick = invDt * correction.displacement[k];
+            const Vec3 kick = groups.allowed(first + k, invDt * correction.displacement[k]);
             groups.v[first + k] = v[k] + kick;
             groups.x[first + k] = x[k] + dt * (v[k] + kick);
             ((virial += outer(before[k], (-0.5F * invDt / rule.invMass[k]) * kick).template as<double>()), ...);
         }
+    }
+
+    HALITE_INLINE Vec3 dragged(int atom, const Vec3& v, const Vec3& gain) const
+    {
+        const auto& [before, after] = drag[groups.identities[atom].atomClass];
+        return after * (Vec3{dot(before.a, v), dot(before.b, v), dot(before.c, v)} + gain);
+    }
+};
+
+struct Anneal {
+    double time;
+    std::span<const AnnealingPoint> points;
+    std::span<BathRule> baths;
+
+    HALITE_INLINE void operator()(int atomClass) const
+    {
+        auto& [bath, own, isPeriodic] = baths[atomClass];
+        if (!own.empty())
+            bath.setTemperature(annealedTemperature(points.subspan(own.begin, own.size()), isPeriodic, time));
     }
 };
 
@@ -69,7 +80,7 @@ struct LeapFrog {
 struct Agitate {
     Groups groups;
     std::uint64_t seed;
-    std::span<const LangevinBath> baths;
+    std::span<const BathRule> baths;
 
     HALITE_INLINE void operator()(int group) const { groups.dispatch(group, *this); }
 
@@ -82,15 +93,16 @@ struct Agitate {
         for (int k = 0; k < size; k++) {
             const AtomIdentity atom = groups.identities[first + k];
             const Vec3 v = groups.v[first + k], now = groups.x[first + k] - groups.x[first];
-            kick[k] = baths[atom.couplingClass].kick(v, rule.invMass[k], normalVector(seed, groups.step, atom.id));
+            const Vec3 noise = normalVector(seed, groups.reporter.step, atom.id);
+            kick[k] = groups.allowed(first + k, baths[atom.atomClass].bath.kick(v, rule.invMass[k], noise));
             before[k] = now - dt * (v - groups.v[first]);
             moved[k] = now + (dt / 2) * kick[k];
         }
         const Correction<float, size> correction = groups.constrain<size>(rule, before, moved);
         HALITE_UNROLL
         for (int k = 0; k < size && correction.found; k++) {
-            groups.v[first + k] += kick[k] + (2 / dt) * correction.displacement[k];
-            groups.x[first + k] += (dt / 2) * kick[k] + correction.displacement[k];
+            const Vec3 change = kick[k] + groups.allowed(first + k, (2 / dt) * correction.displacement[k]);
+            groups.v[first + k] += change, groups.x[first + k] += (dt / 2) * change;
         }
         if (!correction.found) groups.report(Fault::constraintFailed, first);
     }
@@ -117,14 +129,22 @@ struct ConstrainStart {
             return;
         }
         for (int k = 0; k < size; k++) {
-            groups.x[first + k] += toPlace.displacement[k];
-            groups.v[first + k] -= (1 / groups.timeStep) * earlier.displacement[k];
+            groups.x[first + k] += groups.allowed(first + k, toPlace.displacement[k]);
+            groups.v[first + k] -= groups.allowed(first + k, (1 / groups.timeStep) * earlier.displacement[k]);
         }
     }
 };
 
+struct StepBack {
+    float timeStep;
+    std::span<const Vec3> x, v;
+    std::span<Vec3> earlier;
+
+    HALITE_INLINE void operator()(int atom) const { earlier[atom] = x[atom] - timeStep * v[atom]; }
+};
+
 struct AddKinetic {
-    unsigned couplingClass;
+    unsigned atomClass;
     std::span<const AtomIdentity> identities;
     std::span<const float> massByKind;
     std::span<const Vec3> velocities;
@@ -132,7 +152,7 @@ struct AddKinetic {
     HALITE_INLINE void operator()(int atom, KineticSums& sums) const
     {
         const AtomIdentity identity = identities[atom];
-        if (identity.couplingClass != couplingClass) return;
+        if (identity.atomClass != atomClass) return;
         const double mass = massByKind[identity.kind];
         const Vec3d v = velocities[atom].as<double>();
         sums.energy += (mass / 2) * outer(v, v);
@@ -142,23 +162,24 @@ struct AddKinetic {
 };
 
 struct Rescale {
-    Vec3 stretch, speedUp;
+    BoxF stretch, speedUp;
     std::span<const Vec3> drifts;
     std::span<const AtomIdentity> identities;
+    FreeAxes freeAxes;
     std::span<Vec3> positions, velocities;
 
     HALITE_INLINE void operator()(int atom) const
     {
-        const Vec3 drift = drifts.empty() ? Vec3{} : drifts[identities[atom].couplingClass];
-        velocities[atom] = scaled(velocities[atom] - drift, speedUp);
-        positions[atom] = scaled(positions[atom], stretch);
+        const Vec3 drift = drifts.empty() ? Vec3{} : drifts[identities[atom].atomClass];
+        const Vec3 isFree = freeAxes(identities[atom]), x = positions[atom];
+        velocities[atom] = scaled(isFree, speedUp.cartesian(velocities[atom] - drift));
+        positions[atom] = scaled(isFree, stretch.cartesian(x)) + scaled(Vec3{1, 1, 1} - isFree, x);
     }
 };
 
-Groups groupsOf(Launch& launch, HomeAtoms& home, const Buffer<GroupRule>& rules, Buffer<Fault>& fault, float timeStep,
-                LincsAccuracy lincs, std::int64_t step)
+Groups groupsOf(Launch& launch, Domain& domain, Buffer<Fault>& fault, float timeStep, std::int64_t step)
 {
-    return {GroupConstraints::of(launch, home, rules, lincs), timeStep, step, launch.write(fault)};
+    return {GroupConstraints::of(launch, domain), timeStep, FaultReporter{launch.write(fault), step}};
 }
 
 /// The values come from sums that the host has waited for, so the last copy from `staging` is done.
@@ -179,12 +200,10 @@ std::vector<float> massesOf(const Topology& topology)
 
 } // namespace
 
-Integrator::Integrator(const Model& model, const ConstraintGroups& groups, const std::vector<CouplingClass>& classes,
-                       HomeAtoms& home)
-    : home_(home), stream_(home.stream()), timeStep_(float(model.settings.timeStep)),
-      lincs_{model.settings.lincsOrder, model.settings.lincsIterations}, classes_(int(classes.size())),
-      seed_(model.settings.seed), baths_(stream_.device(), "Langevin baths"),
-      rules_(uploaded(stream_, "group rules", groups.rules())),
+Integrator::Integrator(const Model& model, const std::vector<AtomClass>& classes, Domain& domain)
+    : settings_(model.settings), domain_(domain), home_(domain.atoms), stream_(home_.stream()),
+      timeStep_(float(settings_.timeStep)), classes_(int(classes.size())), baths_(stream_.device(), "Langevin baths"),
+      annealing_(stream_.device(), "annealing points"),
       massByKind_(uploaded(stream_, "masses", massesOf(model.topology))), drag_(stream_.device(), "drag", classes_),
       dragOnHost_(stream_.device().host(), "drag on the host", classes_), drifts_(stream_.device(), "drifts", classes_),
       driftsOnHost_(stream_.device().host(), "drifts on the host", classes_),
@@ -195,35 +214,72 @@ Integrator::Integrator(const Model& model, const ConstraintGroups& groups, const
       fault_(uploaded(stream_, "fault", std::vector<Fault>(1))),
       faultOnHost_(stream_.device().host(), "fault on the host", 1)
 {
-    if (model.settings.integrator != IntegratorKind::stochastic) return;
-    std::vector<LangevinBath> baths(classes.size());
-    std::ranges::transform(classes, baths.begin(), [&](const CouplingClass& atoms) {
-        return LangevinBath::of(model.settings.thermostat.groups[atoms.temperatureGroup], model.settings.timeStep);
-    });
+    if (settings_.integrator == IntegratorKind::stochastic) setUpBaths(classes);
+}
+
+void Integrator::setUpBaths(const std::vector<AtomClass>& classes)
+{
+    std::vector<BathRule> baths;
+    std::vector<AnnealingPoint> points;
+    for (const AtomClass& atoms : classes) {
+        const TemperatureGroup& group = settings_.thermostat.groups[atoms.temperatureGroup];
+        const Range own{int(points.size()), int(points.size() + group.annealing.size())};
+        points.insert(points.end(), group.annealing.begin(), group.annealing.end());
+        baths.push_back({LangevinBath::of(group, settings_.timeStep), own, group.annealsPeriodically});
+        baths.back().bath.setTemperature(group.temperature);
+    }
     upload(stream_, baths_, baths);
+    upload(stream_, annealing_, points);
 }
 
-void Integrator::constrainStart(std::int64_t step)
+void Integrator::constrainStart(const Box& box, std::int64_t step)
 {
-    if (home_.count() == 0) return;
-    Launch launch(stream_, "constrain the start");
-    forEach(launch, {0, home_.groupCount()},
-            ConstrainStart{groupsOf(launch, home_, rules_, fault_, timeStep_, lincs_, step)});
+    {
+        Launch launch(stream_, "constrain the start");
+        forEach(launch, {0, home_.groupCount()}, ConstrainStart{groupsOf(launch, domain_, fault_, timeStep_, step)});
+    }
+    ConstraintNetwork& network = domain_.network;
+    if (network.isEmpty()) return;
+    network.aim(box);
+    network.correct(box, home_.positions(), {.fault = &fault_, .step = step});
+    Buffer<Vec3> earlier(stream_.device(), "earlier positions", home_.count());
+    {
+        Launch launch(stream_, "constrain the start");
+        forEach(launch, {0, home_.count()},
+                StepBack{timeStep_, launch.read(home_.positions()), launch.read(home_.velocities()),
+                         launch.write(earlier)});
+    }
+    network.aim(box);
+    network.correct(box, earlier, {.velocityGain = -1 / timeStep_, .fault = &fault_, .step = step});
 }
 
-void Integrator::advance(const Buffer<Vec3>& forces, const std::vector<Drag>& drag, std::int64_t step, bool withVirial)
+void Integrator::advance(const Buffer<Vec3>& forces, const std::vector<Drag>& drag, const Box& box, std::int64_t step,
+                         bool withVirial)
 {
-    if (home_.count() == 0) return;
-    if (!drag.empty()) send(stream_, drag, dragOnHost_, drag_);
-    Launch launch(stream_, withVirial ? "update with virial" : "update");
-    const LeapFrog leapFrog{groupsOf(launch, home_, rules_, fault_, timeStep_, lincs_, step), launch.read(forces),
-                            drag.empty() ? std::span<const Drag>() : launch.read(drag_)};
-    if (withVirial)
-        sumEach(launch, {0, home_.groupCount()}, leapFrog, launch.accumulate(virial_));
-    else
-        forEach(launch, {0, home_.groupCount()}, leapFrog);
-    if (baths_.size() > 0)
-        forEach(launch, {0, home_.groupCount()}, Agitate{leapFrog.groups, seed_, launch.read(baths_)});
+    Buffer<Tensor>* const virial = withVirial ? &virial_ : nullptr;
+    domain_.network.aim(box);
+    if (home_.count() > 0) {
+        if (!drag.empty()) send(stream_, drag, dragOnHost_, drag_);
+        Launch launch(stream_, withVirial ? "update with virial" : "update");
+        const LeapFrog leapFrog{groupsOf(launch, domain_, fault_, timeStep_, step), launch.read(forces),
+                                drag.empty() ? std::span<const Drag>() : launch.read(drag_)};
+        forEach(launch, Range{0, home_.groupCount()}, leapFrog, virial);
+    }
+    domain_.network.correct(box, home_.positions(), {1 / timeStep_, virial, &fault_, step});
+    if (baths_.size() > 0) agitate(box, step);
+}
+
+void Integrator::agitate(const Box& box, std::int64_t step)
+{
+    if (home_.count() > 0) {
+        Launch launch(stream_, "friction and noise");
+        if (annealing_.size() > 0)
+            forEach(launch, {0, classes_},
+                    Anneal{settings_.timeAt(step), launch.read(annealing_), launch.write(baths_)});
+        forEach(launch, {0, home_.groupCount()},
+                Agitate{groupsOf(launch, domain_, fault_, timeStep_, step), settings_.seed, launch.read(baths_)});
+    }
+    domain_.network.correct(box, home_.positions(), {2 / timeStep_, nullptr, &fault_, step});
 }
 
 void Integrator::sumKineticEnergy(Moment moment)
@@ -241,38 +297,38 @@ void Integrator::sumKineticEnergy(Moment moment)
 void Integrator::rescale(const Rescaling& rescaling)
 {
     if (home_.count() == 0) return;
-    const bool drifts = std::ranges::count(rescaling.drifts, Vec3{}) < classes_;
+    const bool drifts = !rescaling.drifts.empty();
     if (drifts) send(stream_, rescaling.drifts, driftsOnHost_, drifts_);
     Launch launch(stream_, "rescale");
-    const Vec3 s = rescaling.stretch, speedUp = rescaling.slowsAtoms ? Vec3{1 / s.x, 1 / s.y, 1 / s.z} : Vec3{1, 1, 1};
     forEach(launch, {0, home_.count()},
-            Rescale{s, speedUp, drifts ? launch.read(drifts_) : std::span<const Vec3>(),
-                    launch.read(home_.identities()), launch.write(home_.positions()),
+            Rescale{rescaling.stretch.as<float>(),
+                    (rescaling.slowsAtoms ? inverse(rescaling.stretch) : identity).as<float>(),
+                    drifts ? launch.read(drifts_) : std::span<const Vec3>(), launch.read(home_.identities()),
+                    FreeAxes{launch.read(domain_.freeAxes)}, launch.write(home_.positions()),
                     launch.write(home_.velocities())});
 }
 
-const MotionSums& Integrator::collect()
+MotionSums Integrator::collect()
 {
     copy(stream_, "sums D2H", kineticOnHost_, kinetic_);
     copy(stream_, "sums D2H", virialOnHost_, virial_);
+    const Fault found = fault();
     clear(stream_, "clear sums", kinetic_);
     clear(stream_, "clear sums", virial_);
-    stream_.synchronize();
     Launch launch(kineticOnHost_.device(), "read sums");
     const auto kinetic = launch.read(kineticOnHost_);
-    collected_.before.assign(kinetic.begin(), kinetic.begin() + classes_);
-    collected_.after.assign(kinetic.begin() + classes_, kinetic.end());
-    collected_.constraintVirial = launch.read(virialOnHost_).front();
-    return collected_;
+    return {{kinetic.begin(), kinetic.begin() + classes_},
+            {kinetic.begin() + classes_, kinetic.end()},
+            launch.read(virialOnHost_).front(),
+            found};
 }
 
-std::optional<Fault> Integrator::fault()
+Fault Integrator::fault()
 {
     copy(stream_, "sums D2H", faultOnHost_, fault_);
     stream_.synchronize();
     Launch launch(faultOnHost_.device(), "read sums");
-    const Fault found = launch.read(faultOnHost_).front();
-    return found.cause == Fault::none ? std::nullopt : std::optional(found);
+    return launch.read(faultOnHost_).front();
 }
 
 } // namespace halite

@@ -8,12 +8,16 @@ namespace halite {
 
 Minimiser::Minimiser(const System& system, const RunPlan& plan, const Resources& resources)
     : model_(system.model), ranks_(resources.ranks), box_(system.box), streams_(resources),
-      home_(ranks_, plan.domains, streams_.state(), plan.groups.members(), plan.share(system, ranks_)),
-      forces_(model_, plan, ranks_, streams_, home_), descent_(model_, plan.groups, home_),
+      domain_(model_, plan, ranks_, streams_.state(), plan.share(system, plan.startOf(system), ranks_)),
+      forces_(model_, plan, ranks_, streams_, domain_), descent_(domain_, box_),
       stride_(model_.settings.minimisation.firstStride)
 {
-    if (!model_.settings.continuation) descent_.constrain();
-    accept(evaluate());
+    if (!model_.settings.continuation) {
+        domain_.repartition(box_);
+        descent_.move(0);
+    }
+    evaluate();
+    accept();
 }
 
 Minimiser::Status Minimiser::status() const
@@ -29,31 +33,32 @@ void Minimiser::descend()
 {
     constexpr double growth = 1.2, shrinkage = 0.2; // GROMACS's
     while (status() == Status::descending) {
-        descent_.move(forces_.forces(), float(stride_ / largest_.size));
+        const double lowest = sums_.potential();
+        descent_.move(float(stride_ / largest_.size));
         step_++;
-        if (const ForceSums tried = evaluate(); tried.potential() < sums_.potential()) {
-            stride_ *= growth;
-            accept(tried);
-            return;
+        evaluate();
+        const bool isLower = sums_.potential() < lowest;
+        stride_ *= isLower ? growth : shrinkage;
+        if (!isLower) {
+            descent_.undo();
+            evaluate(); // the old forces did not migrate with the atoms
         }
-        // The old forces did not migrate with the atoms, so they are computed again.
-        stride_ *= shrinkage;
-        descent_.undo();
-        accept(evaluate());
+        accept();
+        if (isLower) return;
     }
 }
 
-ForceSums Minimiser::evaluate()
+void Minimiser::evaluate()
 {
-    home_.repartition(box_);
-    forces_.compute({.output = Output::forcesAndSums}, box_);
-    return ranks_.sumOfDoubles(forces_.collectSums(box_));
+    domain_.repartition(box_);
+    forces_.compute({.output = Output::forcesAndSums, .groupEnergies = true}, box_);
+    sums_ = forces_.collectSums(box_), groupEnergies_ = forces_.collectGroupEnergies();
+    ranks_.sumAll(sums_, groupEnergies_);
 }
 
-void Minimiser::accept(const ForceSums& sums)
+void Minimiser::accept()
 {
-    const LargestForce own = descent_.largestForce(forces_.forces());
-    sums_ = sums;
+    const LargestForce own = descent_.takeForces(forces_.forces());
     largest_ = std::ranges::max(ranks_.gather(std::span(&own, 1), true), {}, &LargestForce::size);
     if (!std::isfinite(largest_.size))
         throw SharedError(

@@ -20,26 +20,28 @@ public:
     Status status() const;
     std::int64_t step() const { return step_; }
     const ForceSums& sums() const { return sums_; }
+    const std::vector<GroupPairEnergies>& groupEnergies() const { return groupEnergies_; }
     LargestForce largestForce() const { return largest_; }
-    std::vector<Vec3> positions() const { return home_.gather(home_.positions()); }
-    std::vector<Vec3> forces() const { return home_.gather(forces_.forces()); }
+    std::vector<Vec3> positions() const { return domain_.atoms.gather(domain_.atoms.positions()); }
+    std::vector<Vec3> forces() const { return domain_.atoms.gather(forces_.forces()); }
 
     const PairForces& pairs() const { return forces_.pairs(); }
 
 private:
-    ForceSums evaluate();
-    void accept(const ForceSums& sums);
+    void evaluate();
+    void accept();
 
     const Model& model_;
     Communicator ranks_;
     Box box_;
     Streams streams_;
-    HomeAtoms home_;
+    Domain domain_;
     ForceSchedule forces_;
     Descent descent_;
     std::int64_t step_ = 0;
     double stride_; ///< how far the atom with the largest force moves, in nm
     ForceSums sums_;
+    std::vector<GroupPairEnergies> groupEnergies_;
     LargestForce largest_;
 };
 

@@ -4,12 +4,14 @@
 #include "core/units.hpp"
 #include "nbnxm/missed_pairs.hpp"
 #include "physics/electrostatics.hpp"
+#include "physics/lj_pme.hpp"
 #include "pme/fft.hpp"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <limits>
+#include <set>
 
 namespace halite {
 namespace {
@@ -37,14 +39,16 @@ void checkInteractions(const System& system)
     if (kinds > mostAtomKinds)
         throw InputError(model.origin, "the molecule types have {} atoms between them; Halite takes {}", kinds,
                          mostAtomKinds);
-    if (s.coulomb != CoulombKind::pme) return;
+    if (!s.hasMesh()) return;
     const auto [x, y, z] = s.pmeMesh;
     if (std::min({x, y, z}) < s.pmeOrder || double(x) * y * z > std::numeric_limits<int>::max())
         throw InputError(model.origin,
                          "a PME mesh of {} x {} x {} cannot be used; it needs pme-order points each way, and "
                          "under 2^31 in all",
                          x, y, z);
-    coulombEvaluator(model); // throws if ewald-rtol is out of reach
+    // These throw if a tolerance is out of reach.
+    coulombEvaluator(model);
+    if (s.hasLjMesh()) fittedLjMeshShare(model);
 }
 
 /// A list looks at the nearest periodic images alone, which must then be all that a group can have within its radius.
@@ -55,7 +59,7 @@ double longestListRadius(const Box& box, double groupRadius)
 }
 
 /// The greatest distance between two atoms of a listed term.
-double longestTermSpan(const System& system)
+double longestTermSpan(const System& system, std::span<const Vec3> positions)
 {
     const BoxF box = system.box.as<float>();
     float longest2 = 0;
@@ -63,8 +67,8 @@ double longestTermSpan(const System& system)
         for (const Term& term : system.model.topology.moleculeTypes[type].terms) {
             std::array<Vec3, mostAtomsInTerm> x{};
             for (int a = 1; a < atomCountOf(term.kind); a++) {
-                x[a] = x[a - 1] + box.nearestImage(system.positions[first + term.atoms[a]] -
-                                                   system.positions[first + term.atoms[a - 1]]);
+                x[a] = x[a - 1] +
+                       box.nearestImage(positions[first + term.atoms[a]] - positions[first + term.atoms[a - 1]]);
                 for (int b = 0; b < a; b++) longest2 = std::max(longest2, norm2(x[a] - x[b]));
             }
         }
@@ -83,6 +87,7 @@ double expectedTemperature(const System& system)
                               system.model.settings.integrator == IntegratorKind::stochastic) &&
                              (group.time > 0 || (group.time == 0 && thermostat.kind == ThermostatKind::vRescale));
         if (coupled) highest = std::max(highest, group.temperature);
+        for (const AnnealingPoint& point : group.annealing) highest = std::max(highest, point.temperature);
         allCoupled = allCoupled && coupled;
         freedom += group.degreesOfFreedom;
     }
@@ -94,10 +99,45 @@ double expectedTemperature(const System& system)
     return std::max(highest, twiceKinetic / (freedom * boltzmann));
 }
 
-RunPlan withDomains(RunPlan plan, const System& system, const PlanRequest& request)
+AtomClass classOf(const System& system, int atom)
 {
+    const auto groupIn = [&](const std::vector<std::uint8_t>& groups) { return groups.empty() ? 0 : groups[atom]; };
+    return {groupIn(system.temperatureGroup), groupIn(system.comGroup), groupIn(system.freezeGroup),
+            groupIn(system.energyGroup)};
+}
+
+std::vector<AtomClass> classesOf(const System& system)
+{
+    std::set<AtomClass> classes;
+    for (int atom = 0; atom < int(system.positions.size()); atom++) classes.insert(classOf(system, atom));
+    if (classes.size() > mostAtomClasses)
+        throw InputError(system.model.origin,
+                         "tc-grps, comm-grps, freezegrps and energygrps overlap in {} ways; Halite takes {}",
+                         classes.size(), mostAtomClasses);
+    return {classes.begin(), classes.end()};
+}
+
+/// All but the list and the domains. `constrained` is the model whose constraints count, or null if none do.
+RunPlan planAtoms(const System& system, const Model* constrained, const PlanRequest& request)
+{
+    RunPlan plan{.ties = constrained ? TieTable(*constrained) : TieTable(),
+                 .sites = SiteTable(system),
+                 .classes = classesOf(system),
+                 .density = occupiedDensity(system),
+                 .pmeMesh = system.model.settings.interactions.pmeMesh,
+                 .reproducible = request.reproducible};
+    plan.groups = constrained ? ConstraintGroups::of(*constrained, plan.ties) : ConstraintGroups::none(system.model);
+    const std::vector<Vec3> positions = plan.sites.placedPositions(system);
     // A term's span changes as it vibrates and twists. If one outgrows this, the search finds it missing and stops.
-    plan.reach.interaction = std::max(plan.list.outerRadius, 1.25 * longestTermSpan(system));
+    plan.reach = {.interaction = 1.25 * longestTermSpan(system, positions),
+                  .group = plan.groups.radius(system.model.topology, system.box, positions)};
+    return plan;
+}
+
+RunPlan withListAndDomains(RunPlan plan, const ListPlan& list, const System& system, const PlanRequest& request)
+{
+    plan.list = list;
+    plan.reach.interaction = std::max(plan.reach.interaction, list.outerRadius);
     plan.domains = request.domains ? DomainGrid{*request.domains}
                                    : chooseDomainGrid(system.box, request.ranks, plan.reach.haloWidth());
     const auto [x, y, z] = plan.domains.cells;
@@ -105,16 +145,6 @@ RunPlan withDomains(RunPlan plan, const System& system, const PlanRequest& reque
         throw InputError("-dd", "{} x {} x {} domains do not match the {} rank(s); their product must", x, y, z,
                          request.ranks);
     return plan;
-}
-
-/// For a search before every evaluation, on the input's own mesh.
-RunPlan planAtRest(const System& system, ConstraintGroups groups, const PlanRequest& request)
-{
-    RunPlan plan{std::move(groups), occupiedDensity(system), planWithoutMotion(system.model)};
-    plan.reach.group = plan.groups.radius(system);
-    plan.pmeMesh = system.model.settings.interactions.pmeMesh;
-    plan.couplingClasses = couplingClassesOf(system);
-    return withDomains(std::move(plan), system, request);
 }
 
 /// Constraints then correct a move at right angles, which keeps it downhill.
@@ -132,33 +162,63 @@ RunPlan planRun(const System& system, const PlanRequest& request)
     const Model& model = system.model;
     refuseUnsupported(model, true);
     checkInteractions(system);
-    if (model.settings.integrator == IntegratorKind::steepestDescent)
-        return planAtRest(system, ConstraintGroups::of(withUnitMasses(model)), request);
-    std::vector<CouplingClass> classes = couplingClassesOf(system);
-    if (classes.size() > mostCouplingClasses)
-        throw InputError(model.origin, "tc-grps and comm-grps overlap in {} ways; Halite takes {}", classes.size(),
-                         mostCouplingClasses);
-    RunPlan plan{.groups = ConstraintGroups::of(model),
-                 .density = occupiedDensity(system),
-                 .couplingClasses = std::move(classes)};
-    plan.reach.group = plan.groups.radius(system);
+    if (model.settings.integrator == IntegratorKind::steepestDescent) {
+        const Model weightless = withUnitMasses(model);
+        return withListAndDomains(planAtoms(system, &weightless, request), planWithoutMotion(model), system, request);
+    }
+    RunPlan plan = planAtoms(system, &model, request);
     const double roomToShrink = model.settings.barostat.kind == BarostatKind::none ? 1 : 0.8;
-    plan.list = planPairList(model, {.density = plan.density,
-                                     .temperature = expectedTemperature(system),
-                                     .longestRadius = roomToShrink * longestListRadius(system.box, plan.reach.group),
-                                     .atomsPerRank = double(system.positions.size()) / request.ranks,
-                                     .onGpu = request.onGpu,
-                                     .searchInterval = request.searchInterval});
-    plan.pmeMesh =
-        request.tunePme ? fastMesh(model.settings.interactions.pmeMesh) : model.settings.interactions.pmeMesh;
-    return withDomains(std::move(plan), system, request);
+    const ListPlan list =
+        planPairList(model, {.density = plan.density,
+                             .temperature = expectedTemperature(system),
+                             .longestRadius = roomToShrink * longestListRadius(system.box, plan.reach.group),
+                             .atomsPerRank = double(system.positions.size()) / request.ranks,
+                             .onGpu = request.onGpu,
+                             .searchInterval = request.searchInterval});
+    if (request.tunePme) plan.pmeMesh = fastMesh(plan.pmeMesh);
+    return withListAndDomains(std::move(plan), list, system, request);
 }
 
 RunPlan planEvaluation(const System& system, const PlanRequest& request)
 {
     refuseUnsupported(system.model, false);
     checkInteractions(system);
-    return planAtRest(system, ConstraintGroups::none(system.model), request);
+    return withListAndDomains(planAtoms(system, nullptr, request), planWithoutMotion(system.model), system, request);
+}
+
+RunState RunPlan::startOf(const System& system) const
+{
+    const Settings& settings = system.model.settings;
+    return {settings.firstStep,
+            system.box,
+            sites.placedPositions(system),
+            system.velocities,
+            {.boxVelocity = settings.barostat.boxVelocity}};
+}
+
+std::vector<AtomRecord> RunPlan::share(const System& system, const RunState& state, const Communicator& ranks) const
+{
+    const std::vector<Int3>& frozenAxes = system.model.settings.frozenAxes;
+    const Range atoms = Range{0, int(state.positions.size())}.piece(ranks.rank(), ranks.size());
+    std::vector<AtomRecord> records;
+    records.reserve(atoms.size());
+    system.model.topology.forEachMolecule([&](int type, int first) {
+        if (first < atoms.begin || first >= atoms.end) return;
+        for (const ConstraintGroups::Group& group : groups.groupsOf(type)) {
+            const Vec3d lead = state.positions[first + group.front()].as<double>();
+            for (const int atom : group) {
+                const int id = first + atom;
+                const AtomClass own = classOf(system, id);
+                const Vec3d whole = lead + state.box.nearestImage(state.positions[id].as<double>() - lead);
+                const Int3 isFree = Int3{1, 1, 1} - (frozenAxes.empty() ? Int3{} : frozenAxes[own.freezeGroup]);
+                records.push_back({whole.as<float>(),
+                                   scaled(isFree.as<float>(), state.velocities[id]),
+                                   {id, unsigned(groups.firstKindOf(type) + atom),
+                                    unsigned(std::ranges::lower_bound(classes, own) - classes.begin())}});
+            }
+        }
+    });
+    return records;
 }
 
 std::optional<std::string> outgrown(const RunPlan& plan, const InteractionSettings& settings, const Box& box)

@@ -1,8 +1,10 @@
 // Everything that is decided before step 0. It needs no GPU and no other rank, and every rank decides alike.
 #pragma once
 
+#include "core/run_state.hpp"
 #include "domdec/domain_grid.hpp"
 #include "md/constraint_groups.hpp"
+#include "md/site_table.hpp"
 #include "nbnxm/list_plan.hpp"
 
 #include <optional>
@@ -14,23 +16,26 @@ struct PlanRequest {
     bool onGpu = false;
     std::optional<int> searchInterval;
     std::optional<Int3> domains;
-    bool tunePme = false; ///< whether the mesh may be made finer than the input's
+    bool tunePme = false;      ///< whether the mesh may be made finer than the input's
+    bool reproducible = false; ///< whether two runs on the same hardware and rank and thread counts agree bit for bit
 };
 
 struct RunPlan {
+    TieTable ties;
+    SiteTable sites;
     ConstraintGroups groups;
-    double density = 0; ///< atoms per nm^3, where there are any
+    std::vector<AtomClass> classes; ///< those that have atoms, sorted
+    double density = 0;             ///< atoms per nm^3, where there are any
     ListPlan list;
     Reach reach;
     DomainGrid domains;
     Int3 pmeMesh{};
-    std::vector<CouplingClass> couplingClasses;
+    bool reproducible = false;
 
-    /// This rank's share of the atoms to start from.
-    std::vector<AtomRecord> share(const System& system, const Communicator& ranks) const
-    {
-        return groups.share(system, couplingClasses, ranks);
-    }
+    /// The input's own start, with the sites in place.
+    RunState startOf(const System& system) const;
+    /// This rank's share of the molecules, by their order in the input, with each group in one piece.
+    std::vector<AtomRecord> share(const System& system, const RunState& state, const Communicator& ranks) const;
 };
 
 /// Both throw InputError, naming the cause, for an input that Halite cannot do.

@@ -7,9 +7,6 @@
 namespace halite {
 namespace {
 
-constexpr const char* blowUpAdvice = "The system is blowing up; the usual causes are atoms that overlap, which "
-                                     "minimisation cures, and a time step that is too long";
-
 const char* wordsFor(int cause)
 {
     if (cause == Fault::forceNotFinite) return "feels a force that is not finite";
@@ -18,22 +15,31 @@ const char* wordsFor(int cause)
 
 } // namespace
 
-Simulation::Simulation(const System& system, RunPlan plan, const Resources& resources)
-    : model_(system.model), plan_(std::move(plan)), ranks_(resources.ranks), streams_(resources), box_(system.box),
-      step_(model_.settings.firstStep),
-      home_(ranks_, plan_.domains, streams_.state(), plan_.groups.members(), plan_.share(system, ranks_)),
-      forces_(model_, plan_, ranks_, streams_, home_), ensemble_(model_, plan_.couplingClasses),
-      integrator_(model_, plan_.groups, plan_.couplingClasses, home_)
+Simulation::Simulation(const System& system, const RunPlan& plan, const Resources& resources)
+    : Simulation(system, plan, resources, plan.startOf(system))
 {
     if (!model_.settings.continuation) prepareStart();
 }
 
+Simulation::Simulation(const System& system, RunPlan plan, const Resources& resources, const RunState& state)
+    : model_(system.model), plan_(std::move(plan)), ranks_(resources.ranks), streams_(resources), box_(state.box),
+      step_(state.step), domain_(model_, plan_, ranks_, streams_.state(), plan_.share(system, state, ranks_)),
+      forces_(model_, plan_, ranks_, streams_, domain_), ensemble_(model_, plan_.classes, state.coupling),
+      integrator_(model_, plan_.classes, domain_)
+{
+    checkBox();
+}
+
 void Simulation::prepareStart()
 {
-    integrator_.constrainStart(step_);
+    domain_.repartition(box_);
+    integrator_.constrainStart(box_, step_);
+    domain_.sites.place(box_);
     if (model_.settings.comRemovalInterval == 0) return;
     integrator_.sumKineticEnergy(Integrator::Moment::afterUpdate);
-    couple({.comRemoval = true}, collectMotion().after, {});
+    MotionSums motion = integrator_.collect();
+    ranks_.sumAll(motion.after);
+    integrator_.rescale({.drifts = ensemble_.comVelocities(motion.after)});
 }
 
 StepResult Simulation::advance(const StepRequest& request)
@@ -41,34 +47,26 @@ StepResult Simulation::advance(const StepRequest& request)
     const Settings& settings = model_.settings;
     const Coupling coupling = ensemble_.couplingAt(step_);
     const bool reports = request.energies || isDue(step_, settings.output.energyCalculation);
-    const bool observes = reports || coupling.barostat, sumsMotion = observes || coupling.any();
-    const int listAge = int((step_ - settings.firstStep) % plan_.list.searchInterval);
-    StepResult result{step_, settings.timeAtStepZero + double(step_) * settings.timeStep, box_};
+    const bool observes = reports || coupling.barostat;
 
-    if (listAge == 0) {
-        stopOnFault();
-        home_.repartition(box_);
+    if (searchesNext()) {
+        stopOnFault(integrator_.fault());
+        if (settings.barostat.shears()) box_ = ensemble_.uprighted(box_);
+        domain_.repartition(box_);
+        lastSearch_ = step_;
     }
-    forces_.compute({listAge, observes ? Output::forcesAndSums : Output::forces}, box_);
+    StepResult result{step_, settings.timeAt(step_), box_};
+    forces_.compute(
+        {int(step_ - lastSearch_.value_or(step_)), observes ? Output::forcesAndSums : Output::forces, reports}, box_);
     gatherFrame(request, result);
-    if (observes && lastKinetic_.empty()) integrator_.sumKineticEnergy(Integrator::Moment::beforeUpdate);
-    integrator_.advance(forces_.forces(), ensemble_.takeDrag(), step_, observes);
-
-    if (sumsMotion) {
-        integrator_.sumKineticEnergy(Integrator::Moment::afterUpdate);
-        MotionSums motion = collectMotion();
-        if (!lastKinetic_.empty()) motion.before = lastKinetic_;
-        Observables seen;
-        if (observes) seen = ensemble_.observe(ranks_.sumOfDoubles(forces_.collectSums(box_)), motion, box_);
-        if (!std::isfinite(seen.conservedEnergy))
-            throw SharedError(fmt::format("step {}: the energy is not finite. {}", step_, blowUpAdvice));
-        couple(coupling, motion.after, seen.pressure);
-        if (reports) result.observables = std::move(seen);
-        lastKinetic_ = motion.after;
-    } else {
-        couple(coupling, {}, {});
-        lastKinetic_.clear();
-    }
+    if (observes && ensemble_.lacksEarlierKineticEnergy())
+        integrator_.sumKineticEnergy(Integrator::Moment::beforeUpdate);
+    integrator_.advance(forces_.forces(), ensemble_.takeDrag(box_), box_, step_, observes);
+    if (observes || coupling.any())
+        result.observables = sumAndCouple(coupling, observes, reports);
+    else
+        rescale(ensemble_.couple(coupling, step_, {}, {}, box_));
+    domain_.sites.place(box_);
     step_++;
     return result;
 }
@@ -76,54 +74,75 @@ StepResult Simulation::advance(const StepRequest& request)
 void Simulation::gatherFrame(const StepRequest& request, StepResult& result)
 {
     if (!request.positions && !request.velocities && !request.forces) return;
-    stopOnFault();
+    stopOnFault(integrator_.fault());
     const ScopedTimer timer(streams_.local().device().timings(), "gather a frame");
-    if (request.positions) result.positions = home_.gather(home_.positions());
-    if (request.velocities) result.velocities = home_.gather(home_.velocities());
-    if (request.forces) result.forces = home_.gather(forces_.forces());
+    if (request.positions) result.positions = home().gather(home().positions());
+    if (request.velocities) result.velocities = home().gather(home().velocities());
+    if (request.forces) result.forces = home().gather(forces_.forces());
 }
 
-MotionSums Simulation::collectMotion()
+std::optional<Observables> Simulation::sumAndCouple(Coupling coupling, bool observes, bool reports)
 {
+    integrator_.sumKineticEnergy(Integrator::Moment::afterUpdate);
     MotionSums motion = integrator_.collect();
-    stopOnFault();
-    const ScopedTimer timer(streams_.local().device().timings(), "MPI: sums");
-    for (std::vector<KineticSums>* groups : {&motion.before, &motion.after})
-        for (KineticSums& group : *groups) group = ranks_.sumOfDoubles(group);
-    motion.constraintVirial = ranks_.sumOfDoubles(motion.constraintVirial);
-    return motion;
-}
-
-void Simulation::couple(Coupling coupling, const std::vector<KineticSums>& kinetic, const Tensor& pressure)
-{
-    const std::optional<Rescaling> rescaling = ensemble_.couple(coupling, step_, kinetic, pressure, box_);
-    if (!rescaling) return;
-    if (const Vec3d stretch = rescaling->stretch.as<double>(); stretch != Vec3d{1, 1, 1}) {
-        if (!(norm(stretch - Vec3d{1, 1, 1}) < 0.2))
-            throw SharedError(fmt::format("step {}: the barostat would scale the box by {:.3g} at once. {}", step_,
-                                          stretch.z, blowUpAdvice));
-        box_ = {scaled(box_.a, stretch), scaled(box_.b, stretch), scaled(box_.c, stretch)};
-        if (const auto problem = outgrown(plan_, model_.settings.interactions, box_))
-            throw SharedError(
-                fmt::format("step {}: the box has shrunk, and {}; start with a larger system", step_, *problem));
+    ForceSums forces = observes ? forces_.collectSums(box_) : ForceSums{};
+    auto groupEnergies = reports ? forces_.collectGroupEnergies() : std::vector<GroupPairEnergies>();
+    double faults = motion.fault.cause;
+    {
+        const ScopedTimer timer(streams_.local().device().timings(), "MPI: sums");
+        ranks_.sumAll(motion.before, motion.after, motion.constraintVirial, forces, groupEnergies, faults);
     }
-    integrator_.rescale(*rescaling);
+    if (faults > 0) stopOnFault(motion.fault);
+    Observables seen = observes ? ensemble_.observe(step_, forces, motion, box_) : Observables{};
+    if (!std::isfinite(seen.conservedEnergy)) blowUp(fmt::format("step {}: the energy is not finite", step_));
+    rescale(ensemble_.couple(coupling, step_, motion.after, seen.pressure, box_));
+    seen.groupEnergies = std::move(groupEnergies);
+    return reports ? std::optional(std::move(seen)) : std::nullopt;
 }
 
-void Simulation::stopOnFault()
+void Simulation::rescale(const std::optional<Rescaling>& rescaling)
 {
-    const std::optional<Fault> own = integrator_.fault();
+    if (!rescaling) return;
+    const Box change = rescaling->stretch + -1 * identity;
+    if (const double size = std::sqrt(norm2(change.a) + norm2(change.b) + norm2(change.c)); !(size < 0.2))
+        blowUp(fmt::format("step {}: the barostat would strain the box by {:.3g} at once", step_, size));
+    box_ = box_ * rescaling->stretch;
+    integrator_.rescale(*rescaling);
+    checkBox();
+}
+
+void Simulation::checkBox() const
+{
+    if (const auto problem = outgrown(plan_, model_.settings.interactions, box_))
+        throw SharedError(
+            fmt::format("step {}: the box has shrunk, and {}; start with a larger system", step_, *problem));
+}
+
+void Simulation::stopOnFault(const Fault& own)
+{
     const ScopedTimer timer(streams_.local().device().timings(), "MPI: sums");
-    if (ranks_.sum(std::int64_t(own.has_value())) == 0) return;
-    const std::vector<Fault> all = ranks_.gather(own ? std::span(&*own, 1) : std::span<const Fault>(), true);
+    if (ranks_.sum(std::int64_t(own.cause)) == 0) return;
+    const std::vector<Fault> all = ranks_.gather(std::span(&own, own.cause == Fault::none ? 0 : 1), true);
     const Fault first = std::ranges::min(all, {}, &Fault::step);
-    throw SharedError(fmt::format("step {}: {} {}. {}", first.step, model_.topology.describeAtom(first.atom),
-                                  wordsFor(first.cause), blowUpAdvice));
+    blowUp(fmt::format("step {}: {} {}", first.step, model_.topology.describeAtom(first.atom), wordsFor(first.cause)));
+}
+
+void Simulation::blowUp(const std::string& what)
+{
+    hasBlownUp_ = true;
+    throw BlowUp(what + ". The system is blowing up; the usual causes are atoms that overlap, which minimisation "
+                        "cures, and a time step that is too long");
+}
+
+RunState Simulation::state()
+{
+    if (!hasBlownUp_) stopOnFault(integrator_.fault());
+    return {step_, box_, home().gather(home().positions()), home().gather(home().velocities()), ensemble_.state()};
 }
 
 void Simulation::finishWork()
 {
-    stopOnFault();
+    stopOnFault(integrator_.fault());
     streams_.nonLocal().synchronize();
 }
 

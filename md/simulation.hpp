@@ -20,21 +20,34 @@ struct StepResult {
     std::vector<Vec3> positions, velocities, forces;
 };
 
+/// The run has gone wrong. Simulation::state() still gives the atoms as they are.
+class BlowUp : public SharedError {
+public:
+    using SharedError::SharedError;
+};
+
 class Simulation {
 public:
     /// Keeps its own share of the system's atoms, and a copy of its model.
-    Simulation(const System& system, RunPlan plan, const Resources& resources);
+    Simulation(const System& system, const RunPlan& plan, const Resources& resources);
+    /// Goes on from `state`, which every rank must have. `plan` is that of the system as it is given.
+    Simulation(const System& system, RunPlan plan, const Resources& resources, const RunState& state);
 
     /// The step that advance() will do.
     std::int64_t step() const { return step_; }
+    /// Whether that step has a search. Searches fall on the multiples of their interval, and on the first step.
+    bool searchesNext() const { return !lastSearch_ || isDue(step_, plan_.list.searchInterval); }
     const Model& model() const { return model_; }
     const RunPlan& plan() const { return plan_; }
     const Box& box() const { return box_; }
-    const HomeAtoms& home() const { return home_; }
+    const HomeAtoms& home() const { return domain_.atoms; }
     const PairForces& pairs() const { return forces_.pairs(); }
 
-    /// It may return while a GPU is still at work, unless there is something to report. A blow-up throws SharedError.
+    /// It may return while a GPU is still at work, unless there is something to report. A blow-up throws BlowUp.
     StepResult advance(const StepRequest& request = {});
+
+    /// The atoms are on the root alone. If searchesNext(), a reproducible run goes on from this bit for bit.
+    RunState state();
 
     /// Waits until all steps are done on all ranks.
     void finishWork();
@@ -42,9 +55,11 @@ public:
 private:
     void prepareStart();
     void gatherFrame(const StepRequest& request, StepResult& result);
-    MotionSums collectMotion();
-    void couple(Coupling coupling, const std::vector<KineticSums>& kinetic, const Tensor& pressure);
-    void stopOnFault();
+    std::optional<Observables> sumAndCouple(Coupling coupling, bool observes, bool reports);
+    void rescale(const std::optional<Rescaling>& rescaling);
+    void checkBox() const;
+    void stopOnFault(const Fault& own);
+    [[noreturn]] void blowUp(const std::string& what);
 
     Model model_;
     RunPlan plan_;
@@ -52,12 +67,12 @@ private:
     Streams streams_;
     Box box_;
     std::int64_t step_;
-    HomeAtoms home_;
+    std::optional<std::int64_t> lastSearch_;
+    bool hasBlownUp_ = false;
+    Domain domain_;
     ForceSchedule forces_;
     Ensemble ensemble_;
     Integrator integrator_;
-    /// After the last step's update and before its coupling; empty if that step did not sum it.
-    std::vector<KineticSums> lastKinetic_;
 };
 
 } // namespace halite

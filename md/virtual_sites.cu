@@ -1,75 +1,155 @@
 #include "md/virtual_sites.hpp"
 
-#include "core/for_each.hpp"
 #include "physics/virtual_sites.hpp"
 
 namespace halite {
 namespace {
 
-struct PlaceSite {
+struct FindParts {
+    IdLookup atoms;
     std::span<const SiteRule> rules;
-    std::span<const AtomIdentity> identities;
-    std::span<Vec3> x;
+    std::span<const SitePart> parts;
+    std::span<int> missing;
 
-    HALITE_INLINE void operator()(int site) const
+    template<class Use>
+    HALITE_INLINE void operator()(int site, const Use& use) const
     {
-        const SiteRule& rule = rules[identities[site].kind];
-        if (!rule.isSite) return;
-        const Vec3 origin = x[site + rule.offsets[0]];
-        x[site] =
-            origin + sitePosition(rule.weights, x[site + rule.offsets[1]] - origin, x[site + rule.offsets[2]] - origin);
+        const AtomIdentity own = atoms.identities[site];
+        for (int k = rules[own.kind].parts.begin; k < rules[own.kind].parts.end; k++) {
+            const int atom = atoms.find(own.id + parts[k].atom);
+            if (atom < 0) atomic::add(missing[0], 1);
+            use(SitePart{atom, parts[k].parameter}, std::max(atom, 0));
+        }
     }
 };
 
-struct SpreadSite {
-    std::span<const SiteRule> rules;
+struct FindSite {
     std::span<const AtomIdentity> identities;
-    std::span<const Vec3> x;
-    std::span<Vec3> forces;
+    std::span<const SiteRule> rules;
+    std::span<const int> partStarts;
+
+    template<class Use>
+    HALITE_INLINE void operator()(int atom, const Use& use) const
+    {
+        const SiteRule& rule = rules[identities[atom].kind];
+        if (!rule.parts.empty()) use(HomeSite{atom, {rule.kind, rule.level, {partStarts[atom], partStarts[atom + 1]}}});
+    }
+};
+
+struct Sites {
+    BoxF box;
+    int level;
+    std::span<const HomeSite> all;
+    std::span<const SitePart> parts;
+    Joined<const Vec3> x;
+
+    HALITE_INLINE Vec3 originOf(const HomeSite& site) const { return x[parts[site.rule.parts.begin].atom]; }
+
+    HALITE_INLINE auto geometryOf(const HomeSite& site) const
+    {
+        const SitePart* const own = &parts[site.rule.parts.begin];
+        return siteGeometry(
+            site.rule.kind, site.rule.parts.size() - 1,
+            [this, own, origin = originOf(site)](int k) { return box.nearestImage(x[own[k + 1].atom] - origin); },
+            [own](int k) { return own[k].parameter; });
+    }
+};
+
+struct PlaceSite {
+    Sites sites;
+    std::span<Vec3> positions;
+
+    HALITE_INLINE void operator()(int index) const
+    {
+        const HomeSite site = sites.all[index];
+        if (site.rule.level != sites.level) return;
+        const Vec3 place = sites.originOf(site) + sites.geometryOf(site).position(),
+                   move = place - positions[site.atom];
+        positions[site.atom] = place + (sites.box.nearestImage(move) - move);
+    }
+};
+
+struct ShareForce {
+    Sites sites;
+    std::span<Vec3> forces, shares;
 
     template<class... Sums>
-    HALITE_INLINE void operator()(int site, Sums&... sums) const
+    HALITE_INLINE void operator()(int index, Sums&... sums) const
     {
-        const SiteRule& rule = rules[identities[site].kind];
-        if (!rule.isSite) return;
-        const Vec3 origin = x[site + rule.offsets[0]];
-        const auto shares = siteForceShares(rule.weights, x[site + rule.offsets[1]] - origin,
-                                            x[site + rule.offsets[2]] - origin, forces[site]);
-        forces[site] = Vec3{};
-        HALITE_UNROLL
-        for (int k = 0; k < 3; k++) {
-            const int atom = site + rule.offsets[k];
-            atomic::add(forces[atom], shares[k]);
-            ((sums.virial += outer(x[atom] - x[site], -0.5F * shares[k]).template as<double>()), ...);
+        const HomeSite site = sites.all[index];
+        const Range parts = site.rule.parts;
+        if (site.rule.level != sites.level) {
+            for (int k = parts.begin; k < parts.end; k++) shares[k] = Vec3{};
+            return;
         }
+        const auto geometry = sites.geometryOf(site);
+        const Vec3 force = forces[site.atom];
+        Vec3 rest = force;
+        geometry.spread(force, [&](int k, const Vec3& share) {
+            shares[parts.begin + 1 + k] = share, rest -= share;
+            ((sums.virial += outer(geometry.armTo(k), -0.5F * share).template as<double>()), ...);
+        });
+        shares[parts.begin] = rest, forces[site.atom] = Vec3{};
+        ((sums.virial += outer(geometry.position(), 0.5F * force).template as<double>()), ...);
     }
 };
 
 } // namespace
 
-VirtualSites::VirtualSites(const ConstraintGroups& groups, Stream& stream) : rules_(stream.device(), "site rules")
+VirtualSites::VirtualSites(const SiteTable& table, HomeAtoms& home, double groupRadius)
+    : home_(home), levels_(table.levels), guests_(home, table.guests, groupRadius),
+      rules_(uploaded(home.stream(), "site rules", table.rules)),
+      partsOfKinds_(uploaded(home.stream(), "site parts by kind", table.parts)),
+      parts_(home.stream(), "site parts", "search: sites"), sites_(home.stream(), "sites", "search: sites"),
+      shares_(home.stream().device(), "shares of site forces")
 {
-    if (std::ranges::any_of(groups.sites(), &SiteRule::isSite)) upload(stream, rules_, groups.sites());
 }
 
-void VirtualSites::place(Stream& stream, const Buffer<AtomIdentity>& identities, Buffer<Vec3>& positions) const
+void VirtualSites::plan(const Box& box)
 {
-    if (rules_.size() == 0 || positions.size() == 0) return;
-    Launch launch(stream, "place sites");
-    forEach(launch, {0, positions.count()},
-            PlaceSite{launch.read(rules_), launch.read(identities), launch.write(positions)});
+    if (levels_ == 0) return;
+    guests_.plan(box);
+    parts_.fill(home_.count(), [&](Launch& launch) {
+        return FindParts{guests_.lookup(launch), launch.read(rules_), launch.read(partsOfKinds_),
+                         launch.accumulate(guests_.missing())};
+    });
+    guests_.checkMissing("virtual site");
+    parts_.sorter().sort(home_.stream(), home_.count() + guests_.count());
+    shares_.resize(parts_.count());
+    sites_.fill(home_.count(), [&](Launch& launch) {
+        return FindSite{launch.read(home_.identities()), launch.read(rules_), launch.read(parts_.starts())};
+    });
 }
 
-void VirtualSites::spreadForces(Stream& stream, const Buffer<AtomIdentity>& identities, const Buffer<Vec3>& positions,
-                                Buffer<Vec3>& forces, Buffer<ForceSums>* sums) const
+void VirtualSites::place(const Box& box)
 {
-    if (rules_.size() == 0 || positions.size() == 0) return;
-    Launch launch(stream, "spread site forces");
-    const SpreadSite spread{launch.read(rules_), launch.read(identities), launch.read(positions), launch.write(forces)};
-    if (sums)
-        sumEach(launch, {0, positions.count()}, spread, launch.accumulate(*sums));
-    else
-        forEach(launch, {0, positions.count()}, spread);
+    for (int level = 0; level < levels_; level++) {
+        guests_.fetch(home_.positions());
+        if (sites_.count() == 0) continue;
+        Launch launch(home_.stream(), "place sites");
+        forEach(launch, {0, sites_.count()},
+                PlaceSite{{box.as<float>(), level, launch.read(sites_.values()), launch.read(parts_.values()),
+                           guests_.withFetched(launch, home_.positions())},
+                          launch.write(home_.positions())});
+    }
+}
+
+void VirtualSites::spreadForces(const Box& box, Buffer<Vec3>& forces, Buffer<ForceSums>* sums)
+{
+    // The guests' positions are those of the last placing or plan, which had all that any site is built on in place.
+    for (int level = levels_ - 1; level >= 0; level--) {
+        guests_.clearForces();
+        if (sites_.count() > 0) {
+            Launch launch(home_.stream(), "spread site forces");
+            const ShareForce share{{box.as<float>(), level, launch.read(sites_.values()), launch.read(parts_.values()),
+                                    guests_.withFetched(launch, home_.positions())},
+                                   launch.write(forces),
+                                   launch.write(shares_)};
+            forEach(launch, Range{0, sites_.count()}, share, sums);
+            addByKey(launch, parts_.sorter(), share.shares, guests_.withForces(launch, forces));
+        }
+        guests_.returnForces(forces);
+    }
 }
 
 } // namespace halite

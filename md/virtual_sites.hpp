@@ -1,24 +1,37 @@
-// The massless sites of rigid water. A site follows its three atoms in their group, so it needs no messages.
+// The virtual sites of a rank's home atoms. All must be called by all ranks together.
 #pragma once
 
 #include "core/energies.hpp"
-#include "md/constraint_groups.hpp"
+#include "md/site_table.hpp"
 
 namespace halite {
 
+/// A site, and its parts in the list of them.
+struct HomeSite {
+    int atom;
+    SiteRule rule;
+};
+
 class VirtualSites {
 public:
-    /// For work in streams of `stream`'s device.
-    VirtualSites(const ConstraintGroups& groups, Stream& stream);
+    VirtualSites(const SiteTable& table, HomeAtoms& home, double groupRadius);
 
-    void place(Stream& stream, const Buffer<AtomIdentity>& identities, Buffer<Vec3>& positions) const;
-
+    /// After each repartition.
+    void plan(const Box& box);
+    /// Each site stays in the periodic image that it was in.
+    void place(const Box& box);
     /// Hands each site's force on to its atoms. The virial has counted it at the site, and is put right in `sums`.
-    void spreadForces(Stream& stream, const Buffer<AtomIdentity>& identities, const Buffer<Vec3>& positions,
-                      Buffer<Vec3>& forces, Buffer<ForceSums>* sums) const;
+    void spreadForces(const Box& box, Buffer<Vec3>& forces, Buffer<ForceSums>* sums);
 
 private:
-    Buffer<SiteRule> rules_; ///< by kind of atom; empty if there are no sites
+    HomeAtoms& home_;
+    int levels_;
+    Guests guests_;
+    Buffer<SiteRule> rules_; ///< by kind of atom
+    Buffer<SitePart> partsOfKinds_;
+    Listing<SitePart> parts_; ///< with the indices of home atoms and guests
+    Listing<HomeSite> sites_;
+    Buffer<Vec3> shares_; ///< of the force, for each part
 };
 
 } // namespace halite

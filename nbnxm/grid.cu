@@ -126,33 +126,38 @@ struct PositionIn {
     std::span<const Vec3> positions;
     std::span<const float> charges;
     std::span<Float4> xq, forces;
+    std::span<FixedForce> fixedForces;
 
     HALITE_INLINE void operator()(int slot) const
     {
         if (const int atom = atomOfSlot[slot]; atom >= 0) xq[slot] = makeFloat4(positions[atom], charges[slot]);
         forces[slot] = Float4{};
+        if (!fixedForces.empty()) fixedForces[slot] = FixedForce{};
     }
 };
 
 struct ForceOut {
     std::span<const int> slotOfAtom;
     std::span<const Float4> slotForces;
+    std::span<const FixedForce> fixedForces;
     std::span<const Vec3> extra;
     std::span<Vec3> forces;
 
     HALITE_INLINE void operator()(int atom) const
     {
-        const Vec3 force = loadConstant(slotForces[slotOfAtom[atom]]).xyz();
+        const int slot = slotOfAtom[atom];
+        Vec3 force = loadConstant(slotForces[slot]).xyz();
+        if (!fixedForces.empty()) force += fixedForces[slot].value();
         forces[atom] = extra.empty() ? force : force + extra[atom];
     }
 };
 
 } // namespace
 
-Grid::Grid(Device& device, double density)
-    : density_(density), atoms_(device), lj_(device, "slot LJ"), charges_(device, "slot charges"),
-      keys_(device, "slot keys"), tags_(device, "slot tags"), atomOfSlot_(device, "atom indices"),
-      slotOfAtom_(device, "slot indices"), sortedStarts_(device, "column counts"),
+Grid::Grid(Device& device, double density, bool hasFixedForces)
+    : density_(density), hasFixedForces_(hasFixedForces), atoms_(device), lj_(device, "slot LJ"),
+      charges_(device, "slot charges"), keys_(device, "slot keys"), tags_(device, "slot tags"),
+      atomOfSlot_(device, "atom indices"), slotOfAtom_(device, "slot indices"), sortedStarts_(device, "column counts"),
       columnStarts_(device, "column offsets"), sorter_(device), scanner_(device)
 {
 }
@@ -213,6 +218,7 @@ void Grid::fillSlots(Stream& stream, const DomainAtoms& domain, const PairPotent
     const int slotCount = atoms_.slots.nonLocal.end;
     const auto resizeAll = [&](auto&... buffers) { (buffers.resize(slotCount), ...); };
     resizeAll(atoms_.xq, atoms_.forces, atoms_.identities, charges_, lj_, keys_, tags_, atomOfSlot_);
+    if (hasFixedForces_) resizeAll(atoms_.fixedForces);
     slotOfAtom_.resize(sorter_.order().size());
 
     Launch launch(stream, "search: grid");
@@ -249,7 +255,8 @@ void Grid::positionsIn(Stream& stream, Locality locality, const Buffer<Vec3>& po
     Launch launch(stream, locality == Locality::local ? "local x+q in" : "halo x+q in");
     forEach(launch, slots,
             PositionIn{launch.read(atomOfSlot_), launch.read(positions), launch.read(charges_),
-                       launch.write(atoms_.xq, slots), launch.write(atoms_.forces, slots)});
+                       launch.write(atoms_.xq, slots), launch.write(atoms_.forces, slots),
+                       launch.write(atoms_.fixedForces, hasFixedForces_ ? slots : Range{})});
 }
 
 void Grid::forcesOut(Stream& stream, Locality locality, const Buffer<Vec3>* extra, Buffer<Vec3>& forces) const
@@ -259,6 +266,7 @@ void Grid::forcesOut(Stream& stream, Locality locality, const Buffer<Vec3>* extr
     forEach(launch, {0, forces.count()},
             ForceOut{launch.read(slotOfAtom_).subspan(firstAtom_[locality]),
                      launch.read(atoms_.forces, atoms_.slots[locality]),
+                     launch.read(atoms_.fixedForces, hasFixedForces_ ? atoms_.slots[locality] : Range{}),
                      extra ? launch.read(*extra) : std::span<const Vec3>(), launch.write(forces)});
 }
 

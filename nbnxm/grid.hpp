@@ -39,7 +39,7 @@ struct GridView {
 class Grid {
 public:
     /// `density` is the number of atoms per nm^3 where there are any.
-    Grid(Device& device, double density);
+    Grid(Device& device, double density, bool hasFixedForces);
 
     /// Sorts the atoms into slots and fills everything but their forces. It waits for the stream.
     void build(Stream& stream, const DomainAtoms& domain, const PairPotential& potential);
@@ -67,6 +67,7 @@ private:
     void fillSlots(Stream& stream, const DomainAtoms& domain, const PairPotential& potential);
 
     double density_;
+    bool hasFixedForces_;
     Int3 periodic_{};
     PerLocality<GridGeometry> geometry_{};
     PerLocality<int> firstAtom_{}; ///< in the numbering that runs through the home atoms and then the halo

@@ -4,11 +4,13 @@
 #include "nbnxm/pair_list.hpp"
 #include "physics/electrostatics.hpp"
 #include "physics/lennard_jones.hpp"
+#include "physics/lj_pme.hpp"
 
 #include <algorithm>
 #include <map>
 #include <numbers>
 #include <unordered_map>
+#include <utility>
 
 namespace halite {
 namespace {
@@ -62,10 +64,15 @@ std::vector<Mobility> mobilitiesOf(const MoleculeType& molecule)
             mobilities[k] = {coarse(total, true), coarse(lever / mass, false),
                              coarse(lever * partners[k].distance, false)};
     }
-    // The sites of water lie closer to its centre than the hydrogens do, so they move less than those.
-    for (const VirtualSite& site : molecule.sites)
-        mobilities[site.site] =
-            mobilities[std::ranges::min(site.atoms, {}, [&](int atom) { return molecule.atoms[atom].mass; })];
+    // A site is taken to move like the lightest of its atoms. Those of water lie closer to its centre than that one.
+    for (std::size_t unplaced = molecule.sites.size(), before = 0; unplaced != std::exchange(before, unplaced);)
+        for (const VirtualSite& site : molecule.sites) {
+            const auto isPlaced = [&](int atom) { return mobilities[atom].totalMass > 0; };
+            if (isPlaced(site.site) || !std::ranges::all_of(site.atoms, isPlaced)) continue;
+            mobilities[site.site] =
+                mobilities[std::ranges::min(site.atoms, {}, [&](int atom) { return molecule.atoms[atom].mass; })];
+            unplaced--;
+        }
     return mobilities;
 }
 
@@ -93,19 +100,23 @@ std::map<Mobility, Population> populationsOf(const Topology& topology)
     return byMobility;
 }
 
-Expansion ljExpansion(const Topology& topology, const InteractionSettings& settings, const Population& a,
-                      const Population& b, double weight)
+Expansion ljExpansion(const Model& model, const Population& a, const Population& b, double weight)
 {
+    const InteractionSettings& settings = model.settings.interactions;
+    const double beta = ljEwaldBeta(settings);
     // A switched potential starts at the third order. The others have lower terms, beside which that one is small.
     const AnyLjModifier modifier = ljModifier(settings);
     const int terms = std::holds_alternative<PotentialShift>(modifier) ? 3 : 4;
     Expansion sum{};
     for (const auto& [typeA, shareA] : a.ljTypes)
         for (const auto& [typeB, shareB] : b.ljTypes) {
-            const LjPair& pair = topology.lj(typeA, typeB);
+            const LjPair& pair = model.topology.lj(typeA, typeB);
+            const double c6 = meshC6(model, typeA, typeB);
             const Expansion own = expandAt(settings.vdwCutoff, [&](double r) {
                 const PairTerm<double> term = modifiedLj(modifier, pair, r);
-                return PairTerm<double>{term.forceOverR / (r * r), term.energy};
+                const PairTerm<double> smooth = c6 == 0 ? PairTerm<double>{} : ljMeshShare(beta, r * r);
+                return PairTerm<double>{term.forceOverR / (r * r) + c6 * smooth.forceOverR,
+                                        term.energy + c6 * smooth.energy};
             });
             for (int n = settings.vdwModifier == VdwModifier::none ? 0 : 1; n < terms; n++)
                 sum[n] += weight * shareA * shareB * std::abs(own[n]);
@@ -155,7 +166,7 @@ MissedPairs::MissedPairs(const Model& model, double density, double temperature)
             for (int n = 0; n < 3; n++)
                 pairs.coulomb[n] =
                     weight * coulombFactor(settings_) * a.absoluteCharge * b.absoluteCharge * std::abs(unitCharges[n]);
-            pairs.lj = ljExpansion(topology, settings_, a, b, weight);
+            pairs.lj = ljExpansion(model, a, b, weight);
         }
 }
 

@@ -3,9 +3,9 @@
 namespace halite {
 
 PairForces::PairForces(const Model& model, ListPlan plan, double density, std::unique_ptr<PairBackend> backend,
-                       PerLocality<Stream*> streams)
+                       PerLocality<Stream*> streams, bool reproducible)
     : plan_(std::move(plan)), streams_(streams), backend_(std::move(backend)), potential_(model, *streams.local),
-      grid_(streams.local->device(), density),
+      grid_(streams.local->device(), density, reproducible),
       lists_{PairList(streams.local->device()), PairList(streams.local->device())}
 {
 }

@@ -1,6 +1,7 @@
 // The short-range forces: a grid, a dual pair list for each locality, and a back end that works on them.
 #pragma once
 
+#include "core/group_energies.hpp"
 #include "nbnxm/list_plan.hpp"
 #include "nbnxm/pair_backend.hpp"
 
@@ -11,7 +12,7 @@ namespace halite {
 class PairForces {
 public:
     PairForces(const Model& model, ListPlan plan, double density, std::unique_ptr<PairBackend> backend,
-               PerLocality<Stream*> streams);
+               PerLocality<Stream*> streams, bool reproducible = false);
 
     /// Sorts the atoms into slots, in the local stream.
     void buildGrid(const DomainAtoms& domain) { grid_.build(*streams_.local, domain, potential_); }
@@ -20,6 +21,8 @@ public:
     void search(Locality locality, const Box& box);
 
     void addForces(Locality locality, const Box& box, Buffer<ForceSums>* sums);
+    /// A second pass over the list, so that steps without it pay nothing for energy groups.
+    void addGroupEnergies(Locality locality, const Box& box, GroupEnergies& energies);
 
     /// Prunes the rows whose turn it is, `age` steps after the search.
     void rollingPrune(Locality locality, const Box& box, int age);

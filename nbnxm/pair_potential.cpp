@@ -3,6 +3,7 @@
 #include "core/atoms.hpp"
 #include "physics/electrostatics.hpp"
 #include "physics/lennard_jones.hpp"
+#include "physics/lj_pme.hpp"
 
 #include <algorithm>
 
@@ -42,7 +43,8 @@ bool followsLorentzBerthelot(const Topology& topology, const std::vector<int>& t
 PairPotential::PairPotential(const Model& model, Stream& stream)
     : coulomb_(coulombEvaluator(model)), ljModifier_(ljModifier(model.settings.interactions)),
       atomsByKind_(stream.device(), "pair parameters"), ljTable_(stream.device(), "LJ table"),
-      exclusionStarts_(stream.device(), "exclusion starts"), exclusions_(stream.device(), "exclusions")
+      meshC6_(stream.device(), "C6 of the mesh"), exclusionStarts_(stream.device(), "exclusion starts"),
+      exclusions_(stream.device(), "exclusions")
 {
     const Topology& topology = model.topology;
     const InteractionSettings& settings = model.settings.interactions;
@@ -50,22 +52,7 @@ PairPotential::PairPotential(const Model& model, Stream& stream)
     coulombCutoff2_ = float(settings.coulombCutoff * settings.coulombCutoff);
     ljCutoff2_ = float(settings.vdwCutoff * settings.vdwCutoff);
 
-    const std::vector<int> types = typesInUse(topology);
-    const bool byRule = std::holds_alternative<PotentialShift>(ljModifier_) && followsLorentzBerthelot(topology, types);
-    std::vector<LjAtom<float>> table;
-    std::vector<PairAtom> byType(topology.ljTypeCount);
-    for (int row = 0; const int a : types) {
-        const LjAtom<float> place{std::bit_cast<float>(row * int(types.size())), std::bit_cast<float>(row)};
-        byType[a].lj = byRule ? ruleNumbers(topology.lj(a, a)) : place;
-        for (const int b : types) {
-            const LjPair& pair = topology.lj(a, b);
-            table.push_back({6 * pair.c6, 12 * pair.c12});
-            if (pair.c6 != 0 || pair.c12 != 0) byType[a].hasLj = 1;
-        }
-        row++;
-    }
-    if (!byRule) upload(stream, ljTable_, table);
-
+    const std::vector<PairAtom> byType = setUpLennardJones(model, stream);
     const double chargeScale = std::sqrt(coulombFactor(settings));
     upload(stream, atomsByKind_, tabulateKinds(topology, [&](const MoleculeType& molecule, int atom) {
                PairAtom parameters = byType[molecule.atoms[atom].ljType];
@@ -84,8 +71,39 @@ PairPotential::PairPotential(const Model& model, Stream& stream)
     upload(stream, exclusions_, differences);
 }
 
+std::vector<PairAtom> PairPotential::setUpLennardJones(const Model& model, Stream& stream)
+{
+    const Topology& topology = model.topology;
+    if (model.settings.interactions.hasLjMesh()) ljMeshShare_ = fittedLjMeshShare(model);
+    const std::vector<int> types = typesInUse(topology);
+    const bool byRule = std::holds_alternative<PotentialShift>(ljModifier_) && !ljMeshShare_ &&
+                        followsLorentzBerthelot(topology, types);
+    std::vector<LjAtom<float>> table, ofMesh;
+    std::vector<PairAtom> byType(topology.ljTypeCount);
+    for (int row = 0; const int a : types) {
+        const LjAtom<float> place{std::bit_cast<float>(row * int(types.size())), std::bit_cast<float>(row)};
+        byType[a].lj = byRule ? ruleNumbers(topology.lj(a, a)) : place;
+        for (const int b : types) {
+            const LjPair& pair = topology.lj(a, b);
+            table.push_back({6 * pair.c6, 12 * pair.c12});
+            if (ljMeshShare_) ofMesh.push_back({float(meshC6(model, a, b)), 0});
+            if (pair.c6 != 0 || pair.c12 != 0) byType[a].hasLj = 1;
+        }
+        row++;
+    }
+    if (!byRule) upload(stream, ljTable_, table);
+    upload(stream, meshC6_, ofMesh);
+    return byType;
+}
+
 AnyCutOffPotential PairPotential::terms(Launch& launch) const
 {
+    if (ljMeshShare_)
+        return {coulomb_,
+                LjBesideMesh{{std::get<PotentialShift>(ljModifier_), launch.read(ljTable_).data()},
+                             *ljMeshShare_,
+                             launch.read(meshC6_).data()},
+                coulombCutoff2_, ljCutoff2_};
     const auto byTable = [&]<class Modifier>(const Modifier& modifier) {
         return AnyLj(LjByTable<Modifier>{modifier, launch.read(ljTable_).data()});
     };

@@ -7,6 +7,8 @@
 #include "nbnxm/pair_list.hpp"
 #include "physics/pair_terms.hpp"
 
+#include <optional>
+
 namespace halite {
 
 template<class Real>
@@ -39,6 +41,11 @@ struct CutOffPotential {
             const PairTerm<Real> dispersion = lj(r2 * invR, invR2, ljI, ljJ);
             result.forceOverR = dispersion.forceOverR * keepIf(near, invR2) + result.forceOverR;
             result.ljEnergy = keepIf(near && included, dispersion.energy);
+            if constexpr (std::is_same_v<Lj, LjBesideMesh>) {
+                const PairTerm<Real> smooth = lj.smooth(r2, ljI, ljJ, included);
+                result.forceOverR = result.forceOverR + keepIf(near, smooth.forceOverR);
+                result.ljEnergy = result.ljEnergy + keepIf(near && inside, smooth.energy);
+            }
         }
         result.forceOverR = keepIf(inside, result.forceOverR);
         return result;
@@ -83,11 +90,15 @@ public:
     AnyCutOffPotential terms(Launch& launch) const;
 
 private:
+    /// Returns the parameters of each type, but for the charge.
+    std::vector<PairAtom> setUpLennardJones(const Model& model, Stream& stream);
+
     AnyCoulomb coulomb_;
     AnyLjModifier ljModifier_;
+    std::optional<LjBesideMesh::Share> ljMeshShare_;
     float coulombCutoff2_, ljCutoff2_;
     Buffer<PairAtom> atomsByKind_;
-    Buffer<LjAtom<float>> ljTable_;
+    Buffer<LjAtom<float>> ljTable_, meshC6_;
     Buffer<int> exclusionStarts_, exclusions_;
 };
 

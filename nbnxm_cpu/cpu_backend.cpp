@@ -1,6 +1,7 @@
 #include "nbnxm_cpu/cpu_backend.hpp"
 
 #include "core/error.hpp"
+#include "core/for_each.hpp"
 
 #include <omp.h>
 
@@ -70,8 +71,7 @@ void CpuPairBackend::addForces(const PairWork& work, const char* name, Buffer<Fo
         ForceSums own;
         kernels_.addForces(input, shareOf(rows, thread, omp_get_num_threads()),
                            thread == 0 ? forces : std::span(threadForces_[thread - 1]), total ? &own : nullptr);
-#pragma omp critical
-        if (total) *total += own;
+        if (total) addAtomically(*total, own);
 #pragma omp barrier
         const Range slots = reach.piece(thread, omp_get_num_threads());
         for (std::vector<Float4>& other : threadForces_)

@@ -16,7 +16,7 @@ struct PairArrays {
     std::span<const PairMask> masks;
     std::span<const Float4> xq;
     std::span<const LjAtom<float>> lj;
-    std::span<Float4> forces;
+    ForceAdder addForce;
     std::span<RowSums> rowSums;
 };
 
@@ -105,8 +105,7 @@ struct PairKernel {
         }
         constexpr int lanesPerAtom = simt::warpWidth / clusterSize;
         const Vec3 force = sumOverLanes(cluster.forces, lane);
-        if (lane % lanesPerAtom == 0)
-            atomic::add(arrays.forces[row.cluster * clusterSize + lane / lanesPerAtom], force);
+        if (lane % lanesPerAtom == 0) arrays.addForce(row.cluster * clusterSize + lane / lanesPerAtom, force);
     }
 
     template<EntryKind kind>
@@ -120,20 +119,23 @@ struct PairKernel {
             const JAtom<float> j = reader.take<kind>();
             const Vec3 force =
                 cluster.template meet<kind>(potential, j, [&](int bit) { return (mask >> bit & 1) != 0; });
-            if (slot != slotOf(nobody)) atomic::add(arrays.forces[slot], force);
+            if (slot != slotOf(nobody)) arrays.addForce(slot, force);
         }
     }
 };
 
+/// The search leaves the rows in any order, which must not show in the sums.
 struct AddRowSums {
     std::span<const RowSums> rowSums;
 
     HALITE_INLINE void operator()(int row, ForceSums& sums) const
     {
         const RowSums own = rowSums[row];
-        sums[EnergyKind::coulombShortRange] += own.coulomb;
-        sums[EnergyKind::ljShortRange] += own.lj;
-        sums.virial += own.virial.as<double>();
+        using atomic::onGrid;
+        const Symmetric3<float>& v = own.virial;
+        sums[EnergyKind::coulombShortRange] += onGrid(own.coulomb);
+        sums[EnergyKind::ljShortRange] += onGrid(own.lj);
+        sums.virial += Tensor{onGrid(v.xx), onGrid(v.yy), onGrid(v.zz), onGrid(v.xy), onGrid(v.xz), onGrid(v.yz)};
     }
 };
 
@@ -154,7 +156,7 @@ void GpuPairBackend::addForces(const PairWork& work, const char* name, Buffer<Fo
                             .masks = launch.read(work.list.masks),
                             .xq = launch.read(atoms.xq, reach),
                             .lj = launch.read(work.grid.lj()),
-                            .forces = launch.accumulate(atoms.forces, reach),
+                            .addForce = atoms.adder(launch, reach),
                             .rowSums = launch.write(rowSums)};
     work.potential.terms(launch).visit([&]<class Potential>(const Potential& potential) {
         if (sums)

@@ -1,2 +1,4 @@
-halite_room(physics SOURCES coupling.cpp dispersion_correction.cpp electrostatics.cpp lennard_jones.cpp random.cpp PUBLIC halite_core)
+halite_room(physics
+  SOURCES coupling.cpp dispersion_correction.cpp electrostatics.cpp lennard_jones.cpp lj_pme.cpp random.cpp
+  PUBLIC halite_core)
 target_include_directories(halite_physics SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})

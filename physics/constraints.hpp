@@ -69,8 +69,20 @@ struct LincsAccuracy {
     int order, iterations;
 };
 
-/// LINCS: Hess et al., J. Comput. Chem. 18, 1463 (1997), for bonds from the first atom to each of the others.
-/// `length` is indexed like the atoms.
+/// LINCS: Hess et al., J. Comput. Chem. 18, 1463 (1997). This is how much a pass is to shorten a bond along its old
+/// direction. The first pass projects on that direction, and the others make up for the lengthening by rotation.
+/// `found` is cleared if the bond has turned too far for that.
+template<class Real>
+HALITE_INLINE Real lincsExcess(int pass, const Vector3<Real>& direction, const Vector3<Real>& bond, Real length,
+                               bool& found)
+{
+    if (pass == 0) return dot(direction, bond) - length;
+    const Real projected2 = 2 * length * length - norm2(bond);
+    found = found && projected2 > 0;
+    return length - std::sqrt(projected2 > 0 ? projected2 : Real(0));
+}
+
+/// LINCS for bonds from the first atom to each of the others. `length` is indexed like the atoms.
 template<class Real, int size, class Numbers>
 HALITE_INLINE Correction<Real, size> lincsStar(const Numbers& invMass, const Numbers& length, LincsAccuracy accuracy,
                                                const GroupVectors<Real, size>& before,
@@ -86,15 +98,12 @@ HALITE_INLINE Correction<Real, size> lincsStar(const Numbers& invMass, const Num
         reducedMass[k] = 1 / Real(invMass[0] + invMass[k]);
     }
     for (int pass = 0; pass <= accuracy.iterations; pass++) {
-        // The first pass projects on the old bonds. The others make up for the lengthening by rotation.
         std::array<Real, size> term{}, multiplier{};
         HALITE_UNROLL
         for (int k = 1; k < size; k++) {
             const Vector3<Real> bond = (moved[k] + shift[k]) - (moved[0] + shift[0]);
-            const Real d = length[k], projected2 = 2 * d * d - norm2(bond);
-            result.found = result.found && (pass == 0 || projected2 > 0);
-            const Real excess = pass == 0 ? dot(direction[k], bond) - d : d - std::sqrt(projected2);
-            multiplier[k] = term[k] = reducedMass[k] * excess;
+            multiplier[k] = term[k] =
+                reducedMass[k] * lincsExcess<Real>(pass, direction[k], bond, length[k], result.found);
         }
         // Bonds are coupled through the first atom alone, so the matrix acts through the pull on that atom.
         for (int power = 0; power < accuracy.order && size > 2; power++) {

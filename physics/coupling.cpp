@@ -13,14 +13,23 @@ constexpr double fourPiSquared = 4 * std::numbers::pi * std::numbers::pi;
 /// Averages over the axes that are tied together.
 Vec3d tied(BarostatShape shape, const Vec3d& v)
 {
+    if (shape == BarostatShape::anisotropic) return v;
     const double lateral = (v.x + v.y) / 2, all = (v.x + v.y + v.z) / 3;
     return shape == BarostatShape::isotropic ? Vec3d{all, all, all} : Vec3d{lateral, lateral, v.z};
 }
 
-Vec3d inverseBoxMass(const BarostatSettings& barostat, const Box& box)
+Tensor inverseBoxMass(const BarostatSettings& barostat, const Box& box)
 {
     return fourPiSquared / (3 * barostat.time * barostat.time * std::max({box.a.x, box.b.y, box.c.z})) *
            barostat.compressibility;
+}
+
+/// Each element times its weight. Those of `off` stand below the diagonal, in the order of a Tensor's.
+Box weighted(const Tensor& w, const Vec3d& diagonal, const Vec3d& off)
+{
+    return {{w.xx * diagonal.x, 0, 0},
+            {w.xy * off.x, w.yy * diagonal.y, 0},
+            {w.xz * off.y, w.yz * off.z, w.zz * diagonal.z}};
 }
 
 } // namespace
@@ -34,22 +43,23 @@ double vRescaleFactor(const TemperatureGroup& group, double kineticEnergy, doubl
     return std::sqrt(along * along + noise * random.chiSquared(group.degreesOfFreedom - 1));
 }
 
-Vec3d cRescaleFactors(const BarostatSettings& barostat, const Tensor& pressure, double volume, double elapsed,
-                      RandomStream random)
+Box cRescaleStretch(const BarostatSettings& barostat, const Tensor& pressure, double volume, double elapsed,
+                    RandomStream random)
 {
     // Axes that are tied together take their share of the change in ln V, and scale alike.
     const auto factor = [&](int axis, int tiedAxes, double actual) {
-        const double mobility = barostat.compressibility[axis] * elapsed / barostat.time * tiedAxes / 3;
+        const double mobility = barostat.compressibility.diagonal()[axis] * elapsed / barostat.time * tiedAxes / 3;
         const double variance = 2 * boltzmann * barostat.temperature * barPerPressureUnit * mobility / volume;
-        const double strain = mobility * (actual - barostat.pressure[axis]) + std::sqrt(variance) * random.normal();
+        const double strain =
+            mobility * (actual - barostat.pressure.diagonal()[axis]) + std::sqrt(variance) * random.normal();
         return std::exp(strain / tiedAxes);
     };
     if (barostat.shape == BarostatShape::isotropic) {
         const double all = factor(0, 3, pressure.trace() / 3);
-        return {all, all, all};
+        return rectangularBox(all, all, all);
     }
     const double lateral = factor(0, 2, (pressure.xx + pressure.yy) / 2);
-    return {lateral, lateral, factor(2, 1, pressure.zz)};
+    return rectangularBox(lateral, lateral, factor(2, 1, pressure.zz));
 }
 
 double berendsenFactor(const TemperatureGroup& group, double kineticEnergy, double elapsed)
@@ -60,44 +70,60 @@ double berendsenFactor(const TemperatureGroup& group, double kineticEnergy, doub
     return std::sqrt(std::clamp(1 + elapsed / group.time * (wanted / kineticEnergy - 1), least * least, most * most));
 }
 
-Vec3d berendsenFactors(const BarostatSettings& barostat, const Tensor& pressure, double elapsed)
+Box berendsenStretch(const BarostatSettings& barostat, const Tensor& pressure, double elapsed)
 {
-    const Vec3d excess = tied(barostat.shape, {pressure.xx, pressure.yy, pressure.zz}) - barostat.pressure;
-    return Vec3d{1, 1, 1} + elapsed / (3 * barostat.time) * scaled(barostat.compressibility, excess);
+    // A rotation takes the strain above the diagonal to below it, which keeps the box in its form.
+    const Tensor excess = pressure - barostat.pressure;
+    return identity + elapsed / (3 * barostat.time) *
+                          weighted(barostat.compressibility,
+                                   tied(barostat.shape, pressure.diagonal()) - barostat.pressure.diagonal(),
+                                   2 * Vec3d{excess.xy, excess.xz, excess.yz});
 }
 
-double NoseHoover::advance(const TemperatureGroup& group, double kineticEnergy, double elapsed)
+void advanceNoseHoover(ThermostatState& bath, const TemperatureGroup& group, double kineticEnergy, double elapsed)
 {
-    if (group.time <= 0 || group.degreesOfFreedom <= 0 || group.temperature <= 0) return 0;
+    if (group.time <= 0 || group.degreesOfFreedom <= 0 || group.temperature <= 0) return;
     const double wanted = group.degreesOfFreedom * boltzmann * group.temperature / 2;
     const double change = elapsed * fourPiSquared / (group.time * group.time) * (kineticEnergy / wanted - 1);
-    integral += elapsed * (friction + change / 2);
-    return friction += change;
+    bath.frictionIntegral += elapsed * (bath.friction + change / 2);
+    bath.friction += change;
 }
 
-double NoseHoover::energy(const TemperatureGroup& group) const
+double noseHooverEnergy(const ThermostatState& bath, const TemperatureGroup& group)
 {
-    const double swing = friction * group.time;
-    return group.degreesOfFreedom * boltzmann * group.temperature * (swing * swing / (2 * fourPiSquared) + integral);
+    const double swing = bath.friction * group.time;
+    return group.degreesOfFreedom * boltzmann * group.temperature *
+           (swing * swing / (2 * fourPiSquared) + bath.frictionIntegral);
 }
 
-Vec3d parrinelloRahmanAcceleration(const BarostatSettings& barostat, const Tensor& p, const Box& box)
+Box parrinelloRahmanAcceleration(const BarostatSettings& barostat, const Tensor& pressure, const Box& box)
 {
-    // The force of the excess pressure on the face opposite each box vector, along that vector's own axis.
-    const Vec3d force{dot(cross(box.b, box.c), {p.xx - barostat.pressure.x, p.xy, p.xz}),
-                      dot(cross(box.c, box.a), {p.xy, p.yy - barostat.pressure.y, p.yz}),
-                      dot(cross(box.a, box.b), {p.xz, p.yz, p.zz - barostat.pressure.z})};
-    return scaled(inverseBoxMass(barostat, box),
-                  tied(barostat.shape, {force.x / box.a.x, force.y / box.b.y, force.z / box.c.z}));
+    // The force of the excess pressure on the face opposite each box vector.
+    const Tensor p = pressure - barostat.pressure;
+    const auto forceOn = [&](const Vec3d& face) {
+        return Vec3d{dot(face, {p.xx, p.xy, p.xz}), dot(face, {p.xy, p.yy, p.yz}), dot(face, {p.xz, p.yz, p.zz})};
+    };
+    const Vec3d a = forceOn(cross(box.b, box.c)), b = forceOn(cross(box.c, box.a)), c = forceOn(cross(box.a, box.b));
+    const Vec3d relative = tied(barostat.shape, {a.x / box.a.x, b.y / box.b.y, c.z / box.c.z});
+    return weighted(inverseBoxMass(barostat, box), scaled(relative, box.diagonal()), {b.x + a.y, c.x + a.z, c.y + b.z});
 }
 
-double parrinelloRahmanEnergy(const BarostatSettings& barostat, const Box& box, const Vec3d& strainRate)
+Box strainRate(const BarostatSettings& barostat, const Box& box, const Box& boxVelocity)
 {
-    const Vec3d velocity = scaled(strainRate, {box.a.x, box.b.y, box.c.z}), inverseMass = inverseBoxMass(barostat, box);
-    double energy = 0;
-    for (int d = 0; d < 3; d++)
-        energy += barostat.pressure[d] / 3 * box.volume() +
-                  (inverseMass[d] > 0 ? velocity[d] * velocity[d] / (2 * inverseMass[d]) : 0);
+    const Box rate = inverse(box) * boxVelocity;
+    if (barostat.shears()) return rate;
+    const Vec3d along = tied(barostat.shape, rate.diagonal());
+    return rectangularBox(along.x, along.y, along.z);
+}
+
+double parrinelloRahmanEnergy(const BarostatSettings& barostat, const Box& box, const Box& boxVelocity)
+{
+    const Tensor w = inverseBoxMass(barostat, box);
+    const Box& v = boxVelocity;
+    double energy = barostat.pressure.trace() / 3 * box.volume();
+    for (const auto& [speed, inverseMass] :
+         {std::pair{v.a.x, w.xx}, {v.b.y, w.yy}, {v.c.z, w.zz}, {v.b.x, w.xy}, {v.c.x, w.xz}, {v.c.y, w.yz}})
+        if (inverseMass > 0) energy += speed * speed / (2 * inverseMass);
     return energy / barPerPressureUnit;
 }
 

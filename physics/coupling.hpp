@@ -1,37 +1,36 @@
 // Thermostats and barostats. Each gives the scaling for one coupling interval of length `elapsed`, in ps.
 #pragma once
 
-#include "core/box.hpp"
+#include "core/run_state.hpp"
 #include "core/settings.hpp"
 #include "physics/random.hpp"
 
 namespace halite {
 
+// A thermostat takes the group's temperature for its reference, whatever the group says of annealing.
+
 /// The factor for a group's velocities: Bussi, Donadio and Parrinello, J. Chem. Phys. 126, 014101 (2007), eq. A7.
 double vRescaleFactor(const TemperatureGroup& group, double kineticEnergy, double elapsed, RandomStream random);
 
-/// The factors for x, y and z: Bernetti and Bussi, J. Chem. Phys. 153, 114107 (2020). `pressure` is in bar.
-Vec3d cRescaleFactors(const BarostatSettings& barostat, const Tensor& pressure, double volume, double elapsed,
-                      RandomStream random);
-
 /// Weak coupling: Berendsen et al., J. Chem. Phys. 81, 3684 (1984). It samples no known ensemble.
 double berendsenFactor(const TemperatureGroup& group, double kineticEnergy, double elapsed);
-Vec3d berendsenFactors(const BarostatSettings& barostat, const Tensor& pressure, double elapsed);
 
-/// One group's bath: Hoover, Phys. Rev. A 31, 1695 (1985), with tau-t the period of its oscillation.
-struct NoseHoover {
-    double friction = 0; ///< 1/ps
-    double integral = 0; ///< of the friction over time
+/// Hoover, Phys. Rev. A 31, 1695 (1985), with tau-t the period of the bath's oscillation.
+void advanceNoseHoover(ThermostatState& bath, const TemperatureGroup& group, double kineticEnergy, double elapsed);
+double noseHooverEnergy(const ThermostatState& bath, const TemperatureGroup& group);
 
-    /// Returns the new friction.
-    double advance(const TemperatureGroup& group, double kineticEnergy, double elapsed);
-    double energy(const TemperatureGroup& group) const;
-};
+// A barostat takes `pressure` in bar. A stretch is the matrix that the box is multiplied by.
 
-/// Parrinello and Rahman, J. Appl. Phys. 52, 7182 (1981), for a box that keeps its shape but for a stretch along each
-/// axis. This is the acceleration of each box vector over its length, in 1/ps^2.
-Vec3d parrinelloRahmanAcceleration(const BarostatSettings& barostat, const Tensor& pressure, const Box& box);
-/// The box's kinetic energy, and the work against the reference pressure.
-double parrinelloRahmanEnergy(const BarostatSettings& barostat, const Box& box, const Vec3d& strainRate);
+/// Bernetti and Bussi, J. Chem. Phys. 153, 114107 (2020).
+Box cRescaleStretch(const BarostatSettings& barostat, const Tensor& pressure, double volume, double elapsed,
+                    RandomStream random);
+Box berendsenStretch(const BarostatSettings& barostat, const Tensor& pressure, double elapsed);
+
+/// Of the box vectors, in nm/ps^2: Parrinello and Rahman, J. Appl. Phys. 52, 7182 (1981).
+Box parrinelloRahmanAcceleration(const BarostatSettings& barostat, const Tensor& pressure, const Box& box);
+/// The stretch per ps. Unless the barostat shears, it is along the axes alone, so that the box keeps its shape.
+Box strainRate(const BarostatSettings& barostat, const Box& box, const Box& boxVelocity);
+/// The box's kinetic energy, and the work against the mean reference pressure.
+double parrinelloRahmanEnergy(const BarostatSettings& barostat, const Box& box, const Box& boxVelocity);
 
 } // namespace halite

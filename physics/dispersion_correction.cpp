@@ -1,14 +1,16 @@
 #include "physics/dispersion_correction.hpp"
 
 #include "physics/lennard_jones.hpp"
+#include "physics/lj_pme.hpp"
 
 #include <numbers>
 
 namespace halite {
 namespace {
 
-/// Over all pairs that are not excluded.
-float meanOf(const Topology& topology, float LjPair::* coefficient)
+/// Of coefficient(typeA, typeB), over all pairs that are not excluded.
+template<class Coefficient>
+float meanOf(const Topology& topology, const Coefficient& coefficient)
 {
     std::vector<double> atomsOfType(topology.ljTypeCount);
     double sum = 0, pairs = 0; // both count each pair twice
@@ -19,15 +21,14 @@ float meanOf(const Topology& topology, float LjPair::* coefficient)
         for (std::size_t i = 0; i < molecule.atoms.size(); i++) {
             const int ljType = molecule.atoms[i].ljType;
             atomsOfType[ljType] += copies;
-            sum -= copies * (topology.lj(ljType, ljType).*coefficient);
-            for (const int j : molecule.exclusions[i])
-                sum -= copies * (topology.lj(ljType, molecule.atoms[j].ljType).*coefficient);
+            sum -= copies * coefficient(ljType, ljType);
+            for (const int j : molecule.exclusions[i]) sum -= copies * coefficient(ljType, molecule.atoms[j].ljType);
             pairs -= copies * double(1 + molecule.exclusions[i].size());
         }
     }
     for (int a = 0; a < topology.ljTypeCount; a++)
         for (int b = 0; b < topology.ljTypeCount; b++) {
-            sum += atomsOfType[a] * atomsOfType[b] * (topology.lj(a, b).*coefficient);
+            sum += atomsOfType[a] * atomsOfType[b] * coefficient(a, b);
             pairs += atomsOfType[a] * atomsOfType[b];
         }
     return pairs > 0 ? float(sum / pairs) : 0;
@@ -39,8 +40,9 @@ DispersionTail::DispersionTail(const Model& model)
 {
     const InteractionSettings& s = model.settings.interactions;
     if (s.dispersionCorrection == DispersionCorrection::none) return;
-    const LjPair mean{meanOf(model.topology, &LjPair::c6),
-                      s.correctsRepulsion ? meanOf(model.topology, &LjPair::c12) : 0};
+    const Topology& topology = model.topology;
+    const LjPair mean{meanOf(topology, [&](int a, int b) { return topology.lj(a, b).c6 - meshC6(model, a, b); }),
+                      s.correctsRepulsion ? meanOf(topology, [&](int a, int b) { return topology.lj(a, b).c12; }) : 0};
     const AnyLjModifier modifier = ljModifier(s);
     const auto lacking = [&](double r) {
         const PairTerm<double> full = modifiedLj(PotentialShift{0}, mean, r), kept = modifiedLj(modifier, mean, r);

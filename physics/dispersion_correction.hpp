@@ -1,4 +1,4 @@
-// The dispersion that the cut-off leaves out, for a fluid that is uniform beyond it.
+// The dispersion that the cut-off and any mesh leave out, for a fluid that is uniform beyond it.
 #pragma once
 
 #include "core/system.hpp"

@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "core/units.hpp"
+#include "physics/fitting.hpp"
 
 #include <numbers>
 #include <optional>
@@ -9,7 +10,7 @@
 namespace halite {
 namespace {
 
-using std::numbers::inv_sqrtpi, std::numbers::pi;
+using std::numbers::inv_sqrtpi;
 
 struct FieldConstants {
     double k, shift;
@@ -35,41 +36,6 @@ PairTerm<double> meshShare(double beta, double r2)
     return {(energy - 2 * beta * inv_sqrtpi * std::exp(-beta * beta * r2)) / r2, energy};
 }
 
-template<std::size_t size>
-struct Fit {
-    std::array<float, size> coefficients;
-    double errorBound;
-};
-
-/// The Chebyshev series of f over [0, 2 centre], cut to `size` terms and written in powers of x - centre.
-template<std::size_t size, class Function>
-Fit<size> fitPolynomial(double centre, const Function& f)
-{
-    constexpr int nodes = 96, termsInBound = 6;
-    const auto seriesTerm = [&](int k) {
-        double sum = 0;
-        for (int node = 0; node < nodes; node++) {
-            const double angle = pi * (node + 0.5) / nodes;
-            sum += f(centre * (1 + std::cos(angle))) * std::cos(k * angle);
-        }
-        return sum * (k == 0 ? 1 : 2) / nodes;
-    };
-    std::array<double, size + 1> powers{}, previous{0, 1}, current{1}; // T(-1) = T(1) starts the recurrence
-    for (std::size_t k = 0; k < size; k++) {
-        const double term = seriesTerm(int(k));
-        std::array<double, size + 1> next{};
-        for (std::size_t m = 0; m <= size; m++) {
-            powers[m] += term * current[m];
-            next[m] = (m > 0 ? 2 * current[m - 1] : 0) - previous[m];
-        }
-        previous = current, current = next;
-    }
-    Fit<size> fit{};
-    for (std::size_t m = 0; m < size; m++) fit.coefficients[m] = float(powers[m] / std::pow(centre, m));
-    for (int k = 0; k < termsInBound; k++) fit.errorBound += std::abs(seriesTerm(int(size) + k));
-    return fit;
-}
-
 template<int degree>
 std::optional<AnyCoulomb> ewaldOfDegree(const InteractionSettings& s)
 {
@@ -82,16 +48,6 @@ std::optional<AnyCoulomb> ewaldOfDegree(const InteractionSettings& s)
     return EwaldRealSpace<degree>{float(centre), float(ewaldShift(s, beta)), force.coefficients, energy.coefficients};
 }
 
-template<class Value>
-double sumOverAtoms(const Topology& topology, const Value& value)
-{
-    double sum = 0;
-    const auto counts = topology.moleculeCounts();
-    for (std::size_t type = 0; type < counts.size(); type++)
-        for (const Atom& atom : topology.moleculeTypes[type].atoms) sum += double(counts[type]) * value(atom);
-    return sum;
-}
-
 } // namespace
 
 double coulombFactor(const InteractionSettings& settings)
@@ -101,12 +57,7 @@ double coulombFactor(const InteractionSettings& settings)
 
 double ewaldBeta(const InteractionSettings& settings)
 {
-    double low = 0, high = 30; // erfc(30) is zero in double
-    for (int halving = 0; halving < 60; halving++) {
-        const double middle = (low + high) / 2;
-        (std::erfc(middle) > settings.ewaldTolerance ? low : high) = middle;
-    }
-    return high / settings.coulombCutoff;
+    return whereItFallsTo(settings.ewaldTolerance, [](double x) { return std::erfc(x); }) / settings.coulombCutoff;
 }
 
 PairTerm<double> shortRangeCoulomb(const InteractionSettings& settings, double beta, double r)
@@ -137,13 +88,13 @@ double coulombSelfEnergy(const Model& model)
     const InteractionSettings& s = model.settings.interactions;
     const double atZero =
         s.coulomb == CoulombKind::pme ? 2 * ewaldBeta(s) * inv_sqrtpi : reactionFieldConstants(s).shift;
-    const double squares = sumOverAtoms(model.topology, [](const Atom& a) { return double(a.charge) * a.charge; });
+    const double squares = model.topology.sumOverAtoms([](const Atom& a) { return double(a.charge) * a.charge; });
     return -0.5 * coulombFactor(s) * atZero * squares;
 }
 
 double totalCharge(const Topology& topology)
 {
-    return sumOverAtoms(topology, [](const Atom& atom) { return double(atom.charge); });
+    return topology.sumOverAtoms([](const Atom& atom) { return double(atom.charge); });
 }
 
 } // namespace halite

@@ -29,8 +29,12 @@ struct LangevinBath {
 
     static LangevinBath of(const TemperatureGroup& group, double timeStep)
     {
-        const double friction = group.time > 0 ? -std::expm1(-timeStep / group.time) : 0;
-        return {float(friction), float(std::sqrt(boltzmann * group.temperature * friction * (2 - friction)))};
+        return {float(group.time > 0 ? -std::expm1(-timeStep / group.time) : 0)};
+    }
+
+    HALITE_INLINE void setTemperature(double temperature)
+    {
+        noise = float(std::sqrt(boltzmann * temperature * friction * (2.0 - friction)));
     }
 
     HALITE_INLINE Vec3 kick(const Vec3& velocity, float invMass, const Vec3& normal) const

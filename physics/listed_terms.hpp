@@ -105,7 +105,7 @@ HALITE_INLINE Potential<Real> stretching(TermKind kind, const TermParameters& p,
         const Real decay = std::exp(-p[2] * (r - p[0]));
         return {p[1] * (1 - decay) * (1 - decay), 2 * p[1] * p[2] * (1 - decay) * decay};
     }
-    if (kind == TermKind::restraintPotential) {
+    if (kind == TermKind::restraintPotential || kind == TermKind::distanceRestraint) {
         const Real curved = r < p[2] ? r : Real(p[2]);
         const Potential<Real> v = harmonic<Real>(r < p[0] ? r - p[0] : keepIf(r > p[1], curved - p[1]), p[3]);
         return {v.energy + v.slope * (r - curved), v.slope};

@@ -174,7 +174,29 @@ struct EwaldRealSpace {
     }
 };
 
+/// The real-space part of LJ-PME: Lennard-Jones, and a smooth term that takes back the mesh's share, which excluded
+/// pairs need too. For C6 = 1 that term is a polynomial in r^2 - centre.
+struct LjBesideMesh : LjByTable<PotentialShift> {
+    static constexpr int degree = 16;
+    struct Share {
+        float centre, shift;
+        std::array<float, degree + 1> forceOverR, energy;
+    };
+
+    Share share;
+    const LjAtom<float>* meshC6; ///< laid out like the table, in its first numbers
+
+    template<class Real, class Mask>
+    HALITE_INLINE PairTerm<Real> smooth(Real r2, LjAtom<float> i, const LjAtom<Real>& j, Mask included) const
+    {
+        const Real c6 = lookUp(meshC6 + integerIn(i.a), j.b).a, t = r2 - Real(share.centre);
+        return {c6 * polynomial(share.forceOverR, t),
+                c6 * (polynomial(share.energy, t) - keepIf(included, Real(share.shift)))};
+    }
+};
+
 using AnyCoulomb = std::variant<ReactionField, EwaldRealSpace<10>, EwaldRealSpace<13>, EwaldRealSpace<20>>;
-using AnyLj = std::variant<LjByRule, LjByTable<PotentialShift>, LjByTable<ForceSwitch>, LjByTable<PotentialSwitch>>;
+using AnyLj =
+    std::variant<LjByRule, LjByTable<PotentialShift>, LjByTable<ForceSwitch>, LjByTable<PotentialSwitch>, LjBesideMesh>;
 
 } // namespace halite

@@ -32,24 +32,52 @@ HALITE_INLINE Spline<Real, order> cardinalSpline(Real t)
     return s;
 }
 
-/// The energy of wave vector m is this times |S(m)|^2 / (2 V), with S the structure factor of unit charges.
+/// The energy of wave vector m is `value` times |S(m)|^2 / (2 V), with S the structure factor. `slope` is by m^2.
 template<class Real>
-HALITE_INLINE Real ewaldInfluence(Real m2, Real piOverBetaSquared)
+struct Influence {
+    Real value, slope;
+
+    /// In the units of `value`.
+    HALITE_INLINE Symmetric3<Real> virial(const Vector3<Real>& m) const
+    {
+        return -slope * outer(m, m) + isotropic(Real(-0.5) * value);
+    }
+};
+
+/// Of 1 / r. At m = 0 it stands for a uniform background that neutralises any net charge.
+template<class Real>
+HALITE_INLINE Influence<Real> coulombInfluence(Real m2, Real beta)
 {
-    return std::exp(-piOverBetaSquared * m2) / (std::numbers::pi_v<Real> * m2);
+    const Real pi = std::numbers::pi_v<Real>, width2 = pi * pi / (beta * beta);
+    if (m2 == 0) return {-width2 / pi, 0};
+    const Real value = std::exp(-width2 * m2) / (pi * m2);
+    return {value, -value * (1 / m2 + width2)};
 }
 
-/// The virial of wave vector m, per unit of its energy.
+/// Of -1 / r^6.
 template<class Real>
-HALITE_INLINE Symmetric3<Real> ewaldVirial(const Vector3<Real>& m, Real piOverBetaSquared)
+HALITE_INLINE Influence<Real> dispersionInfluence(Real m2, Real beta)
 {
-    return (1 / norm2(m) + piOverBetaSquared) * outer(m, m) + isotropic(Real(-0.5));
+    const Real pi = std::numbers::pi_v<Real>, rootPi = 1 / std::numbers::inv_sqrtpi_v<Real>;
+    const Real width2 = pi * pi / (beta * beta), b2 = width2 * m2, b = std::sqrt(b2),
+               scale = -pi * rootPi * beta * beta * beta;
+    const Real gauss = std::exp(-b2), excess = b * rootPi * std::erfc(b) - gauss;
+    return {scale / 3 * (gauss + 2 * b2 * excess), scale * width2 * excess};
 }
 
-/// The energy of the uniform background that neutralises a net charge, without the Coulomb constant.
-inline double backgroundEnergy(double netCharge, double beta, double volume)
-{
-    return -std::numbers::pi * netCharge * netCharge / (2 * volume * beta * beta);
-}
+/// A slab that is alone along z: Yeh and Berkowitz, J. Chem. Phys. 111, 3155 (1999), and for a net charge Ballenegger,
+/// Arnold and Cerda, J. Chem. Phys. 131, 094107 (2009). It leaves out the Coulomb constant.
+struct SlabMoments {
+    double charge = 0, dipole = 0, spread = 0; ///< the sums of q, q z and q z^2
+
+    HALITE_INLINE double energy(double volume, double height) const
+    {
+        return 2 * std::numbers::pi / volume * (dipole * dipole - charge * (spread + charge * height * height / 12));
+    }
+    HALITE_INLINE double field(double volume, double z) const
+    {
+        return -4 * std::numbers::pi / volume * (dipole - charge * z);
+    }
+};
 
 } // namespace halite

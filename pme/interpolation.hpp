@@ -48,14 +48,20 @@ struct Interpolation {
     std::span<const int> brickStarts;
     std::span<const MeshAtom> atoms; ///< by brick
     std::span<const Vec3> positions;
+    bool addsForces; ///< whether gathering adds to the forces, or sets them
+
+    /// On a GPU charges are summed in this unit. A point holds 128 of the largest; each gives it under a third of
+    /// itself.
+    HALITE_INLINE float fixedUnit() const { return largestCharge * 0x1p-24F; }
+    HALITE_INLINE void store(Vec3& target, const Vec3& force) const { target = addsForces ? target + force : force; }
 };
 
-// Spreading adds to `charges`. Gathering sets `forces`, which is indexed like the positions.
+// Spreading adds to `charges`, which must be zero. `forces` is indexed like the positions.
 
 void spreadOnCpu(const Interpolation& in, std::span<float> charges);
 void gatherOnCpu(const Interpolation& in, std::span<const float> potential, std::span<Vec3> forces);
 
-void spreadOnGpu(const Launch& launch, const Interpolation& in, std::span<float> charges);
+void spreadOnGpu(const Launch& launch, const Interpolation& in, std::span<float> charges, bool reproducibly);
 void gatherOnGpu(const Launch& launch, const Interpolation& in, std::span<const float> potential,
                  std::span<Vec3> forces);
 

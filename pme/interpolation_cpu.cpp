@@ -45,8 +45,9 @@ void gatherAll(const Interpolation& in, std::span<const float> potential, std::s
     for (const MeshAtom& atom : in.atoms) {
         const Stencil<order> stencil(in.mesh, in.positions[atom.atom]);
         withIndexing(stencil, in.mesh, [&](const auto& indexOf) {
-            forces[atom.atom] =
-                stencil.gather(in.mesh, atom.charge, [&](int i, int j, int k) { return potential[indexOf(i, j, k)]; });
+            in.store(forces[atom.atom], stencil.gather(in.mesh, atom.charge, [&](int i, int j, int k) {
+                return potential[indexOf(i, j, k)];
+            }));
         });
     }
 }

@@ -1,6 +1,6 @@
 #include "pme/interpolation.hpp"
 
-#include "core/atomic.hpp"
+#include "core/for_each.hpp"
 #include "core/simt.hpp"
 
 namespace halite {
@@ -68,6 +68,15 @@ struct SpreadKernel {
 
     Interpolation in;
     std::span<float> charges;
+    bool staysFixed; ///< whether the mesh is summed in fixed point too, to be converted afterwards
+
+    HALITE_INLINE void addToMesh(int point, int units) const
+    {
+        if (staysFixed)
+            atomic::add(reinterpret_cast<int&>(charges[point]), units);
+        else
+            atomic::add(charges[point], float(units) * in.fixedUnit());
+    }
 
     HALITE_INLINE void operator()(simt::Thread thread, Shared& shared) const
     {
@@ -77,8 +86,7 @@ struct SpreadKernel {
         for (int point = thread.index; point < tilePoints; point += threads) shared.points[point] = 0;
         simt::syncBlock();
 
-        // One point can hold 128 of the largest charge. Each gives it less than a third of itself.
-        const float unit = in.largestCharge * 0x1p-24F, perUnit = 1 / unit;
+        const float perUnit = 1 / in.fixedUnit();
         for (int k = atoms.begin + thread.index; k < atoms.end; k += threads) {
             const MeshAtom atom = loadConstant(in.atoms[k]);
             const Stencil<order> stencil(in.mesh, in.positions[atom.atom]);
@@ -87,14 +95,24 @@ struct SpreadKernel {
                     atomic::add(shared.points[start + Tile<order>::offset(x, y, z)], nearestInt(share));
                 });
             else
-                stencil.spread(atom.charge, [&](int x, int y, int z, float share) {
-                    atomic::add(charges[stencil.meshIndex(in.mesh, x, y, z)], share);
+                stencil.spread(atom.charge * perUnit, [&](int x, int y, int z, float share) {
+                    addToMesh(stencil.meshIndex(in.mesh, x, y, z), nearestInt(share));
                 });
         }
         simt::syncBlock();
         tile.forEachPoint([&](int inTile, int onMesh) {
-            if (const int sum = shared.points[inTile]; sum != 0) atomic::add(charges[onMesh], float(sum) * unit);
+            if (const int sum = shared.points[inTile]; sum != 0) addToMesh(onMesh, sum);
         });
+    }
+};
+
+struct FromFixedPoint {
+    float unit;
+    std::span<float> charges;
+
+    HALITE_INLINE void operator()(int point) const
+    {
+        charges[point] = unit * float(std::bit_cast<int>(charges[point]));
     }
 };
 
@@ -123,18 +141,20 @@ struct GatherKernel {
             const auto inTile = [&](int x, int y, int z) {
                 return shared.points[start + Tile<order>::offset(x, y, z)];
             };
-            forces[atom.atom] = start >= 0 ? stencil.gather(in.mesh, atom.charge, inTile)
-                                           : stencil.gather(in.mesh, atom.charge, potential);
+            in.store(forces[atom.atom], start >= 0 ? stencil.gather(in.mesh, atom.charge, inTile)
+                                                   : stencil.gather(in.mesh, atom.charge, potential));
         }
     }
 };
 
 } // namespace
 
-void spreadOnGpu(const Launch& launch, const Interpolation& in, std::span<float> charges)
+void spreadOnGpu(const Launch& launch, const Interpolation& in, std::span<float> charges, bool reproducibly)
 {
-    withOrder(in.order,
-              [&]<int order>() { simt::launchBlocks(launch, in.bricks.count(), SpreadKernel<order>{in, charges}); });
+    withOrder(in.order, [&]<int order>() {
+        simt::launchBlocks(launch, in.bricks.count(), SpreadKernel<order>{in, charges, reproducibly});
+    });
+    if (reproducibly) forEach(launch, {0, int(charges.size())}, FromFixedPoint{in.fixedUnit(), charges});
 }
 
 void gatherOnGpu(const Launch& launch, const Interpolation& in, std::span<const float> potential,

@@ -2,6 +2,7 @@
 
 #include "core/for_each.hpp"
 #include "physics/electrostatics.hpp"
+#include "physics/lj_pme.hpp"
 
 #include <complex>
 
@@ -53,17 +54,18 @@ struct ListMeshAtoms {
 };
 
 /// Turns one wave of charge into a wave of potential.
+template<EnergyKind energy>
 struct SolveWave {
     Int3 points;
     std::array<Vec3, 3> reciprocal;
-    float piOverBetaSquared, scale;
-    double background; ///< the energy that stands for the wave m = 0
+    float beta, scale;
     std::span<const float> splineCorrection;
     std::span<Complex> spectrum;
 
     struct Wave {
         Vec3 m;
-        float energy;
+        Influence<float> influence;
+        float intensity; ///< its energy over the influence
     };
 
     HALITE_INLINE Wave operator()(int index) const
@@ -74,45 +76,61 @@ struct SolveWave {
         const Vec3 m = signedIndex(0) * reciprocal[0] + signedIndex(1) * reciprocal[1] + signedIndex(2) * reciprocal[2];
         const float correction =
             splineCorrection[k.x] * splineCorrection[points.x + k.y] * splineCorrection[points.x + points.y + k.z];
-        const float gain = index == 0 ? 0 : scale * correction * ewaldInfluence(norm2(m), piOverBetaSquared);
+        const Influence<float> influence = energy == EnergyKind::coulombReciprocal
+                                               ? coulombInfluence(norm2(m), beta)
+                                               : dispersionInfluence(norm2(m), beta);
+        // The mean potential exerts no force, and would only take digits from the rest.
+        const float gain = index == 0 ? 0 : scale * correction * influence.value;
         const Complex charge = spectrum[index];
         spectrum[index] = {gain * charge.re, gain * charge.im};
         // A stored wave stands for its mirror image too, unless it lies in a plane that is its own mirror image.
         const float weight = k.z == 0 || 2 * k.z == points.z ? 0.5F : 1.0F;
-        return {m, weight * gain * (charge.re * charge.re + charge.im * charge.im)};
+        return {m, influence, weight * scale * correction * (charge.re * charge.re + charge.im * charge.im)};
     }
 
     HALITE_INLINE void operator()(int index, ForceSums& sums) const
     {
         const Wave wave = (*this)(index);
-        sums[EnergyKind::coulombReciprocal] += index == 0 ? background : wave.energy;
-        sums.virial += index == 0 ? isotropic(-background / 2)
-                                  : (wave.energy * ewaldVirial(wave.m, piOverBetaSquared)).as<double>();
+        sums[energy] += wave.intensity * wave.influence.value;
+        sums.virial += (wave.intensity * wave.influence.virial(wave.m)).template as<double>();
     }
 };
 
 } // namespace
 
-Pme::Pme(const Model& model, const Int3& points, const Communicator& ranks, Stream& stream)
+Pme::Pme(const Model& model, const Int3& points, const Communicator& ranks, Stream& stream, bool reproducible)
     : ranks_(ranks), stream_(&stream), points_(points), order_(model.settings.interactions.pmeOrder),
-      beta_(ewaldBeta(model.settings.interactions)), coulombFactor_(coulombFactor(model.settings.interactions)),
-      netCharge_(totalCharge(model.topology)), bricks_(points_, order_), chargeByKind_(stream.device(), "charges"),
+      reproducible_(reproducible), bricks_(points_, order_),
       splineCorrection_(uploaded(stream, "spline correction", splineCorrection(points_, order_))),
-      atoms_(stream.device(), "PME atoms"), brickStarts_(stream.device(), "brick starts"),
-      forces_(stream.device(), "PME forces"), meshOnHost_(stream.device().host(), "PME mesh on the host"),
-      meshCopied_(stream.device(), "pme_mesh_on_host"), fft_(stream, points_), sorter_(stream.device())
+      brickStarts_(stream.device(), "brick starts"), forces_(stream.device(), "PME forces"),
+      meshOnHost_(stream.device().host(), "PME mesh on the host"), meshCopied_(stream.device(), "pme_mesh_on_host"),
+      fft_(stream, points_), sorter_(stream.device())
 {
-    const auto charges =
-        tabulateKinds(model.topology, [](const MoleculeType& m, int atom) { return m.atoms[atom].charge; });
-    upload(stream, chargeByKind_, charges);
-    for (const float charge : charges) largestCharge_ = std::max(largestCharge_, std::abs(charge));
+    const InteractionSettings& settings = model.settings.interactions;
+    if (settings.coulomb == CoulombKind::pme)
+        addField(EnergyKind::coulombReciprocal, ewaldBeta(settings), coulombFactor(settings),
+                 tabulateKinds(model.topology, [](const MoleculeType& m, int atom) { return m.atoms[atom].charge; }));
+    for (const DispersionTerm& term : dispersionTerms(model))
+        addField(EnergyKind::ljReciprocal, ljEwaldBeta(settings), term.weight,
+                 tabulateKinds(model.topology, [&](const MoleculeType& m, int atom) {
+                     return float(term.strength[m.atoms[atom].ljType]);
+                 }));
+    if (settings.correctsForSlab) slab_.emplace(coulombFactor(settings), ranks, stream);
     if (ranks.size() > 1 && !stream.device().isCpu()) meshOnHost_.resize(fft_.mesh().size());
+}
+
+void Pme::addField(EnergyKind energy, double beta, double weight, const std::vector<float>& chargeByKind)
+{
+    float largest = 1e-6F; // a unit is needed even if all are zero
+    for (const float charge : chargeByKind) largest = std::max(largest, std::abs(charge));
+    fields_.push_back({energy, beta, weight, largest, uploaded(*stream_, "charges", chargeByKind),
+                       Buffer<MeshAtom>(stream_->device(), "PME atoms")});
 }
 
 void Pme::sortAtoms(const AtomSet& home, const Box& box)
 {
     const Range atoms{0, home.count()};
-    sorter_.keys().resize(atoms.size()), atoms_.resize(atoms.size()), forces_.resize(atoms.size());
+    sorter_.keys().resize(atoms.size()), forces_.resize(atoms.size());
     {
         Launch launch(*stream_, "search: sort by brick");
         forEach(
@@ -121,47 +139,58 @@ void Pme::sortAtoms(const AtomSet& home, const Box& box)
     }
     sorter_.sort(*stream_, bricks_.count());
     sorter_.findStarts(*stream_, bricks_.count(), brickStarts_);
-    Launch launch(*stream_, "search: sort by brick");
-    forEach(launch, atoms,
-            ListMeshAtoms{launch.read(sorter_.order()), launch.read(home.identities), launch.read(chargeByKind_),
-                          launch.write(atoms_)});
+    for (Field& field : fields_) {
+        field.atoms.resize(atoms.size());
+        Launch launch(*stream_, "search: sort by brick");
+        forEach(launch, atoms,
+                ListMeshAtoms{launch.read(sorter_.order()), launch.read(home.identities),
+                              launch.read(field.chargeByKind), launch.write(field.atoms)});
+    }
 }
 
-Interpolation Pme::interpolation(Launch& launch, const Buffer<Vec3>& positions, const Box& box) const
+void Pme::finish(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums)
 {
-    return {meshGeometry(points_, box), order_, bricks_, largestCharge_, launch.read(brickStarts_), launch.read(atoms_),
-            launch.read(positions)};
+    Buffer<ForceSums>* const ownSums = ranks_.isRoot() ? sums : nullptr;
+    for (const Field& field : fields_) {
+        if (&field != &fields_.front()) spread(field, positions, box);
+        if (ranks_.size() > 1) sumMeshes();
+        if (forces_.size() == 0 && !ownSums) continue;
+        fft_.forward();
+        solve(field, box, ownSums);
+        if (forces_.size() == 0) continue;
+        fft_.backward();
+        gather(field, positions, box);
+    }
+    if (slab_) slab_->addForces(fields_.front().atoms, positions, box, forces_, ownSums);
 }
 
-void Pme::spread(const Buffer<Vec3>& positions, const Box& box)
+Interpolation Pme::interpolation(Launch& launch, const Field& field, const Buffer<Vec3>& positions,
+                                 const Box& box) const
+{
+    return {meshGeometry(points_, box),
+            order_,
+            bricks_,
+            field.largestCharge,
+            launch.read(brickStarts_),
+            launch.read(field.atoms),
+            launch.read(positions),
+            &field != &fields_.front()};
+}
+
+void Pme::spread(const Field& field, const Buffer<Vec3>& positions, const Box& box)
 {
     clear(*stream_, "clear mesh", fft_.mesh());
-    if (atoms_.size() > 0) {
+    if (field.atoms.size() > 0) {
         Launch launch(*stream_, "spread");
+        const Interpolation in = interpolation(launch, field, positions, box);
         if (stream_->device().isCpu())
-            spreadOnCpu(interpolation(launch, positions, box), launch.write(fft_.mesh()));
+            spreadOnCpu(in, launch.write(fft_.mesh()));
         else
-            spreadOnGpu(launch, interpolation(launch, positions, box), launch.write(fft_.mesh()));
+            spreadOnGpu(launch, in, launch.write(fft_.mesh()), reproducible_);
     }
     if (meshOnHost_.size() == 0) return;
     copy(*stream_, "mesh D2H", meshOnHost_, fft_.mesh());
     stream_->record(meshCopied_);
-}
-
-void Pme::solveAndGather(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums)
-{
-    if (ranks_.size() > 1) sumMeshes();
-    if (atoms_.size() == 0 && !(sums && ranks_.isRoot())) return;
-    fft_.forward();
-    solve(box, ranks_.isRoot() ? sums : nullptr);
-    if (atoms_.size() == 0) return;
-    fft_.backward();
-
-    Launch launch(*stream_, "gather");
-    if (stream_->device().isCpu())
-        gatherOnCpu(interpolation(launch, positions, box), launch.read(fft_.mesh()), launch.write(forces_));
-    else
-        gatherOnGpu(launch, interpolation(launch, positions, box), launch.read(fft_.mesh()), launch.write(forces_));
 }
 
 void Pme::sumMeshes()
@@ -175,23 +204,34 @@ void Pme::sumMeshes()
     if (staged) copy(*stream_, "mesh H2D", fft_.mesh(), meshOnHost_);
 }
 
-void Pme::solve(const Box& box, Buffer<ForceSums>* sums)
+void Pme::solve(const Field& field, const Box& box, Buffer<ForceSums>* sums)
 {
     Launch launch(*stream_, sums ? "solve with energies" : "solve");
     const std::array<Vec3d, 3> reciprocal = reciprocalVectors(box);
-    const SolveWave solveWave{
-        .points = points_,
-        .reciprocal = {reciprocal[0].as<float>(), reciprocal[1].as<float>(), reciprocal[2].as<float>()},
-        .piOverBetaSquared = float(pi * pi / (beta_ * beta_)),
-        .scale = float(coulombFactor_ / box.volume()),
-        .background = coulombFactor_ * backgroundEnergy(netCharge_, beta_, box.volume()),
-        .splineCorrection = launch.read(splineCorrection_),
-        .spectrum = launch.write(fft_.spectrum())};
-    const Range waves{0, fft_.spectrum().count()};
-    if (sums)
-        sumEach(launch, waves, solveWave, launch.accumulate(*sums));
+    const auto solveFor = [&]<EnergyKind energy>() {
+        const SolveWave<energy> solveWave{
+            .points = points_,
+            .reciprocal = {reciprocal[0].as<float>(), reciprocal[1].as<float>(), reciprocal[2].as<float>()},
+            .beta = float(field.beta),
+            .scale = float(field.weight / box.volume()),
+            .splineCorrection = launch.read(splineCorrection_),
+            .spectrum = launch.write(fft_.spectrum())};
+        forEach(launch, Range{0, fft_.spectrum().count()}, solveWave, sums);
+    };
+    if (field.energy == EnergyKind::coulombReciprocal)
+        solveFor.operator()<EnergyKind::coulombReciprocal>();
     else
-        forEach(launch, waves, solveWave);
+        solveFor.operator()<EnergyKind::ljReciprocal>();
+}
+
+void Pme::gather(const Field& field, const Buffer<Vec3>& positions, const Box& box)
+{
+    Launch launch(*stream_, "gather");
+    const Interpolation in = interpolation(launch, field, positions, box);
+    if (stream_->device().isCpu())
+        gatherOnCpu(in, launch.read(fft_.mesh()), launch.write(forces_));
+    else
+        gatherOnGpu(launch, in, launch.read(fft_.mesh()), launch.write(forces_));
 }
 
 } // namespace halite

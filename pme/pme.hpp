@@ -1,5 +1,5 @@
-// The long-range electrostatics. Each rank spreads and gathers its own atoms. The ranks' meshes are summed, and
-// every rank then solves the whole mesh, which spares a second round of messages.
+// The long-range electrostatics and dispersion. Each rank spreads and gathers its own atoms. The ranks' meshes are
+// summed, and every rank then solves the whole mesh, which spares a second round of messages.
 #pragma once
 
 #include "comm/communicator.hpp"
@@ -9,39 +9,54 @@
 #include "core/system.hpp"
 #include "pme/fft.hpp"
 #include "pme/interpolation.hpp"
+#include "pme/slab_correction.hpp"
+
+#include <optional>
 
 namespace halite {
 
 class Pme {
 public:
-    Pme(const Model& model, const Int3& points, const Communicator& ranks, Stream& stream);
+    Pme(const Model& model, const Int3& points, const Communicator& ranks, Stream& stream, bool reproducible);
 
     /// After each search, when the home atoms have a new order.
     void sortAtoms(const AtomSet& home, const Box& box);
 
     /// Returns without waiting for the device or for other ranks.
-    void spread(const Buffer<Vec3>& positions, const Box& box);
+    void start(const Buffer<Vec3>& positions, const Box& box) { spread(fields_.front(), positions, box); }
     /// With several ranks, this holds the host until their meshes are summed. Only the root adds to `sums`.
-    void solveAndGather(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums);
+    void finish(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums);
 
     /// On the home atoms.
     const Buffer<Vec3>& forces() const { return forces_; }
 
 private:
-    Interpolation interpolation(Launch& launch, const Buffer<Vec3>& positions, const Box& box) const;
+    /// The charges, or one term of the dispersion. They take turns on the mesh.
+    struct Field {
+        EnergyKind energy;
+        double beta, weight;
+        float largestCharge;
+        Buffer<float> chargeByKind;
+        Buffer<MeshAtom> atoms; ///< by brick
+    };
+
+    void addField(EnergyKind energy, double beta, double weight, const std::vector<float>& chargeByKind);
+    Interpolation interpolation(Launch& launch, const Field& field, const Buffer<Vec3>& positions,
+                                const Box& box) const;
+    void spread(const Field& field, const Buffer<Vec3>& positions, const Box& box);
     void sumMeshes();
-    void solve(const Box& box, Buffer<ForceSums>* sums);
+    void solve(const Field& field, const Box& box, Buffer<ForceSums>* sums);
+    void gather(const Field& field, const Buffer<Vec3>& positions, const Box& box);
 
     Communicator ranks_;
     Stream* stream_;
     Int3 points_;
     int order_;
-    double beta_, coulombFactor_, netCharge_;
-    float largestCharge_ = 1;
+    bool reproducible_;
     Bricks bricks_;
-    Buffer<float> chargeByKind_;
+    std::vector<Field> fields_;
+    std::optional<SlabCorrection> slab_;
     Buffer<float> splineCorrection_; ///< 1 / |b(m)|^2 for x, then y, then z
-    Buffer<MeshAtom> atoms_;
     Buffer<int> brickStarts_;
     Buffer<Vec3> forces_;
     Buffer<float> meshOnHost_;

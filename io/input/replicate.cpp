@@ -112,10 +112,13 @@ System replicate(const System& system, Int3 copies)
                  .velocities = repeated(system.velocities, times),
                  .temperatureGroup = repeated(system.temperatureGroup, times),
                  .comGroup = repeated(system.comGroup, times),
-                 .compressedAtoms = repeatedIndices(system.compressedAtoms, int(system.positions.size()), times)};
+                 .compressedAtoms = repeatedIndices(system.compressedAtoms, int(system.positions.size()), times),
+                 .freezeGroup = repeated(system.freezeGroup, times),
+                 .energyGroup = repeated(system.energyGroup, times)};
     tiled.model.topology.blocks = repeatedBlocks(system.model.topology.blocks, times);
     Settings& settings = tiled.model.settings;
     settings.interactions.pmeMesh = scaled(settings.interactions.pmeMesh, copies);
+    settings.barostat.boxVelocity = tiled.box * inverse(box) * settings.barostat.boxVelocity;
     multiplyDegreesOfFreedom(settings, times);
     return tiled;
 }

@@ -10,8 +10,7 @@ namespace halite {
 namespace {
 
 struct MovingBox {
-    Box box;
-    Vec3d strainRate;
+    Box box, velocity;
 };
 
 MovingBox readBox(tpr::Cursor& in, const tpr::Header& header)
@@ -25,7 +24,7 @@ MovingBox readBox(tpr::Cursor& in, const tpr::Header& header)
     in.skip({.reals = 9}); // its shape, which a stretch along each axis keeps
     const Box velocity{in.vector(), in.vector(), in.vector()};
     in.skip({.reals = 1}, header.temperatureGroupCount); // no longer used
-    return {reduced(box), {velocity.a.x / box.a.x, velocity.b.y / box.b.y, velocity.c.z / box.c.z}};
+    return {reduced(box), reduced(box) * inverse(box) * velocity};
 }
 
 std::vector<Vec3> readVectors(tpr::Cursor& in, int count)
@@ -55,7 +54,7 @@ System parseTpr(std::span<const std::byte> bytes, const std::string& origin)
     Model& model = system.model;
     model.origin = origin;
     tpr::Lacking lacking;
-    const auto [box, strainRate] = readBox(in, header);
+    const auto [box, boxVelocity] = readBox(in, header);
     system.box = box;
     const tpr::Symbols symbols(in);
     model.topology = tpr::readTopology(in, symbols, header.atomCount, lacking);
@@ -64,10 +63,12 @@ System parseTpr(std::span<const std::byte> bytes, const std::string& origin)
     model.settings = tpr::readInputRecord(in, model.topology, groups, lacking);
     in.expectEnd();
 
-    model.settings.barostat.strainRate = strainRate;
+    model.settings.barostat.boxVelocity = boxVelocity;
     if (model.settings.comRemovalInterval > 0 && groups.comRemoval.isSplit())
         system.comGroup = groups.comRemoval.groupOfAtom;
     if (groups.temperature.isSplit()) system.temperatureGroup = groups.temperature.groupOfAtom;
+    if (!model.settings.frozenAxes.empty()) system.freezeGroup = groups.freeze.groupOfAtom;
+    if (!model.settings.energyGroups.empty()) system.energyGroup = groups.energy.groupOfAtom;
     if (groups.compressedOutput.isSplit()) {
         system.compressedAtoms = groups.compressedOutput.atomsOfFirst();
         // An empty list would stand for all atoms.

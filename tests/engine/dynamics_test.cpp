@@ -75,9 +75,52 @@ TEST_P(Dynamics, DependOnNoneOfThoseWithSitesRestraintsAndExtendedBathsEither)
     expectSameAsPlainRun(system);
 }
 
+TEST_P(Dynamics, DependOnNoneOfThoseWithConstraintsAndSitesThatCrossDomains)
+{
+    expectSameAsPlainRun(withCoupling(withSitesOfEveryKind(withConstraintNetwork(inTriclinicBox(chainInWater())))));
+}
+
+TEST_P(Dynamics, LeaveFrozenAtomsWhereTheyAre)
+{
+    System system = withCoupling(chainInWater());
+    for (Vec3& position : system.positions) position += Vec3{0.5F, 0.5F, 0.5F}; // so that the chain is not wrapped
+    system.model.settings.frozenAxes = {{0, 0, 0}, {1, 1, 1}, {0, 1, 0}};
+    system.freezeGroup.resize(system.positions.size());
+    system.freezeGroup[0] = system.freezeGroup[1] = 1, system.freezeGroup[4] = 2;
+    Device device(GetParam().kind);
+    Simulation simulation(system, briskPlan(system), resources(device));
+    const std::vector<Vec3> x = onEveryRank(after(26, simulation).positions); // not straight after the barostat
+    EXPECT_EQ(x[0], system.positions[0]);
+    EXPECT_EQ(x[1], system.positions[1]);
+    EXPECT_EQ(x[4].y, system.positions[4].y);
+    EXPECT_GT(norm(x[4] - system.positions[4]), 1e-4);
+    EXPECT_NEAR(norm(x[2] - x[0]), 0.109, 2e-5);
+}
+
+TEST_P(Dynamics, GoOnBitForBitFromTheStateBeforeASearch)
+{
+    System system = withCoupling(withSitesOfEveryKind(withConstraintNetwork(chainInWater())));
+    Settings& settings = system.model.settings;
+    settings.thermostat.kind = ThermostatKind::noseHoover, settings.barostat.kind = BarostatKind::parrinelloRahman;
+    settings.thermostat.interval = settings.barostat.interval = 3; // so that scalings are pending at step 10
+    RunPlan plan = briskPlan(system);
+    plan.reproducible = true;
+    Device device(GetParam().kind);
+    Simulation unbroken(system, plan, resources(device));
+    after(9, unbroken);
+    ASSERT_TRUE(unbroken.searchesNext());
+    RunState state = unbroken.state();
+    state.positions = onEveryRank(state.positions), state.velocities = onEveryRank(state.velocities);
+    Simulation resumed(system, plan, resources(device), state);
+    const StepResult wanted = after(12, unbroken), got = after(12, resumed);
+    EXPECT_TRUE(got.positions == wanted.positions && got.velocities == wanted.velocities);
+    EXPECT_EQ(got.observables->conservedEnergy, wanted.observables->conservedEnergy);
+}
+
 TEST_P(Dynamics, HaveTheSameNoiseOnAnyRankCount)
 {
-    System system = chainInWater();
+    System system = withConstraintNetwork(chainInWater());
+    system.model.settings.thermostat.groups[0].annealing = {{0, 100}, {0.03, 600}};
     system.model.settings.integrator = IntegratorKind::stochastic;
     expectSameAsPlainRun(system);
 }
@@ -99,12 +142,14 @@ TEST_P(Dynamics, FollowAtomsIntoEmptyDomains)
 
 TEST_P(Dynamics, KeepEveryConstraint)
 {
-    const System system = chainInWater();
+    const System system = withConstraintNetwork(chainInWater());
     Device device(GetParam().kind);
     Simulation simulation(system, briskPlan(system), resources(device));
     const std::vector<Vec3> x = onEveryRank(after(25, simulation).positions);
     system.model.topology.forEachMolecule([&](int type, int first) {
-        const auto distance = [&](int a, int b) { return norm(x[first + a] - x[first + b]); };
+        const auto distance = [&](int a, int b) {
+            return norm(system.box.as<float>().nearestImage(x[first + a] - x[first + b]));
+        };
         const MoleculeType& molecule = system.model.topology.moleculeTypes[type];
         // LINCS of order 4 with one iteration is good to about 1e-4 of the length, and SETTLE to rounding.
         for (const Constraint& c : molecule.constraints) EXPECT_NEAR(distance(c.atoms[0], c.atoms[1]), c.length, 2e-5);
@@ -203,7 +248,7 @@ TEST_P(LongRun, OfStochasticDynamicsGivesRigidWaterItsTemperature)
 
 TEST_P(LongRun, OfSteepestDescentTakesAClashToAPointWithSmallForces)
 {
-    System system = withSitesAndRestraints(chainInWater());
+    System system = withSitesAndRestraints(withSitesOfEveryKind(withConstraintNetwork(chainInWater())));
     system.model.settings.integrator = IntegratorKind::steepestDescent;
     system.model.settings.minimisation.forceTolerance = 500;
     const std::size_t last = system.positions.size() - 4;

@@ -156,7 +156,8 @@ TEST(Simd, EveryInstructionSetOfThisCpuMatchesAllPairs)
     const RunPlan plan = planEvaluation(system, {});
     Device device(DeviceKind::cpu);
     Stream stream(device, "local");
-    HomeAtoms home(Communicator::self(), {}, stream, plan.groups.members(), plan.share(system, Communicator::self()));
+    HomeAtoms home(Communicator::self(), {}, stream, plan.groups.members(),
+                   plan.share(system, plan.startOf(system), Communicator::self()));
     home.repartition(system.box);
     const Buffer<Vec3> noPositions(device, "none");
     const Buffer<AtomIdentity> noIdentities(device, "none");

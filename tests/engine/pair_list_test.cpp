@@ -98,8 +98,15 @@ TEST(RunPlan, RefusesWhatItCannotDoByName)
                 ThrowsMessage<InputError>(HasSubstr("ewald-rtol")));
     EXPECT_THAT(refusal([](Model& m) { m.topology.moleculeTypes[1].atoms[0].mass = 0; }),
                 ThrowsMessage<InputError>(HasSubstr("no mass")));
-    EXPECT_THAT(refusal([](Model& m) { m.topology.moleculeTypes[1].constraints.push_back({{0, 4}, 0.15F}); }),
-                ThrowsMessage<InputError>(HasSubstr("all-bonds")));
+    const auto withSite = [](int builtOn, float mass) {
+        return [=](Model& m) {
+            MoleculeType& chain = m.topology.moleculeTypes[1];
+            chain.atoms[1].mass = mass, chain.sites = {{SiteKind::linear, 1, {builtOn}}};
+        };
+    };
+    EXPECT_THAT(refusal(withSite(0, 1)), ThrowsMessage<InputError>(HasSubstr("has a mass")));
+    EXPECT_THAT(refusal(withSite(1, 0)), ThrowsMessage<InputError>(HasSubstr("built on itself")));
+    EXPECT_THAT(refusal(withSite(0, 0)), ThrowsMessage<InputError>(HasSubstr("is constrained")));
 }
 
 } // namespace

@@ -44,10 +44,14 @@ int launchesOf(const Trace& trace, const std::string& name)
 
 TEST_P(StreamOrder, TheStepHasNoRace)
 {
-    const Trace trace = traceOf(withSitesAndRestraints(chainInWater()));
+    System system = withSitesAndRestraints(withSitesOfEveryKind(withConstraintNetwork(chainInWater())));
+    system.energyGroup = system.temperatureGroup, system.model.settings.energyGroups = {"Chain", "Water"};
+    system.model.settings.interactions.ljMesh = LjMeshRule::geometric;
+    system.model.settings.interactions.correctsForSlab = true;
+    const Trace trace = traceOf(system);
     EXPECT_THAT(findRaces(trace), IsEmpty());
     for (const char* name : {"search: pairs", "pair kernel", "pair kernel with energies", "rolling prune", "gather",
-                             "rescale", "place sites", "position restraints"})
+                             "rescale", "place sites", "position restraints", "energy groups", "slab correction"})
         EXPECT_GT(launchesOf(trace, name), 0) << name;
 }
 

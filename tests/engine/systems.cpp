@@ -158,7 +158,7 @@ System withSitesAndRestraints(System system)
     Topology& topology = system.model.topology;
     MoleculeType &water = topology.moleculeTypes.front(), &chain = topology.moleculeTypes.back();
     water.atoms.push_back({"MW", 0, 0, std::exchange(water.atoms[0].charge, 0), noLj});
-    water.sites = {{3, {0, 1, 2}, {0.1F, 0.1F, 0.5F}}};
+    water.sites = {{SiteKind::outOfPlane, 3, {0, 1, 2}, {0.1F, 0.1F, 0.5F}}};
     water.exclusions = {{1, 2, 3}, {0, 2, 3}, {0, 1, 3}, {0, 1, 2}};
     for (auto end = std::ssize(system.positions); end > std::ssize(chain.atoms); end -= 3) {
         system.positions.insert(system.positions.begin() + end, Vec3(system.positions[end - 3]));
@@ -171,6 +171,43 @@ System withSitesAndRestraints(System system)
                         {.id = 4, .scaled = system.box.as<float>().fractional(system.positions[4] + Vec3{0, 0.1F, 0})}};
     chain.terms.push_back({TermKind::correctionMap, {0, 4, 7, 9, 10}, {0}});
     topology.correctionMaps = {2, {{1, 2, 3, 4}, {-3, 1, 0, 2}, {4, -2, 1, 0}, {0, 3, -1, 1}}};
+    return system;
+}
+
+System withConstraintNetwork(System system)
+{
+    MoleculeType& chain = system.model.topology.moleculeTypes.back();
+    const auto constrain = [&](int a, int b) {
+        chain.constraints.push_back({{a, b}, norm(system.positions[a] - system.positions[b])});
+    };
+    for (const Term& term : chain.terms)
+        if (term.kind == TermKind::bond) constrain(term.atoms[0], term.atoms[1]);
+    std::erase_if(chain.terms, [](const Term& term) { return term.kind == TermKind::bond; });
+    constrain(1, 2);
+    return system;
+}
+
+System withSitesOfEveryKind(System system)
+{
+    MoleculeType& chain = system.model.topology.moleculeTypes.back();
+    const int first = int(chain.atoms.size());
+    const std::vector<VirtualSite> sites{{SiteKind::linear, first, {0, 4, 7, 9, 10}, {0.2F, 0.3F, 0.1F, 0.2F}},
+                                         {SiteKind::fixedDistance, first + 1, {4, 7}, {0.05F}},
+                                         {SiteKind::fixedDistance, first + 2, {4, 0, 7}, {0.4F, -0.04F}},
+                                         {SiteKind::fixedDistance, first + 3, {7, 4, 9, 8}, {0.3F, 0.4F, -0.05F}},
+                                         {SiteKind::fixedAngle, first + 4, {9, 7, 4}, {-0.02F, 0.04F}},
+                                         {SiteKind::alongNormal, first + 5, {7, 4, 9, 8}, {0.9F, 1.1F, 0.05F}},
+                                         {SiteKind::outOfPlane, first + 6, {first + 1, 9, first + 4}, {0.3F, 0.2F, 1}}};
+    for (const VirtualSite& site : sites) {
+        chain.atoms.push_back({"V", 0, 0, site.site % 2 == 0 ? 0.1F : -0.1F, noLj});
+        chain.exclusions.emplace_back();
+        for (int other = 0; other < site.site; other++)
+            chain.exclusions[other].push_back(site.site), chain.exclusions[site.site].push_back(other);
+    }
+    chain.sites = sites;
+    system.positions.insert(system.positions.begin() + first, sites.size(), Vec3{});
+    system.velocities.insert(system.velocities.begin() + first, sites.size(), Vec3{});
+    system.temperatureGroup.insert(system.temperatureGroup.begin() + first, sites.size(), 0);
     return system;
 }
 

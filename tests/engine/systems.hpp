@@ -15,6 +15,12 @@ System inTriclinicBox(System system);
 /// Moves the water's negative charge to a site out of its plane, and gives the chain restraints and a correction map.
 System withSitesAndRestraints(System system);
 
+/// Constrains all of the chain's bonds, and one angle, which makes a triangle.
+System withConstraintNetwork(System system);
+
+/// Gives the chain charged sites that span its groups. One of them is built on others.
+System withSitesOfEveryKind(System system);
+
 /// The same atoms at one end of a box that is `times` as long in x.
 System withVacuum(System system, double times);
 

@@ -51,15 +51,10 @@ std::vector<Request> dynamicsRequests()
     return {
         {"Integrator", sample("integrator = bd\n" + thermostat("no")), {}, {"integrator = bd"}},
         {"Coupling",
-         sample(thermostat("nose-hoover") + "pcoupl = Parrinello-Rahman\npcoupltype = anisotropic\n"
-                                            "ref-p = 1 1 1 0 0 0\ncompressibility = 1e-5 1e-5 1e-5 0 0 0"),
+         sample(thermostat("v-rescale") + "pcoupl = C-rescale\npcoupltype = surface-tension\n"
+                                          "ref-p = 100 1\ncompressibility = 1e-5 1e-5"),
          {},
-         {"pcoupltype = anisotropic"}},
-        {"Annealing",
-         sample(thermostat("v-rescale") +
-                "annealing = single\nannealing-npoints = 2\nannealing-time = 0 5\nannealing-temp = 300 350"),
-         {},
-         {"annealing = single"}},
+         {"pcoupltype = surface-tension"}},
         {"ComRemoval", sample("comm-mode = Angular\ncomm-grps = Chain"), {}, {"comm-mode = Angular"}},
         {"UnusedOptions",
          sample("comm-mode = None\ncomm-grps = Chain\npcoupltype = anisotropic\npme-order = 8"),
@@ -68,7 +63,7 @@ std::vector<Request> dynamicsRequests()
         {"DrivenMotion",
          sample("freezegrps = Ion\nfreezedim = N Y N\nacc-grps = Water\naccelerate = 0 0 1"),
          {},
-         {"freezegrps", "acc-grps"}},
+         {"acc-grps"}},
         {"CosineAcceleration", sample("cos-acceleration = 0.5"), {}, {"cos-acceleration = 0.5"}},
         {"Deform", sample("deform = 0 0 0 0.01 0 0\ndeform-init-flow = yes"), {}, {"deform"}},
         {"MultipleTimeSteps", sample("mts = yes\ncoulombtype = PME"), {}, {"mts = yes"}},
@@ -96,14 +91,10 @@ std::vector<Request> forceRequests()
         {"Ewald", sample("coulombtype = Ewald"), {"coulombtype = Ewald"}, {}},
         {"PmeVariants",
          sample("coulombtype = PME\npme-order = 8\newald-geometry = 3dc\nvdwtype = PME"),
-         {"pme-order = 8", "ewald-geometry = 3dc", "vdwtype = PME"},
+         {"pme-order = 8"},
          {}},
         {"Switch", sample("vdw-modifier = force-switch\nrvdw-switch = 0.8\nDispCorr = AllEnerPres"), {}, {}},
-        {"EnergyGroups", sample("energygrps = Chain Water"), {"energygrps = Chain Water rest"}, {}},
-        {"Walls",
-         sample("pbc = xy\nnwall = 2\nwall-type = 12-6\nwall-atomtype = C C"),
-         {"pbc = xy", "nwall = 2", "energygrps = rest wall0 wall1"},
-         {}},
+        {"Walls", sample("pbc = xy\nnwall = 2\nwall-type = 12-6\nwall-atomtype = C C"), {"pbc = xy", "nwall = 2"}, {}},
         {"ElectricField", sample("electric-field-y = 0.5 0 0 0"), {"electric-field-y"}, {}},
         {"DensityFitting",
          sample("density-guided-simulation-active = yes\ndensity-guided-simulation-group = Chain"),
@@ -139,10 +130,10 @@ std::vector<Request> topologyRequests()
     const std::string others = "[ dihedrals ]\n1 2 3 4 8 0 1\n1 2 3 4 10 120 10\n1 2 3 4 11 1 2 3 4 5 6\n"
                                "[ pairs ]\n1 5 2 1 0.1 0.1 0.001 1e-6\n[ pairs_nb ]\n2 6 1 0.1 0.1 0.001 1e-6\n"
                                "[ thole_polarization ]\n1 2 3 4 1 2.6 0.001 0.001\n";
-    const std::string restraints =
-        "[ position_restraints ]\n1 1 10 10 10\n2 2 1 0.5 10\n[ distance_restraints ]\n1 6 1 0 1 0.1 0.3 0.4 1\n"
-        "[ angle_restraints ]\n1 2 3 4 1 90 10 1\n[ angle_restraints_z ]\n1 2 1 90 10 1\n"
-        "[ dihedral_restraints ]\n1 2 3 4 1 180 10 10\n";
+    const std::string restraints = "[ position_restraints ]\n1 1 10 10 10\n2 2 1 0.5 10\n[ distance_restraints ]\n1 6 "
+                                   "1 0 1 0.1 0.3 0.4 1\n2 6 1 0 1 0.1 0.3 0.4 1\n"
+                                   "[ angle_restraints ]\n1 2 3 4 1 90 10 1\n[ angle_restraints_z ]\n1 2 1 90 10 1\n"
+                                   "[ dihedral_restraints ]\n1 2 3 4 1 180 10 10\n";
     return {
         {"Bonds",
          sample("", bonds),
@@ -160,17 +151,14 @@ std::vector<Request> topologyRequests()
           "[ thole_polarization ]"},
          {}},
         {"Restraints",
-         sample("disre = simple", restraints),
-         {"[ distance_restraints ]", "[ angle_restraints ]", "[ angle_restraints_z ]"},
+         sample("disre = simple\ndisre-tau = 2", restraints),
+         {"[ distance_restraints ] with several pairs under one label", "disre-tau = 2", "[ angle_restraints ]",
+          "[ angle_restraints_z ]"},
          {}},
         {"CorrectionMap",
          edited(sample("", "[ cmap ]\n1 2 3 4 5 1"), "[ moleculetype ]",
                 "[ cmaptypes ]\nC C C C C 1 2 2 1 2 3 4\n[ moleculetype ]"),
          {},
-         {}},
-        {"VirtualSite",
-         edited(sample("", "[ virtual_sites3 ]\n1 2 3 4 4 0.1 0.2 0.3"), "1 C 7", "1 V 7"),
-         {"[ virtual_sites3 ] function 4 (3out) other than on a SETTLE water"},
          {}},
         {"Shell",
          edited(sample("nstcalcenergy = 1", "[ polarization ]\n2 1 1 0.001"), "1 C 7", "1 S 7"),

@@ -135,7 +135,8 @@ TEST_P(TprValues, Pme)
         rlist = 1.25)")
                                   .model.settings;
     EXPECT_THAT(settings.interactions, FieldsAre(CoulombKind::pme, 1.125, true, 2, 0, 0.0009765625, Int3{20, 24, 28}, 5,
-                                                 0.875, VdwModifier::none, 0, DispersionCorrection::energy, false));
+                                                 0.875, VdwModifier::none, 0, DispersionCorrection::energy, false,
+                                                 false, LjMeshRule::noMesh, testing::_));
     EXPECT_THAT(settings.list, FieldsAre(7, 1.25, -1, testing::_));
 }
 
@@ -169,11 +170,12 @@ TEST_P(TprValues, Coupling)
         comm-mode = None)");
     const Settings& settings = system.model.settings;
     EXPECT_THAT(system.model.unsupported, IsEmpty());
-    EXPECT_THAT(settings.thermostat, FieldsAre(ThermostatKind::vRescale, 4,
-                                               ElementsAre(FieldsAre("Solvent", 2 * 6 + 3, 310, 0.5),
-                                                           FieldsAre("Chain", 6 * 3 - 3, 310, 0.25))));
+    EXPECT_THAT(settings.thermostat,
+                FieldsAre(ThermostatKind::vRescale, 4,
+                          ElementsAre(FieldsAre("Solvent", 2 * 6 + 3, 310, 0.5, IsEmpty(), false),
+                                      FieldsAre("Chain", 6 * 3 - 3, 310, 0.25, IsEmpty(), false))));
     EXPECT_THAT(settings.barostat, FieldsAre(BarostatKind::cRescale, BarostatShape::semiIsotropic, 8, 3,
-                                             Vec3d{1.5, 1.5, 2.5}, Vec3d{0.125, 0.125, 0.25}, 310, Vec3d{}));
+                                             Tensor{1.5, 1.5, 2.5}, Tensor{0.125, 0.125, 0.25}, 310, Box{}));
     EXPECT_THAT(system.temperatureGroup, ElementsAre(1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0));
     EXPECT_EQ(settings.comRemovalInterval, 0);
 }

@@ -1,4 +1,5 @@
 #include "core/units.hpp"
+#include "physics/annealing.hpp"
 #include "physics/coupling.hpp"
 
 #include <gtest/gtest.h>
@@ -51,17 +52,27 @@ TEST(CRescale, SamplesTheVolumeOfAnIdealGas)
     // With N atoms, V follows V^N exp(-PV/kT): its mean is (N + 1) kT/P, and its variance (N + 1) (kT/P)^2.
     constexpr double atoms = 100, pressure = 50, kTOverP = boltzmann * 300 * barPerPressureUnit / pressure;
     for (const BarostatShape shape : {BarostatShape::isotropic, BarostatShape::semiIsotropic}) {
-        const BarostatSettings barostat{BarostatKind::cRescale,          shape, 1, 1, pressure * Vec3d{1, 1, 1},
-                                        (1 / pressure) * Vec3d{1, 1, 1}, 300};
+        const BarostatSettings barostat{BarostatKind::cRescale,  shape, 1, 1, isotropic(pressure),
+                                        isotropic(1 / pressure), 300};
         double volume = atoms * kTOverP;
         const Moments got = momentsOf([&](int step) {
-            const Vec3d f = cRescaleFactors(barostat, isotropic(atoms * kTOverP * pressure / volume), volume, 0.04,
-                                            RandomStream(2, RandomPurpose::barostat, step));
-            return volume *= f.x * f.y * f.z;
+            const Box stretch = cRescaleStretch(barostat, isotropic(atoms * kTOverP * pressure / volume), volume, 0.04,
+                                                RandomStream(2, RandomPurpose::barostat, step));
+            return volume *= stretch.volume();
         });
         EXPECT_NEAR(got.mean / kTOverP, atoms + 1, 0.7);
         EXPECT_NEAR(got.variance / (kTOverP * kTOverP), atoms + 1, 9);
     }
+}
+
+TEST(Annealing, IsLinearBetweenItsPointsAndThenStaysOrStartsOver)
+{
+    TemperatureGroup group{.temperature = 50, .annealing = {{0, 100}, {10, 300}, {10, 200}, {20, 150}}};
+    EXPECT_EQ(referenceTemperature(group, 2.5), 150);
+    EXPECT_EQ(referenceTemperature(group, 15), 175);
+    EXPECT_EQ(referenceTemperature(group, 45), 150);
+    group.annealsPeriodically = true;
+    EXPECT_EQ(referenceTemperature(group, 45), 200);
 }
 
 TEST(RandomStream, DependsOnEachOfItsKeysAndNothingElse)

@@ -2,6 +2,7 @@
 #include "physics/electrostatics.hpp"
 #include "physics/lennard_jones.hpp"
 #include "physics/listed_terms.hpp"
+#include "physics/lj_pme.hpp"
 #include "physics/smooth_pme.hpp"
 #include "physics/virtual_sites.hpp"
 
@@ -85,15 +86,51 @@ TEST(PositionRestraints, ForcesAreTheSlopeOfTheEnergy)
     }
 }
 
-TEST(VirtualSites, HandOnTheForceThatDoesTheSameWork)
+TEST(VirtualSites, OfEveryKindHandOnTheForceThatDoesTheSameWork)
 {
-    const Vec3d abc{0.3, -0.2, 1.5}, u{0.1, 0.2, -0.3}, v{-0.4, 0.1, 0.2}, force{1, -2, 3};
-    const auto shares = siteForceShares(abc, u, v, force);
-    EXPECT_LT(norm(shares[1] - forceBySteps(u, [&](const Vec3d& at) { return -dot(force, sitePosition(abc, at, v)); })),
-              1e-8);
-    EXPECT_LT(norm(shares[2] - forceBySteps(v, [&](const Vec3d& at) { return -dot(force, sitePosition(abc, u, at)); })),
-              1e-8);
-    EXPECT_LT(norm(shares[0] + shares[1] + shares[2] - force), 1e-14);
+    const std::array parameters{0.3, -0.2, 1.5, 0.4};
+    const std::vector<Vec3d> arms{{0.1, 0.2, -0.3}, {-0.4, 0.1, 0.2}, {0.2, -0.3, -0.1}, {0.3, 0.3, 0.1}};
+    const Vec3d force{1, -2, 3};
+    for (const auto& [kind, armCount] : std::vector<std::pair<SiteKind, int>>{{SiteKind::linear, 1},
+                                                                              {SiteKind::linear, 4},
+                                                                              {SiteKind::outOfPlane, 2},
+                                                                              {SiteKind::fixedDistance, 1},
+                                                                              {SiteKind::fixedDistance, 2},
+                                                                              {SiteKind::fixedDistance, 3},
+                                                                              {SiteKind::fixedAngle, 2},
+                                                                              {SiteKind::alongNormal, 3}}) {
+        const auto geometryWith = [&, kind = kind, armCount = armCount](int moved, const Vec3d& to) {
+            return siteGeometry(
+                kind, armCount, [=](int k) { return k == moved ? to : arms[k]; }, [&](int k) { return parameters[k]; });
+        };
+        int given = 0;
+        geometryWith(-1, {}).spread(force, [&](int k, const Vec3d& share) {
+            const auto energy = [&](const Vec3d& at) { return -dot(force, geometryWith(k, at).position()); };
+            EXPECT_LT(norm(share - forceBySteps(arms[k], energy)), 1e-7) << "arm " << k;
+            given++;
+        });
+        EXPECT_EQ(given, armCount);
+    }
+}
+
+TEST(LjPme, TheFittedShareOfTheMeshIsTheExactOne)
+{
+    for (const double tolerance : {1e-2, 1e-3, 1e-7}) {
+        const Model model{.settings = {.interactions = {.vdwCutoff = 1.2, .ljEwaldTolerance = tolerance}}};
+        const LjBesideMesh::Share share = fittedLjMeshShare(model);
+        const double beta = ljEwaldBeta(model.settings.interactions);
+        const auto exact = [&](double r) {
+            const double y = beta * beta * r * r;
+            return (1 - std::exp(-y) * (1 + y + y * y / 2)) / std::pow(r, 6);
+        };
+        EXPECT_NEAR(1 - exact(1.2) * std::pow(1.2, 6), tolerance, 1e-9);
+        const PairTerm<double> peak = ljMeshShare(beta, 0);
+        for (const double r : {0.1, 0.3, 0.6, 0.9, 1.2}) {
+            EXPECT_NEAR(polynomial(share.energy, r * r - share.centre), exact(r), 2e-6 * peak.energy);
+            EXPECT_NEAR(polynomial(share.forceOverR, r * r - share.centre),
+                        (exact(r - 1e-5) - exact(r + 1e-5)) / (2e-5 * r), 2e-6 * peak.forceOverR);
+        }
+    }
 }
 
 TEST(LennardJones, ASwitchTakesEnergyAndForceSmoothlyToZero)

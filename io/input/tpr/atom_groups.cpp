@@ -8,8 +8,8 @@
 namespace halite::tpr {
 namespace {
 
-// The places of the groupings that matter here. Freezing and acceleration show in the input record.
-constexpr int temperaturePlace = 0, energyPlace = 1, comRemovalPlace = 6, compressedOutputPlace = 7;
+// The places of the groupings that matter here. Acceleration shows in the input record.
+constexpr int temperaturePlace = 0, energyPlace = 1, freezePlace = 3, comRemovalPlace = 6, compressedOutputPlace = 7;
 using Groupings = std::array<Grouping, 10>;
 
 /// Each grouping lists indices into a table of names, which follows them all.
@@ -54,11 +54,10 @@ AtomGroups readAtomGroups(Cursor& in, const Symbols& symbols, int atomCount, Lac
     Groupings groupings;
     readNames(in, symbols, groupings);
     for (Grouping& grouping : groupings) {
-        const bool coversAll = &grouping == &groupings[temperaturePlace];
+        const auto place = &grouping - groupings.data();
+        const bool coversAll = place == temperaturePlace || place == energyPlace || place == freezePlace;
         grouping.groupOfAtom = readMembers(in, atomCount, grouping.names.size() + (coversAll ? 0 : 1));
     }
-    if (const Grouping& energy = groupings[energyPlace]; energy.names.size() > 1)
-        lacking.inForces(fmt::format("energygrps = {}", fmt::join(energy.names, " ")));
 
     if (in.has(version::exclusionGroup)) {
         const std::int64_t size = in.integer64();
@@ -66,6 +65,8 @@ AtomGroups readAtomGroups(Cursor& in, const Symbols& symbols, int atomCount, Lac
         if (size > 0) lacking.inForces("exclusions between molecules (QM/MM)");
     }
     return {.temperature = std::move(groupings[temperaturePlace]),
+            .energy = std::move(groupings[energyPlace]),
+            .freeze = std::move(groupings[freezePlace]),
             .comRemoval = std::move(groupings[comRemovalPlace]),
             .compressedOutput = std::move(groupings[compressedOutputPlace])};
 }

@@ -21,7 +21,7 @@ struct Grouping {
 };
 
 struct AtomGroups {
-    Grouping temperature; ///< every atom is in one of these
+    Grouping temperature, energy, freeze; ///< every atom is in one of each of these
     Grouping comRemoval;
     Grouping compressedOutput;
 };

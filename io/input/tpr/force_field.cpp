@@ -35,6 +35,15 @@ TermParameters readParameters(Cursor& in, const Function& function)
     }
     if (function.role == Role::positionRestraint || function.role == Role::flatBottomedRestraint)
         return readRestraint(in, function.role);
+    if (function.role == Role::weightedAtom) {
+        in.skip({.integers = 1}); // how many atoms the site has
+        return {float(in.real())};
+    }
+    if (function.kind == TermKind::distanceRestraint) { // with its label last
+        const int label = in.integer();
+        in.skip({.integers = 1}); // whether it is averaged
+        return {float(in.real()), float(in.real()), float(in.real()), float(in.real()), float(label)};
+    }
     const int count = function.realsOfStateA;
     for (int i = 0; i < count; ++i) values[i] = float(in.real() * (i < function.angles ? radiansPerDegree : 1));
     in.skip({.reals = 1}, function.parameters.reals - count);

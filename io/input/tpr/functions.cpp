@@ -18,14 +18,11 @@ struct Row {
     constexpr Row before(int version) const { return {function, length, firstVersion, version}; }
 };
 
-constexpr Row built(Role role, int atomCount, Fields parameters, std::string_view name = {})
+constexpr Row built(Role role, int atomCount, Fields parameters)
 {
     const int states = role == Role::constraint ? 2 : 1;
-    return {{.role = role,
-             .atomCount = atomCount,
-             .parameters = parameters,
-             .name = name,
-             .realsOfStateA = parameters.reals / states}};
+    return {
+        {.role = role, .atomCount = atomCount, .parameters = parameters, .realsOfStateA = parameters.reals / states}};
 }
 
 constexpr Row term(TermKind kind, Fields parameters, int angles = 0, int states = 2)
@@ -36,6 +33,13 @@ constexpr Row term(TermKind kind, Fields parameters, int angles = 0, int states 
              .kind = kind,
              .realsOfStateA = parameters.reals / states,
              .angles = angles}};
+}
+
+constexpr Row site(SiteKind kind, int atomCount, int parameterCount)
+{
+    Row row = built(Role::virtualSite, 1 + atomCount, {.reals = parameterCount});
+    row.function.siteKind = kind;
+    return row;
 }
 
 constexpr int startsWithAngle = 1, onlyStateA = 1;
@@ -106,7 +110,7 @@ constexpr std::array table{
 
     built(Role::positionRestraint, 1, {.reals = 12}),
     built(Role::flatBottomedRestraint, 1, {.integers = 1, .reals = 5}),
-    lacking("[ distance_restraints ]", 2, {.integers = 2, .reals = 4}),
+    term(TermKind::distanceRestraint, {.integers = 2, .reals = 4}, 0, onlyStateA),
     energies(1), // their violation
     lacking("[ orientation_restraints ]", 2, {.integers = 3, .reals = 3}),
     energies(1), // their deviation
@@ -119,16 +123,16 @@ constexpr std::array table{
     built(Role::constraint, 2, {.reals = 2}), // function 2, which generates no exclusions
     built(Role::settle, 3, {.reals = 2}),
 
-    lacking("[ virtual_sites1 ]", 2, {}).since(version::virtualSite1),
-    lacking("[ virtual_sites2 ] function 1", 3, {.reals = 1}),
-    lacking("[ virtual_sites2 ] function 2 (2fd)", 3, {.reals = 1}).since(version::virtualSite2fd),
-    built(Role::virtualSite, 4, {.reals = 2}, "[ virtual_sites3 ] function 1 other than on a SETTLE water"),
-    lacking("[ virtual_sites3 ] function 2 (3fd)", 4, {.reals = 2}),
-    lacking("[ virtual_sites3 ] function 3 (3fad)", 4, {.reals = 2}),
-    built(Role::virtualSite, 4, {.reals = 3}, "[ virtual_sites3 ] function 4 (3out) other than on a SETTLE water"),
-    lacking("[ virtual_sites4 ] function 1 (4fd)", 5, {.reals = 3}),
-    lacking("[ virtual_sites4 ] function 2 (4fdn)", 5, {.reals = 3}),
-    lacking("[ virtual_sitesn ]", 2, {.integers = 1, .reals = 1}),
+    site(SiteKind::linear, 1, 0).since(version::virtualSite1),
+    site(SiteKind::linear, 2, 1),
+    site(SiteKind::fixedDistance, 2, 1).since(version::virtualSite2fd),
+    site(SiteKind::linear, 3, 2),
+    site(SiteKind::fixedDistance, 3, 2),
+    site(SiteKind::fixedAngle, 3, 2),
+    site(SiteKind::outOfPlane, 3, 3),
+    site(SiteKind::fixedDistance, 4, 3),
+    site(SiteKind::alongNormal, 4, 3),
+    built(Role::weightedAtom, 2, {.integers = 1, .reals = 1}),
 
     energies(1),                                 // pulling
     energies(1).since(version::moduleState),     // density fitting

@@ -16,6 +16,7 @@ enum class Role : std::uint8_t {
     constraint,
     settle,
     virtualSite,
+    weightedAtom, ///< one of those that a site of [ virtual_sitesn ] is the mean of
     positionRestraint,
     flatBottomedRestraint,
     lennardJones, ///< an entry of the table of pair parameters
@@ -29,10 +30,11 @@ struct Function {
     Role role = Role::energyOnly;
     int atomCount = 0;
     Fields parameters;
-    TermKind kind = TermKind::bond; ///< of a Role::term
-    std::string_view name;          ///< as in a topology, of a function that may be refused
-    int realsOfStateA = 0;          ///< they come first
-    int angles = 0;                 ///< how many of those, from the first, are in degrees
+    TermKind kind = TermKind::bond;       ///< of a Role::term
+    SiteKind siteKind = SiteKind::linear; ///< of a Role::virtualSite
+    std::string_view name;                ///< as in a topology, of a function that is lacking
+    int realsOfStateA = 0;                ///< they come first
+    int angles = 0;                       ///< how many of those, from the first, are in degrees
 };
 
 /// The functions in the numbering of the file at hand.

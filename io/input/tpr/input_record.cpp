@@ -20,9 +20,10 @@ Choice readModifier(Cursor& in, std::string_view option)
         in, option, {"Potential-shift", "Potential-shift", "None", "Potential-switch", "Exact-cutoff", "Force-switch"});
 }
 
-Vec3d readDiagonal(Cursor& in)
+Tensor readSymmetric(Cursor& in)
 {
-    return {in.vector().x, in.vector().y, in.vector().z};
+    const Vec3d x = in.vector(), y = in.vector(), z = in.vector();
+    return {x.x, y.y, z.z, y.x, z.x, z.y};
 }
 
 bool hasConstraints(const Topology& topology)
@@ -56,10 +57,13 @@ private:
     void readEwald();
     void readThermostat();
     void readBarostat();
+    void readDistanceRestraints();
     void readMinimisation();
     void readConstraints();
     void readGroupOptions();
     void readTemperatureGroups(int count);
+    void readFrozenAxes(int count);
+    void readAnnealing();
     void readRestraintScaling();
     void skipEnergyGroupPairs(int groupCount);
     void setBarostatTemperature();
@@ -80,7 +84,7 @@ private:
     Settings settings_;
     bool leapFrog_ = false;
     bool verletScheme_ = false;
-    bool pme_ = false;
+    bool pme_ = false, ljPme_ = false;
     std::optional<Choice> ensembleSetting_;
 };
 
@@ -108,7 +112,8 @@ Settings RecordReader::read()
     readRestraintScaling();
     in_.skip({.reals = 1}); // shake-tol
     skipFreeEnergy(in_, lacking_);
-    in_.skip({.integers = 4, .reals = 4, .flags = 1}); // for NMR restraints, which show in the topology
+    readDistanceRestraints();
+    in_.skip({.integers = 1, .reals = 2}); // for orientation restraints, which show in the topology
     readMinimisation();
     readConstraints();
     in_.skip({.reals = 1}); // bd-fric
@@ -245,13 +250,14 @@ void RecordReader::readVanDerWaals()
 {
     InteractionSettings& interactions = settings_.interactions;
     const Choice kind = readChoice(in_, "vdwtype", {"Cut-off", "Switch", "Shift", "User", "Encad-shift", "PME"});
-    if (kind != "Cut-off") lacking_.inForces(kind.line());
+    ljPme_ = kind == "PME";
+    if (kind != "Cut-off" && !ljPme_) lacking_.inForces(kind.line());
     const Choice modifier = readModifier(in_, "vdw-modifier");
     interactions.vdwSwitch = in_.real();
     interactions.vdwCutoff = readCutoff("rvdw");
     if (modifier == "None") {
         interactions.vdwModifier = VdwModifier::none;
-    } else if (modifier == "Force-switch" || modifier == "Potential-switch") {
+    } else if (!ljPme_ && (modifier == "Force-switch" || modifier == "Potential-switch")) {
         interactions.vdwModifier = modifier == "Force-switch" ? VdwModifier::forceSwitch : VdwModifier::potentialSwitch;
         require(interactions.vdwSwitch >= 0 && interactions.vdwSwitch < interactions.vdwCutoff, "rvdw-switch",
                 interactions.vdwSwitch, "from 0 to below rvdw");
@@ -291,22 +297,28 @@ void RecordReader::readEwald()
     const Int3 mesh{in_.integer(), in_.integer(), in_.integer()};
     const int order = in_.integer();
     const double tolerance = in_.real();
-    in_.skip({.reals = 1}); // ewald-rtol-lj
+    const double ljTolerance = in_.real();
     const Choice geometry = readChoice(in_, "ewald-geometry", {"3d", "3dc"});
     const double surfaceEpsilon = in_.real();
-    in_.skip({.integers = 1}); // lj-pme-comb-rule
-    if (!pme_) return;
+    const Choice ljRule = readChoice(in_, "lj-pme-comb-rule", {"Geometric", "Lorentz-Berthelot"});
+    if (!pme_ && !ljPme_) return;
 
     InteractionSettings& interactions = settings_.interactions;
     for (int d = 0; d < 3; ++d) require(mesh[d] > 0, fmt::format("fourier-n{}", "xyz"[d]), mesh[d], "positive");
-    require(tolerance > 0 && tolerance < 1, "ewald-rtol", tolerance, "between 0 and 1");
     interactions.pmeMesh = mesh;
-    interactions.ewaldTolerance = tolerance;
     if (order >= lowestPmeOrder && order <= highestPmeOrder)
         interactions.pmeOrder = order;
     else
         lacking_.inForces(fmt::format("pme-order = {}", order));
-    if (geometry != "3d") lacking_.inForces(geometry.line());
+    if (ljPme_) {
+        require(ljTolerance > 0 && ljTolerance < 1, "ewald-rtol-lj", ljTolerance, "between 0 and 1");
+        interactions.ljMesh = ljRule == "Geometric" ? LjMeshRule::geometric : LjMeshRule::lorentzBerthelot;
+        interactions.ljEwaldTolerance = ljTolerance;
+    }
+    if (!pme_) return;
+    require(tolerance > 0 && tolerance < 1, "ewald-rtol", tolerance, "between 0 and 1");
+    interactions.ewaldTolerance = tolerance;
+    interactions.correctsForSlab = geometry == "3dc";
     if (surfaceEpsilon != 0) lacking_.inForces(fmt::format("epsilon-surface = {:g}", surfaceEpsilon));
 }
 
@@ -334,7 +346,7 @@ void RecordReader::readBarostat()
         readChoice(in_, "pcoupltype", {"isotropic", "semiisotropic", "anisotropic", "surface-tension"});
     const int interval = std::max(in_.integer(), 1);
     const double time = in_.real();
-    const Vec3d pressure = readDiagonal(in_), compressibility = readDiagonal(in_);
+    const Tensor pressure = readSymmetric(in_), compressibility = readSymmetric(in_);
     if (kind == "no") return;
 
     BarostatSettings& barostat = settings_.barostat;
@@ -348,10 +360,13 @@ void RecordReader::readBarostat()
         lacking_.inDynamics(kind.line());
     if (shape == "semiisotropic")
         barostat.shape = BarostatShape::semiIsotropic;
+    else if (shape == "anisotropic" && kind != "C-rescale")
+        barostat.shape = BarostatShape::anisotropic;
     else if (shape != "isotropic")
         lacking_.inDynamics(shape.line());
     require(time > 0, "tau-p", time, "positive");
-    for (int d = 0; d < 3; ++d) require(compressibility[d] >= 0, "compressibility", compressibility[d], "at least 0");
+    const auto [xx, yy, zz, xy, xz, yz] = compressibility;
+    for (const double value : {xx, yy, zz, xy, xz, yz}) require(value >= 0, "compressibility", value, "at least 0");
     barostat.interval = interval;
     barostat.time = time;
     barostat.pressure = pressure;
@@ -378,6 +393,22 @@ void RecordReader::readRestraintScaling()
         else
             lacking_.inForces("refcoord-scaling = com with restrained atoms outside comm-grps");
     }
+}
+
+/// So far their stiffness is the topology's factor alone.
+void RecordReader::readDistanceRestraints()
+{
+    const Choice kind = readChoice(in_, "disre", {"no", "simple", "ensemble"});
+    in_.skip({.integers = 1, .flags = 1}); // how pairs and times are weighted
+    const double stiffness = in_.real(), memory = in_.real();
+    in_.skip({.integers = 1}); // nstdisreout
+    for (MoleculeType& type : topology_.moleculeTypes)
+        for (Term& term : type.terms) {
+            if (term.kind != TermKind::distanceRestraint) continue;
+            term.parameters[3] *= float(stiffness);
+            if (kind == "ensemble") lacking_.inForces(kind.line());
+            if (memory != 0) lacking_.inForces(fmt::format("disre-tau = {:g}", memory));
+        }
 }
 
 void RecordReader::readMinimisation()
@@ -414,12 +445,43 @@ void RecordReader::readGroupOptions()
     const int energyCount = in_.count({.integers = 1});
 
     readTemperatureGroups(temperatureCount);
-    for (int group = 0; group < freezeCount; ++group)
-        if (Int3{in_.integer(), in_.integer(), in_.integer()} != Int3{}) lacking_.inDynamics("freezegrps");
+    readFrozenAxes(freezeCount);
     for (int group = 0; group < accelerationCount; ++group)
         if (in_.vector() != Vec3d{}) lacking_.inDynamics("acc-grps");
     skipEnergyGroupPairs(energyCount);
-    skipAnnealing(in_, temperatureCount, lacking_);
+    if (const auto& names = groups_.energy.names; names.size() > 1)
+        settings_.energyGroups.assign(names.begin(), names.end());
+    readAnnealing();
+}
+
+void RecordReader::readFrozenAxes(int count)
+{
+    if (count != std::ssize(groups_.freeze.names))
+        in_.damaged("{} freeze groups have {} names", count, groups_.freeze.names.size());
+    std::vector<Int3> axes(count);
+    for (Int3& frozen : axes) frozen = {in_.integer() != 0, in_.integer() != 0, in_.integer() != 0};
+    if (std::ranges::count(axes, Int3{}) < count) settings_.frozenAxes = axes;
+}
+
+void RecordReader::readAnnealing()
+{
+    std::vector<TemperatureGroup>& groups = settings_.thermostat.groups;
+    std::vector<Choice> kinds;
+    while (kinds.size() < groups.size()) kinds.push_back(readChoice(in_, "annealing", {"no", "single", "periodic"}));
+    std::vector<int> counts(groups.size());
+    for (int& count : counts) count = in_.count({.reals = 2});
+    for (std::size_t g = 0; g < groups.size(); ++g) {
+        std::vector<AnnealingPoint> points(in_.checkedCount(counts[g], {.reals = 2}));
+        for (AnnealingPoint& point : points) point.time = in_.real();
+        for (AnnealingPoint& point : points) point.temperature = in_.real();
+        if (kinds[g] == "no") continue;
+        if (points.empty() || !std::ranges::is_sorted(points, {}, &AnnealingPoint::time))
+            in_.damaged("the times of annealing are not in order");
+        for (const AnnealingPoint& point : points)
+            require(point.temperature >= 0, "annealing-temp", point.temperature, "at least 0");
+        groups[g].annealsPeriodically = kinds[g] == "periodic" && points.back().time > 0;
+        groups[g].annealing = std::move(points);
+    }
 }
 
 void RecordReader::readTemperatureGroups(int count)
@@ -453,7 +515,8 @@ void RecordReader::setBarostatTemperature()
 {
     if (!ensembleSetting_)
         settings_.barostat.temperature = settings_.thermostat.groups.front().temperature;
-    else if (settings_.barostat.kind == BarostatKind::cRescale && *ensembleSetting_ != "constant")
+    else if (settings_.barostat.kind == BarostatKind::cRescale && *ensembleSetting_ != "constant" &&
+             settings_.thermostat.groups.front().annealing.empty())
         lacking_.inDynamics(ensembleSetting_->line());
 }
 

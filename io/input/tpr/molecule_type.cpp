@@ -1,6 +1,8 @@
 #include "io/input/tpr/molecule_type.hpp"
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 namespace halite::tpr {
 namespace {
@@ -61,17 +63,24 @@ void addSettle(const Cursor& in, const Settle& settle, MoleculeType& type)
     type.settles.push_back(settle);
 }
 
-/// The file lists a molecule's rigid waters before its sites.
-void addSite(const VirtualSite& site, std::string_view name, MoleculeType& type, Lacking& lacking)
+/// The atoms of one site follow each other. The first one's weight is what the others leave.
+void addWeightedAtom(int site, int atom, float weight, MoleculeType& type)
 {
-    const auto carries = [&](const Settle& water) { return std::ranges::is_permutation(water.atoms, site.atoms); };
-    const bool isFree = type.atoms[site.site].mass == 0 &&
-                        std::ranges::count(type.sites, site.site, &VirtualSite::site) == 0 &&
-                        std::ranges::count(site.atoms, site.site) == 0;
-    if (isFree && std::ranges::any_of(type.settles, carries))
-        type.sites.push_back(site);
-    else
-        lacking.inForces(name);
+    if (type.sites.empty() || type.sites.back().site != site) {
+        type.sites.push_back({SiteKind::linear, site, {atom}});
+        return;
+    }
+    type.sites.back().atoms.push_back(atom);
+    type.sites.back().parameters.push_back(weight);
+}
+
+/// Pairs that share a label are restrained by a mean of their distances.
+void checkRestraintLabels(MoleculeType& type, Lacking& lacking)
+{
+    std::set<float> labels;
+    for (Term& term : type.terms)
+        if (term.kind == TermKind::distanceRestraint && !labels.insert(std::exchange(term.parameters[4], 0)).second)
+            lacking.inForces("[ distance_restraints ] with several pairs under one label");
 }
 
 /// The interactions of one function. Each is the index of its parameters, and then its atoms.
@@ -95,9 +104,12 @@ void readInteractions(Cursor& in, const ForceField& field, int number, MoleculeT
         case Role::constraint: addConstraint(in, {{atoms[0], atoms[1]}, values[0]}, type, lacking); break;
         case Role::settle: addSettle(in, {{atoms[0], atoms[1], atoms[2]}, values[0], values[1]}, type); break;
         case Role::virtualSite:
-            addSite({atoms[0], {atoms[1], atoms[2], atoms[3]}, {values[0], values[1], values[2]}}, function.name, type,
-                    lacking);
+            type.sites.push_back({function.siteKind,
+                                  atoms[0],
+                                  {atoms.begin() + 1, atoms.begin() + function.atomCount},
+                                  {values.begin(), values.begin() + function.parameters.reals}});
             break;
+        case Role::weightedAtom: addWeightedAtom(atoms[0], atoms[1], values[0], type); break;
         case Role::positionRestraint:
         case Role::flatBottomedRestraint:
             type.positionRestraints.push_back(
@@ -142,6 +154,7 @@ MoleculeType readMoleculeType(Cursor& in, const Symbols& symbols, const ForceFie
     readAtoms(in, symbols, field, type, lacking);
     for (int number = 0; number < std::ssize(field.functions); ++number)
         readInteractions(in, field, number, type, lacking);
+    checkRestraintLabels(type, lacking);
     std::ranges::stable_sort(type.positionRestraints, {}, &PositionRestraint::atom);
     in.skipList({.integers = 1}); // the starts of the charge groups
     in.skip({.integers = 1});     // and the end of the last

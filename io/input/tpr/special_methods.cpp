@@ -125,16 +125,6 @@ void skipInteractiveMd(Cursor& in, Lacking& lacking)
     in.skipList({.integers = 1});
 }
 
-void skipAnnealing(Cursor& in, int temperatureGroupCount, Lacking& lacking)
-{
-    for (int group = 0; group < temperatureGroupCount; ++group)
-        if (const Choice kind = readChoice(in, "annealing", {"no", "single", "periodic"}); kind != "no")
-            lacking.inDynamics(kind.line());
-    std::int64_t pointCount = 0;
-    for (int group = 0; group < temperatureGroupCount; ++group) pointCount += in.count({.reals = 2});
-    in.skip({.reals = 2}, pointCount);
-}
-
 void skipWalls(Cursor& in, Lacking& lacking)
 {
     if (const int count = in.integer(); count != 0) lacking.inForces(fmt::format("nwall = {}", count));

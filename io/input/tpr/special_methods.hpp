@@ -15,7 +15,6 @@ void skipPulling(Cursor& in, Lacking& lacking);
 void skipAwh(Cursor& in, Lacking& lacking);
 void skipRotation(Cursor& in, Lacking& lacking);
 void skipInteractiveMd(Cursor& in, Lacking& lacking);
-void skipAnnealing(Cursor& in, int temperatureGroupCount, Lacking& lacking);
 void skipWalls(Cursor& in, Lacking& lacking);
 void skipIonSwapping(Cursor& in, Lacking& lacking);
 void skipQmmm(Cursor& in, Lacking& lacking);

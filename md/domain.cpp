@@ -1,0 +1,33 @@
+#include "md/domain.hpp"
+
+namespace halite {
+namespace {
+
+std::vector<Vec3> freeAxesOf(const Settings& settings, const std::vector<AtomClass>& classes)
+{
+    std::vector<Vec3> axes(settings.frozenAxes.empty() ? 0 : classes.size());
+    for (std::size_t c = 0; c < axes.size(); c++)
+        axes[c] = (Int3{1, 1, 1} - settings.frozenAxes[classes[c].freezeGroup]).as<float>();
+    return axes;
+}
+
+} // namespace
+
+Domain::Domain(const Model& model, const RunPlan& plan, const Communicator& ranks, Stream& stream,
+               const std::vector<AtomRecord>& share)
+    : atoms(ranks, plan.domains, stream, plan.groups.members(), share, plan.reproducible),
+      lincs{model.settings.lincsOrder, model.settings.lincsIterations},
+      rules(uploaded(stream, "group rules", plan.groups.rules())),
+      freeAxes(uploaded(stream, "free axes", freeAxesOf(model.settings, plan.classes))),
+      network(plan.ties, lincs, atoms, plan.reach.group, rules, freeAxes), sites(plan.sites, atoms, plan.reach.group)
+{
+}
+
+void Domain::repartition(const Box& box)
+{
+    atoms.repartition(box);
+    network.plan(box);
+    sites.plan(box);
+}
+
+} // namespace halite

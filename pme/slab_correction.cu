@@ -1,0 +1,71 @@
+#include "pme/slab_correction.hpp"
+
+#include "core/for_each.hpp"
+
+namespace halite {
+namespace {
+
+struct AddMoments {
+    std::span<const MeshAtom> atoms;
+    std::span<const Vec3> positions;
+
+    HALITE_INLINE void operator()(int k, SlabMoments& sums) const
+    {
+        const double charge = atoms[k].charge, z = positions[atoms[k].atom].z;
+        sums.charge += charge, sums.dipole += charge * z, sums.spread += charge * z * z;
+    }
+};
+
+/// The item after the atoms stands for the energy.
+struct Correct {
+    double coulombFactor;
+    Box box;
+    std::span<const SlabMoments> moments;
+    std::span<const MeshAtom> atoms;
+    std::span<const Vec3> positions;
+    std::span<Vec3> forces;
+
+    HALITE_INLINE void operator()(std::size_t k) const
+    {
+        if (k == atoms.size()) return;
+        const auto [atom, charge] = atoms[k];
+        forces[atom].z += float(coulombFactor * charge * moments[0].field(box.volume(), positions[atom].z));
+    }
+
+    HALITE_INLINE void operator()(std::size_t k, ForceSums& sums) const
+    {
+        (*this)(k);
+        if (k == atoms.size())
+            sums[EnergyKind::coulombReciprocal] += coulombFactor * moments[0].energy(box.volume(), box.c.z);
+    }
+};
+
+} // namespace
+
+SlabCorrection::SlabCorrection(double coulombFactor, const Communicator& ranks, Stream& stream)
+    : coulombFactor_(coulombFactor), ranks_(ranks), stream_(&stream), moments_(stream.device(), "slab moments", 1)
+{
+}
+
+void SlabCorrection::addForces(const Buffer<MeshAtom>& atoms, const Buffer<Vec3>& positions, const Box& box,
+                               Buffer<Vec3>& forces, Buffer<ForceSums>* sums)
+{
+    clear(*stream_, "clear sums", moments_);
+    {
+        Launch launch(*stream_, "slab correction");
+        sumEach(launch, {0, atoms.count()}, AddMoments{launch.read(atoms), launch.read(positions)},
+                launch.accumulate(moments_));
+    }
+    if (ranks_.size() > 1) {
+        std::vector<SlabMoments> moments = download(*stream_, moments_);
+        ranks_.sumAll(moments);
+        upload(*stream_, moments_, moments);
+    }
+    Launch launch(*stream_, "slab correction");
+    forEach(launch, Range{0, atoms.count() + 1},
+            Correct{coulombFactor_, box, launch.read(moments_), launch.read(atoms), launch.read(positions),
+                    launch.write(forces)},
+            sums);
+}
+
+} // namespace halite
