@@ -14,9 +14,9 @@ void checkCommand(const Options& options, const Communicator& ranks)
         const RunPlan plan =
             planRun(system, {options.ranksToCheck, onGpu, options.searchInterval, options.domains, options.tunePme});
         if (ranks.isRoot())
-            fmt::print("{}\n{}\nThis input can run; the plan above is for {} rank(s) on {}.\n",
-                       describeModel(system.model, system.box), describePlan(plan, system.model, system.box),
-                       options.ranksToCheck, onGpu ? "GPUs" : "CPUs");
+            fmt::print("{}\n{}\n{}\nThis input can run; the plan above is for {} rank(s) on {}.\n",
+                       describeModel(system.model, system.box), describeOutput(system),
+                       describePlan(plan, system.model, system.box), options.ranksToCheck, onGpu ? "GPUs" : "CPUs");
     });
 }
 

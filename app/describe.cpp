@@ -1,5 +1,7 @@
 #include "app/describe.hpp"
 
+#include "app/output_sizes.hpp"
+#include "core/units.hpp"
 #include "physics/electrostatics.hpp"
 
 #include <fmt/format.h>
@@ -18,6 +20,54 @@ std::string asRanges(const std::vector<int>& numbers)
                                        : fmt::format("{}-{}", numbers[first], numbers[last]));
     }
     return fmt::format("{}", fmt::join(ranges, ","));
+}
+
+/// In the largest of the units, each a thousand times the last, that leaves it at least 1.
+std::string inUnits(double value, const std::vector<std::string_view>& units, int digits)
+{
+    auto unit = units.begin();
+    for (; value >= 999.5 && unit + 1 != units.end(); ++unit) value /= 1000;
+    return fmt::format("{:.{}g} {}", value, digits, *unit);
+}
+
+double roundedCharge(double charge)
+{
+    return std::round(charge * 1000) / 1000 + 0.0; // the addition turns -0 into 0
+}
+
+std::string describeMolecules(const Topology& topology)
+{
+    constexpr std::size_t mostListed = 20;
+    const std::vector<std::int64_t> counts = topology.moleculeCounts();
+    std::string text;
+    for (std::size_t k = 0; k < std::min(counts.size(), mostListed); k++) {
+        const MoleculeType& type = topology.moleculeTypes[k];
+        double charge = 0;
+        for (const Atom& atom : type.atoms) charge += atom.charge;
+        text += labelled(k == 0 ? "Molecules" : "",
+                         fmt::format("{} x {}: {} atom(s), charge {:g}{}", counts[k], type.name, type.atoms.size(),
+                                     roundedCharge(charge),
+                                     type.positionRestraints.empty() ? "" : ", with position restraints"));
+    }
+    if (counts.size() > mostListed) text += labelled("", fmt::format("and {} more types", counts.size() - mostListed));
+    return text;
+}
+
+std::string describeBox(const Box& box, const Topology& topology)
+{
+    const double mass = topology.sumOverAtoms([](const Atom& atom) { return atom.mass; });
+    return fmt::format("{:.4f} x {:.4f} x {:.4f} nm, {}; {:.1f} nm^3 at {:.0f} kg/m^3", box.a.x, box.b.y, box.c.z,
+                       box.isRectangular() ? "rectangular" : "triclinic", box.volume(),
+                       mass / box.volume() * kilogramsPerCubicMetre);
+}
+
+std::string describeEnsemble(const Settings& settings)
+{
+    if (settings.integrator == IntegratorKind::steepestDescent) return "none: a minimisation";
+    const bool hasBath =
+        settings.integrator == IntegratorKind::stochastic || settings.thermostat.kind != ThermostatKind::none;
+    if (settings.barostat.kind == BarostatKind::none) return hasBath ? "NVT" : "NVE";
+    return hasBath ? "NPT" : "NPH";
 }
 
 std::string describeElectrostatics(const InteractionSettings& s)
@@ -46,8 +96,9 @@ std::string describeIntegrator(const Settings& settings)
     if (settings.integrator == IntegratorKind::steepestDescent)
         return fmt::format("steepest descent to a force of {:g} kJ/mol/nm, or {}", settings.minimisation.forceTolerance,
                            steps);
+    const std::string length = inUnits(double(settings.steps) * settings.timeStep, {"ps", "ns", "us", "ms"}, 6);
     return fmt::format("leap-frog at {:g} fs, {}{}", settings.timeStep * 1000, steps,
-                       settings.steps < 0 ? "" : fmt::format(", {:g} ps", double(settings.steps) * settings.timeStep));
+                       settings.steps < 0 ? "" : ", " + length);
 }
 
 std::string describeThermostat(const Settings& settings)
@@ -110,15 +161,32 @@ std::string describeModel(const Model& model, const Box& box)
 {
     const Settings& settings = model.settings;
     const InteractionSettings& s = settings.interactions;
-    const double charge = std::round(totalCharge(model.topology) * 1000) / 1000 + 0.0; // the addition turns -0 into 0
-    return labelled("Input",
-                    fmt::format("{}: {} atoms, net charge {:g}", model.origin, model.topology.atomCount(), charge)) +
-           labelled("Box", fmt::format("{:.4f} x {:.4f} x {:.4f} nm, {}", box.a.x, box.b.y, box.c.z,
-                                       box.isRectangular() ? "rectangular" : "triclinic")) +
-           labelled("Integrator", describeIntegrator(settings)) +
+    return labelled("Input", fmt::format("{}: {} atoms, net charge {:g}", model.origin, model.topology.atomCount(),
+                                         roundedCharge(totalCharge(model.topology)))) +
+           describeMolecules(model.topology) + labelled("Box", describeBox(box, model.topology)) +
+           labelled("Ensemble", describeEnsemble(settings)) + labelled("Integrator", describeIntegrator(settings)) +
            labelled("Electrostatics", describeElectrostatics(s)) + labelled("Lennard-Jones", describeLennardJones(s)) +
            labelled("Thermostat", describeThermostat(settings)) +
            labelled("Barostat", describeBarostat(settings.barostat));
+}
+
+std::string describeOutput(const System& system)
+{
+    constexpr std::int64_t stepsIfEndless = 1'000'000;
+    const Settings& settings = system.model.settings;
+    const auto inBytes = [](double bytes) { return inUnits(bytes, {"B", "kB", "MB", "GB", "TB", "PB"}, 3); };
+    std::string files;
+    double total = 0;
+    for (const auto& [extension, frames, bytes] :
+         outputSizes(system, settings.steps < 0 ? stepsIfEndless : settings.steps)) {
+        files += labelled("", fmt::format("{}: {}{}", extension, inBytes(bytes),
+                                          frames > 1 ? fmt::format(" in {} frames", frames) : ""));
+        total += bytes;
+    }
+    return labelled("Output",
+                    fmt::format("{} {}{}", settings.integrator == IntegratorKind::steepestDescent ? "up to" : "about",
+                                inBytes(total), settings.steps < 0 ? " in a million steps" : "")) +
+           files;
 }
 
 std::string describePlan(const RunPlan& plan, const Model& model, const Box& box)

@@ -11,6 +11,8 @@ std::string labelled(std::string_view label, std::string_view text);
 
 std::string describePlacement(const Placement& placement);
 std::string describeModel(const Model& model, const Box& box);
+/// The files that a run would write, and about how large they would be.
+std::string describeOutput(const System& system);
 std::string describePlan(const RunPlan& plan, const Model& model, const Box& box);
 
 } // namespace halite

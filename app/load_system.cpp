@@ -1,5 +1,6 @@
 #include "app/commands.hpp"
 
+#include "app/load_text.hpp"
 #include "core/error.hpp"
 #include "io/input/read_file.hpp"
 #include "io/input/replicate.hpp"
@@ -18,22 +19,29 @@ void checkAtomCount(std::string_view flag, double atoms, int ranks)
                          atoms, ranks, mostSlots);
 }
 
+System loadTpr(const std::filesystem::path& path, const Communicator& ranks)
+{
+    std::vector<std::byte> bytes;
+    ranks.onRoot([&] { bytes = readFile(path); });
+    ranks.broadcast(bytes);
+    System system;
+    ranks.together([&] { system = parseTpr(bytes, path.string()); });
+    return system;
+}
+
 } // namespace
 
 System loadSystem(const Options& options, const Communicator& ranks)
 {
     const InputOptions& input = options.input;
-    std::vector<std::byte> bytes;
-    ranks.together([&] {
-        if (input.text) throw InputError("-conf", "text input is not built; make a .tpr with gmx grompp");
-        if (ranks.isRoot() && !input.waterAtoms) bytes = readFile(input.tpr);
-    });
-    ranks.broadcast(bytes);
+    const int rankCount = options.command == Command::check ? options.ranksToCheck : ranks.size();
     System system;
+    if (!input.waterAtoms) system = input.text ? loadText(*input.text, ranks) : loadTpr(input.tpr, ranks);
     ranks.together([&] {
-        const int rankCount = options.command == Command::check ? options.ranksToCheck : ranks.size();
-        checkAtomCount("-water", input.waterAtoms.value_or(0), rankCount);
-        system = input.waterAtoms ? waterBox(*input.waterAtoms) : parseTpr(bytes, input.tpr.string());
+        if (input.waterAtoms) {
+            checkAtomCount("-water", *input.waterAtoms, rankCount);
+            system = waterBox(*input.waterAtoms);
+        }
         if (!input.copies) return;
         const Int3 copies = *input.copies;
         checkAtomCount("-replicate", double(system.positions.size()) * copies.x * copies.y * copies.z, rankCount);

@@ -13,18 +13,15 @@ struct MovingBox {
     Box box, velocity;
 };
 
-MovingBox readBox(tpr::Cursor& in, const tpr::Header& header)
+MovingBox readBox(tpr::Cursor& in, const tpr::Header& header, const std::string& origin)
 {
     in.enter("the box");
     const Box box{in.vector(), in.vector(), in.vector()};
-    if (box.a.y != 0 || box.a.z != 0 || box.b.z != 0) in.damaged("the vectors do not form a lower triangle");
-    if (box.a.x <= 0 || box.b.y <= 0 || box.c.z <= 0)
-        in.refuse("the box ({:g} x {:g} x {:g} nm) has no volume; Halite needs a periodic box and pbc = xyz", box.a.x,
-                  box.b.y, box.c.z);
+    const Box usable = usableBox(box, origin);
     in.skip({.reals = 9}); // its shape, which a stretch along each axis keeps
     const Box velocity{in.vector(), in.vector(), in.vector()};
     in.skip({.reals = 1}, header.temperatureGroupCount); // no longer used
-    return {reduced(box), reduced(box) * inverse(box) * velocity};
+    return {usable, usable * inverse(box) * velocity};
 }
 
 std::vector<Vec3> readVectors(tpr::Cursor& in, int count)
@@ -53,28 +50,17 @@ System parseTpr(std::span<const std::byte> bytes, const std::string& origin)
     System system;
     Model& model = system.model;
     model.origin = origin;
-    tpr::Lacking lacking;
-    const auto [box, boxVelocity] = readBox(in, header);
+    Lacking lacking;
+    const auto [box, boxVelocity] = readBox(in, header, origin);
     system.box = box;
     const tpr::Symbols symbols(in);
     model.topology = tpr::readTopology(in, symbols, header.atomCount, lacking);
-    const tpr::AtomGroups groups = tpr::readAtomGroups(in, symbols, header.atomCount, lacking);
+    const AtomGroups groups = tpr::readAtomGroups(in, symbols, header.atomCount, lacking);
     readState(in, header, system);
-    model.settings = tpr::readInputRecord(in, model.topology, groups, lacking);
+    MdpOptions options = tpr::readInputRecord(in, groups, lacking);
     in.expectEnd();
-
-    model.settings.barostat.boxVelocity = boxVelocity;
-    if (model.settings.comRemovalInterval > 0 && groups.comRemoval.isSplit())
-        system.comGroup = groups.comRemoval.groupOfAtom;
-    if (groups.temperature.isSplit()) system.temperatureGroup = groups.temperature.groupOfAtom;
-    if (!model.settings.frozenAxes.empty()) system.freezeGroup = groups.freeze.groupOfAtom;
-    if (!model.settings.energyGroups.empty()) system.energyGroup = groups.energy.groupOfAtom;
-    if (groups.compressedOutput.isSplit()) {
-        system.compressedAtoms = groups.compressedOutput.atomsOfFirst();
-        // An empty list would stand for all atoms.
-        if (system.compressedAtoms.empty()) model.settings.output.compressedPositions = 0;
-    }
-    model.unsupported = lacking.features();
+    options.settings.barostat.boxVelocity = boxVelocity;
+    applyOptions(options, groups, [&](std::string_view) { return origin; }, lacking, system);
     return system;
 }
 

@@ -2,9 +2,7 @@
 
 #include "core/error.hpp"
 #include "core/units.hpp"
-
-#include <Random123/boxmuller.hpp>
-#include <Random123/philox.h>
+#include "io/input/normal_vector.hpp"
 
 #include <array>
 #include <limits>
@@ -74,12 +72,9 @@ std::vector<Triple> iceCell(double side)
     return molecules;
 }
 
-/// Three standard normal numbers, which depend on nothing but the arguments.
 Vec3d normalVector(std::uint32_t molecule, Draw draw)
 {
-    const auto bits = r123::Philox4x32()({{molecule, std::uint32_t(draw)}}, {{seed}});
-    const auto [x, y] = r123::boxmuller(bits[0], bits[1]);
-    return {x, y, r123::boxmuller(bits[2], bits[3]).x};
+    return halite::normalVector(seed, molecule, std::uint32_t(draw));
 }
 
 Vec3d unit(const Vec3d& vector)

@@ -106,8 +106,8 @@ TEST(TprOtherFiles, AreRefused)
 
 TEST_F(TprDamage, OtherVersionsAreRefusedWithBothNumbers)
 {
-    EXPECT_THAT(parsingWith(versionOffset(), 139), isRefusedWith("bad.tpr", "version 139", "too new", "116 to 138"));
-    EXPECT_THAT(parsingWith(versionOffset(), 115), isRefusedWith("bad.tpr", "version 115", "too old", "116 to 138"));
+    EXPECT_THAT(parsingWith(versionOffset(), 139), isRefusedWith("bad.tpr", "version 139", "too new", "83 to 138"));
+    EXPECT_THAT(parsingWith(versionOffset(), 73), isRefusedWith("bad.tpr", "version 73", "too old", "83 to 138"));
 }
 
 TEST_F(TprDamage, ImpossibleNumbersAreRefused)

@@ -2,7 +2,6 @@
 
 #include "io/input/tpr/versions.hpp"
 
-#include <algorithm>
 #include <array>
 
 namespace halite::tpr {
@@ -21,7 +20,7 @@ void readNames(Cursor& in, const Symbols& symbols, Groupings& groupings)
     std::vector<std::string_view> names(in.count({.integers = 1}));
     for (std::string_view& name : names) name = symbols.read(in);
     for (const auto& [grouping, index] : references)
-        grouping->names.push_back(names[in.checkedIndex(index, names.size(), "group name")]);
+        grouping->names.emplace_back(names[in.checkedIndex(index, names.size(), "group name")]);
 }
 
 std::vector<std::uint8_t> readMembers(Cursor& in, int atomCount, std::size_t groupCount)
@@ -34,19 +33,6 @@ std::vector<std::uint8_t> readMembers(Cursor& in, int atomCount, std::size_t gro
 }
 
 } // namespace
-
-bool Grouping::isSplit() const
-{
-    return std::ranges::any_of(groupOfAtom, [](std::uint8_t group) { return group != 0; });
-}
-
-std::vector<int> Grouping::atomsOfFirst() const
-{
-    std::vector<int> atoms;
-    for (int atom = 0; atom < std::ssize(groupOfAtom); ++atom)
-        if (groupOfAtom[atom] == 0) atoms.push_back(atom);
-    return atoms;
-}
 
 AtomGroups readAtomGroups(Cursor& in, const Symbols& symbols, int atomCount, Lacking& lacking)
 {

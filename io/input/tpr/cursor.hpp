@@ -3,6 +3,7 @@
 
 #include "core/error.hpp"
 #include "core/vec.hpp"
+#include "io/input/choice.hpp"
 
 #include <bit>
 #include <cstddef>
@@ -53,7 +54,8 @@ public:
     std::int64_t integer64() { return std::int64_t(bigEndian<std::uint64_t>()); }
     std::uint16_t integer16() { return narrow<std::uint16_t>(); }
     std::uint8_t byte() { return narrow<std::uint8_t>(); }
-    bool flag() { return byte() != 0; }
+    /// In XDR, any bit of its four bytes may be the one that is set.
+    bool flag() { return format_.encoding == Encoding::xdr ? integer() != 0 : byte() != 0; }
     std::string_view text();
 
     // These are finite, also once they are rounded to float.
@@ -65,6 +67,8 @@ public:
     /// Reads an index into `size` things, each of which is a `what`.
     int index(std::size_t size, std::string_view what) { return checkedIndex(integer(), size, what); }
     int checkedIndex(int index, std::size_t size, std::string_view what) const;
+
+    void choose(Choice& choice) { choice.number = index(choice.words.size(), choice.option); }
 
     /// Reads a number of records. The rest of the file can hold that many, so it is safe to allocate for them.
     int count(const Fields& leastOfEach) { return checkedCount(integer(), leastOfEach); }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/topology.hpp"
+#include "io/input/lacking.hpp"
 #include "io/input/tpr/functions.hpp"
-#include "io/input/tpr/lacking.hpp"
 
 #include <vector>
 
@@ -11,11 +11,11 @@ namespace halite::tpr {
 
 struct ParameterSet {
     int function = 0;
-    TermParameters values{}; ///< state A, in the order and units of Term, Constraint, Settle or LjPair
+    TermParameters values{}; ///< those of an Interaction, or of an LjPair
 };
 
 struct ForceField {
-    std::vector<Function> functions;
+    std::vector<StoredFunction> functions;
     std::vector<ParameterSet> sets;
     int ljTypeCount = 0;
     std::vector<LjPair> lennardJones;

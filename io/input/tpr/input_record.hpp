@@ -1,16 +1,12 @@
-// The input record of a .tpr file: the contents of the .mdp file, as grompp has resolved them.
+// The settings of a .tpr file, which GROMACS calls the input record.
 #pragma once
 
-#include "core/settings.hpp"
-#include "core/topology.hpp"
-#include "io/input/tpr/atom_groups.hpp"
+#include "io/input/mdp_options.hpp"
 #include "io/input/tpr/cursor.hpp"
-#include "io/input/tpr/lacking.hpp"
 
 namespace halite::tpr {
 
-/// An option whose value Halite lacks keeps its default.
-/// It also applies refcoord-scaling to the topology's anchors.
-Settings readInputRecord(Cursor& in, Topology& topology, const AtomGroups& groups, Lacking& lacking);
+/// The methods that MdpOptions has no place for go into `lacking`.
+MdpOptions readInputRecord(Cursor& in, const AtomGroups& groups, Lacking& lacking);
 
 } // namespace halite::tpr

@@ -1,8 +1,8 @@
 // The options of GROMACS's add-on modules (electric fields, Colvars, ...), which a .tpr file holds as key-value trees.
 #pragma once
 
+#include "io/input/lacking.hpp"
 #include "io/input/tpr/cursor.hpp"
-#include "io/input/tpr/lacking.hpp"
 
 namespace halite::tpr {
 

@@ -1,16 +1,9 @@
 #include "io/input/tpr/molecule_type.hpp"
 
 #include <algorithm>
-#include <set>
-#include <utility>
 
 namespace halite::tpr {
 namespace {
-
-/// The particle types by number. Those without a name are ordinary atoms, but for the last, a virtual site.
-constexpr std::array<std::string_view, 5> specialParticles{"", "", "particle type S (shell)", "particle type B (bond)",
-                                                           ""};
-constexpr int siteParticle = 4;
 
 Atom readAtom(Cursor& in, const ForceField& field, std::size_t residueCount, Lacking& lacking)
 {
@@ -20,10 +13,7 @@ Atom readAtom(Cursor& in, const ForceField& field, std::size_t residueCount, Lac
     in.skip({.reals = 2}); // the same in state B
     atom.ljType = in.checkedIndex(in.integer16(), field.ljTypeCount, "atom type");
     in.integer16(); // the same in state B
-    const int particle = in.index(specialParticles.size(), "particle type");
-    const std::string_view special = specialParticles[particle];
-    if (!special.empty()) lacking.inForces(special);
-    if (atom.mass < 0 || (atom.mass == 0 && special.empty() && particle != siteParticle))
+    if (!admitParticle(particleLetters[in.index(particleLetters.size(), "particle type")], atom.mass, lacking))
         in.damaged("an atom has a mass of {}", atom.mass);
     atom.residue = in.index(residueCount, "residue");
     in.skip({.integers = 1}); // the atomic number
@@ -45,78 +35,24 @@ void readAtoms(Cursor& in, const Symbols& symbols, const ForceField& field, Mole
     }
 }
 
-void addConstraint(const Cursor& in, const Constraint& constraint, MoleculeType& type, Lacking& lacking)
-{
-    if (constraint.length < 0 || constraint.atoms[0] == constraint.atoms[1]) in.damaged("a constraint cannot be met");
-    if (constraint.length == 0)
-        lacking.inDynamics("[ constraints ] of length 0 (flexible)");
-    else
-        type.constraints.push_back(constraint);
-}
-
-void addSettle(const Cursor& in, const Settle& settle, MoleculeType& type)
-{
-    const auto [oxygen, first, second] = settle.atoms;
-    if (oxygen == first || oxygen == second || first == second || settle.lengthHH <= 0 ||
-        settle.lengthHH >= 2 * settle.lengthOH)
-        in.damaged("a rigid water is no triangle");
-    type.settles.push_back(settle);
-}
-
-/// The atoms of one site follow each other. The first one's weight is what the others leave.
-void addWeightedAtom(int site, int atom, float weight, MoleculeType& type)
-{
-    if (type.sites.empty() || type.sites.back().site != site) {
-        type.sites.push_back({SiteKind::linear, site, {atom}});
-        return;
-    }
-    type.sites.back().atoms.push_back(atom);
-    type.sites.back().parameters.push_back(weight);
-}
-
-/// Pairs that share a label are restrained by a mean of their distances.
-void checkRestraintLabels(MoleculeType& type, Lacking& lacking)
-{
-    std::set<float> labels;
-    for (Term& term : type.terms)
-        if (term.kind == TermKind::distanceRestraint && !labels.insert(std::exchange(term.parameters[4], 0)).second)
-            lacking.inForces("[ distance_restraints ] with several pairs under one label");
-}
-
 /// The interactions of one function. Each is the index of its parameters, and then its atoms.
 void readInteractions(Cursor& in, const ForceField& field, int number, MoleculeType& type, Lacking& lacking)
 {
-    const Function& function = field.functions[number];
-    const int length = in.count({.integers = 1}), stride = 1 + function.atomCount;
-    if (length % stride != 0) in.damaged("a list of interactions ends in the middle of one");
-    if (function.role == Role::lacking || function.role == Role::connection) {
-        if (function.role == Role::lacking && length > 0) lacking.inForces(function.name);
-        in.skip({.integers = 1}, length);
+    const Function* const function = field.functions[number].function;
+    if (!function) {
+        in.skipList({.integers = 1});
         return;
     }
+    const int length = in.count({.integers = 1}), stride = 1 + function->atomCount;
+    if (length % stride != 0) in.damaged("a list of interactions ends in the middle of one");
     for (int i = 0; i < length / stride; ++i) {
-        const auto& [setFunction, values] = field.sets[in.index(field.sets.size(), "parameter set")];
-        if (setFunction != number) in.damaged("an interaction has the parameters of another function");
-        std::array<int, mostAtomsInTerm> atoms{};
-        for (int& atom : std::span(atoms).first(function.atomCount)) atom = in.index(type.atoms.size(), "atom");
-        switch (function.role) {
-        case Role::term: type.terms.push_back({function.kind, atoms, values}); break;
-        case Role::constraint: addConstraint(in, {{atoms[0], atoms[1]}, values[0]}, type, lacking); break;
-        case Role::settle: addSettle(in, {{atoms[0], atoms[1], atoms[2]}, values[0], values[1]}, type); break;
-        case Role::virtualSite:
-            type.sites.push_back({function.siteKind,
-                                  atoms[0],
-                                  {atoms.begin() + 1, atoms.begin() + function.atomCount},
-                                  {values.begin(), values.begin() + function.parameters.reals}});
-            break;
-        case Role::weightedAtom: addWeightedAtom(atoms[0], atoms[1], values[0], type); break;
-        case Role::positionRestraint:
-        case Role::flatBottomedRestraint:
-            type.positionRestraints.push_back(
-                {atoms[0], function.role == Role::flatBottomedRestraint, {values[0], values[1], values[2]}, values[3]});
-            break;
-        default: in.damaged("a molecule lists a non-bonded interaction");
-        }
+        const ParameterSet& set = field.sets[in.index(field.sets.size(), "parameter set")];
+        if (set.function != number) in.damaged("an interaction has the parameters of another function");
+        Interaction interaction{function, {}, set.values};
+        for (int& atom : std::span(interaction.atoms).first(function->atomCount))
+            atom = in.index(type.atoms.size(), "atom");
+        if (const char* const fault = faultOf(interaction)) in.damaged("{}", fault);
+        addInteraction(interaction, type, lacking);
     }
 }
 
@@ -154,8 +90,7 @@ MoleculeType readMoleculeType(Cursor& in, const Symbols& symbols, const ForceFie
     readAtoms(in, symbols, field, type, lacking);
     for (int number = 0; number < std::ssize(field.functions); ++number)
         readInteractions(in, field, number, type, lacking);
-    checkRestraintLabels(type, lacking);
-    std::ranges::stable_sort(type.positionRestraints, {}, &PositionRestraint::atom);
+    finishMolecule(type, lacking);
     in.skipList({.integers = 1}); // the starts of the charge groups
     in.skip({.integers = 1});     // and the end of the last
     type.exclusions = readExclusions(in, int(type.atoms.size()));

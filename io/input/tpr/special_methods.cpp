@@ -1,10 +1,21 @@
 #include "io/input/tpr/special_methods.hpp"
 
-#include "io/input/tpr/choice.hpp"
 #include "io/input/tpr/versions.hpp"
 
 namespace halite::tpr {
 namespace {
+
+Choice chosen(Cursor& in, Choice choice)
+{
+    in.choose(choice);
+    return choice;
+}
+
+/// For a method in a layout that is not worth stepping over.
+[[noreturn]] void refuseAtOnce(const Cursor& in, std::string_view name)
+{
+    in.refuse("Halite does not support {}", name);
+}
 
 /// Returns the number of lambda states.
 int skipLambdas(Cursor& in)
@@ -60,9 +71,17 @@ void skipMultipleTimeSteps(Cursor& in, Lacking& lacking)
     in.skipList({.integers = 2}); // the forces and the factor of each level
 }
 
+void skipImplicitSolvent(Cursor& in, Lacking& lacking)
+{
+    if (in.has(version::implicitSolventRemoved)) return;
+    in.skip({.integers = 2, .reals = 2}); // how Born radii are found, and salt
+    if (in.integer() != 0) lacking.inForces("implicit-solvent = GBSA");
+    in.skip({.integers = 1, .reals = 6}); // its dielectric and its surface
+}
+
 void skipFreeEnergy(Cursor& in, Lacking& lacking)
 {
-    const Choice kind = readChoice(in, "free-energy", {"no", "yes", "static", "slow-growth", "expanded"});
+    const Choice kind = chosen(in, {"free-energy", {"no", "yes", "static", "slow-growth", "expanded"}});
     if (kind != "no") lacking.inForces(kind.line());
     const int stateCount = skipLambdas(in);
     if (in.flag()) {
@@ -81,9 +100,15 @@ void skipDrivenFlow(Cursor& in, Lacking& lacking)
         lacking.inDynamics(fmt::format("cos-acceleration = {:g}", amplitude));
 }
 
+void skipAdaptiveResolution(Cursor& in)
+{
+    if (!in.has(version::adressRemoved) && in.flag()) refuseAtOnce(in, "adress = yes");
+}
+
 void skipPulling(Cursor& in, Lacking& lacking)
 {
     if (!in.flag()) return;
+    if (!in.has(version::pullAverage)) refuseAtOnce(in, "pull = yes");
     lacking.inForces("pull = yes");
     const int groupCount = in.count({.integers = 3}), coordinateCount = in.count({.reals = 10});
     in.skip({.integers = 2, .reals = 2, .flags = 4}); // the options that they share
@@ -98,7 +123,7 @@ void skipPulling(Cursor& in, Lacking& lacking)
 
 void skipAwh(Cursor& in, Lacking& lacking)
 {
-    if (!in.flag()) return;
+    if (!in.has(version::awh) || !in.flag()) return;
     lacking.inForces("awh = yes");
     const int biasCount = in.count({.doubles = 3});
     in.skip({.integers = 4, .doubles = 1, .flags = 1}); // the options that they share
@@ -120,7 +145,7 @@ void skipRotation(Cursor& in, Lacking& lacking)
 
 void skipInteractiveMd(Cursor& in, Lacking& lacking)
 {
-    if (!in.flag()) return;
+    if (!in.has(version::interactiveMd) || !in.flag()) return;
     lacking.inDynamics("IMD-group");
     in.skipList({.integers = 1});
 }
@@ -131,10 +156,22 @@ void skipWalls(Cursor& in, Lacking& lacking)
     in.skip({.integers = 3, .reals = 4});
 }
 
+void skipElectricField(Cursor& in, Lacking& lacking)
+{
+    for (int d = 0; d < 3 && !in.has(version::modules); ++d) {
+        const int inSpace = in.count({.reals = 2}), inTime = in.count({.reals = 2});
+        for (int term = 0; term < inSpace; ++term)
+            if (in.real() != 0) lacking.inForces(fmt::format("electric-field-{}", "xyz"[d]));
+        in.skip({.reals = 1}, inSpace + 2 * std::int64_t(inTime)); // their phases, and the terms in time
+    }
+}
+
 void skipIonSwapping(Cursor& in, Lacking& lacking)
 {
-    const Choice axis = readChoice(in, "swapcoords", {"no", "X", "Y", "Z"});
+    if (!in.has(version::ionSwapping)) return;
+    const Choice axis = chosen(in, {"swapcoords", {"no", "X", "Y", "Z"}});
     if (axis == "no") return;
+    if (!in.has(version::severalIonTypes)) refuseAtOnce(in, axis.line());
     lacking.inDynamics(axis.line());
     for (int left = in.count({.integers = 5}); left > 0; --left) {
         in.text();                    // the group's name

@@ -45,11 +45,11 @@ std::vector<MoleculeBlock> readBlocks(Cursor& in, const std::vector<MoleculeType
 
 void skipIntermolecularInteractions(Cursor& in, const ForceField& field, Lacking& lacking)
 {
-    if (!in.flag()) return;
-    for (const Function& function : field.functions) {
+    if (!in.has(version::intermolecular) || !in.flag()) return;
+    for (const StoredFunction& stored : field.functions) {
         const int length = in.integer();
         in.skip({.integers = 1}, length);
-        if (length > 0 && function.role != Role::connection) lacking.inForces("[ intermolecular_interactions ]");
+        if (length > 0 && stored.function != findFunction("bonds", 5)) lacking.inForces(intermolecularInteractions);
     }
 }
 
@@ -93,7 +93,8 @@ Topology readTopology(Cursor& in, const Symbols& symbols, int atomCount, Lacking
 
     in.enter("the topology");
     skipIntermolecularInteractions(in, field, lacking);
-    if (!in.has(version::atomicNumbersRemoved)) in.skipList({.integers = 1});
+    if (!in.has(version::atomicNumbersRemoved)) // with what an implicit solvent once took from each type
+        in.skipList({.integers = 1, .reals = in.has(version::implicitSolventRemoved) ? 0 : 5});
     topology.correctionMaps = readCorrectionMaps(in, topology.moleculeTypes);
     return topology;
 }

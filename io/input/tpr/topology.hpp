@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/topology.hpp"
-#include "io/input/tpr/lacking.hpp"
+#include "io/input/lacking.hpp"
 #include "io/input/tpr/symbols.hpp"
 
 namespace halite::tpr {

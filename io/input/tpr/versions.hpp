@@ -3,7 +3,23 @@
 
 namespace halite::tpr::version {
 
-inline constexpr int oldest = 116;      // GROMACS 2019
+inline constexpr int oldest = 83; // GROMACS 4.6
+inline constexpr int flatBottoms = 90;
+inline constexpr int ljMesh = 93;
+inline constexpr int verletFirst = 94; // among the cut-off schemes
+inline constexpr int ionSwapping = 96;
+inline constexpr int longSeed = 97;
+inline constexpr int restrictedBending = 98;
+inline constexpr int interactiveMd = 99;
+inline constexpr int obsoleteRemoved = 100; // GROMACS 5.0
+inline constexpr int intermolecular = 103;  // GROMACS 5.1
+inline constexpr int severalIonTypes = 105;
+inline constexpr int adressRemoved = 106;
+inline constexpr int twinRangeRemoved = 108; // GROMACS 2016 has 110
+inline constexpr int modules = 111;
+inline constexpr int awh = 112; // GROMACS 2018
+inline constexpr int implicitSolventRemoved = 113;
+inline constexpr int pullAverage = 116; // GROMACS 2019
 inline constexpr int moduleState = 117; // a second key-value tree, and the energy of density fitting
 inline constexpr int virtualSite2fd = 118;
 inline constexpr int packedBody = 119; // GROMACS 2020
@@ -29,6 +45,6 @@ inline constexpr int awhHistogramTolerance = 138; // GROMACS 2026
 inline constexpr int newest = 138;
 
 /// The GROMACS releases that write `oldest` to `newest`.
-inline constexpr const char* releases = "2019 to 2026";
+inline constexpr const char* releases = "4.6 to 2026";
 
 } // namespace halite::tpr::version

@@ -1,4 +1,5 @@
-// What Halite lacks is named, and the file is still read to its last byte.
+// What Halite lacks is named, from a .tpr file, which is still read to its last byte, and from text.
+#include "tests/input/mixture.hpp"
 #include "tests/input/sample.hpp"
 
 #include <gmock/gmock.h>
@@ -20,18 +21,34 @@ void PrintTo(const Request& request, std::ostream* stream)
     *stream << request.label;
 }
 
-class TprUnsupported : public WithGromacs, public testing::WithParamInterface<Request> {};
+class Lacked : public WithGromacs, public testing::WithParamInterface<Request> {};
+
+void expectNames(const System& system, const Request& request)
+{
+    Names inForces, inDynamics;
+    for (const Unsupported& feature : system.model.unsupported)
+        (feature.scope == Unsupported::Scope::forces ? inForces : inDynamics).push_back(feature.name);
+    EXPECT_THAT(inForces, testing::UnorderedElementsAreArray(request.inForces));
+    EXPECT_THAT(inDynamics, testing::UnorderedElementsAreArray(request.inDynamics));
+}
 
 // Only both precisions together tell a record's reals from its integers.
-TEST_P(TprUnsupported, IsNamed)
+TEST_P(Lacked, IsNamedFromTpr)
 {
     for (const char* program : {"gmx", "gmx_d"}) {
-        Names inForces, inDynamics;
-        for (const Unsupported& feature : throughGrompp(GetParam().input, program).model.unsupported)
-            (feature.scope == Unsupported::Scope::forces ? inForces : inDynamics).push_back(feature.name);
-        EXPECT_THAT(inForces, testing::UnorderedElementsAreArray(GetParam().inForces)) << program;
-        EXPECT_THAT(inDynamics, testing::UnorderedElementsAreArray(GetParam().inDynamics)) << program;
+        SCOPED_TRACE(program);
+        expectNames(throughGrompp(GetParam().input, program), GetParam());
     }
+}
+
+TEST_P(Lacked, IsNamedFromText)
+{
+    const auto& [mdp, top, gro, ndx] = GetParam().input;
+    Mixture text;
+    text.files = {{"grompp.mdp", mdp}, {"topol.top", top}, {"conf.gro", gro}, {"index.ndx", ndx}};
+    text.input.allowedWarnings = 9;
+    expectNames(text.read(), GetParam());
+    EXPECT_THAT(text.remarks.text(), testing::Not(testing::HasSubstr("there is no option")));
 }
 
 std::string thermostat(const std::string& kind)
@@ -162,7 +179,7 @@ std::vector<Request> topologyRequests()
          {}},
         {"Shell",
          edited(sample("nstcalcenergy = 1", "[ polarization ]\n2 1 1 0.001"), "1 C 7", "1 S 7"),
-         {"particle type S (shell)", "[ polarization ] function 1"},
+         {"particle type S (shell)", "[ polarization ] function 1 (harmonic)"},
          {}},
         {"RepulsionPower", edited(sample(""), "no 1.0 0.5", "no 1.0 0.5 9"), {"[ defaults ] repulsion power 9"}, {}},
         {"BetweenMolecules",
@@ -179,11 +196,9 @@ std::vector<Request> topologyRequests()
     };
 }
 
-INSTANTIATE_TEST_SUITE_P(Dynamics, TprUnsupported, testing::ValuesIn(dynamicsRequests()),
-                         testing::PrintToStringParamName());
-INSTANTIATE_TEST_SUITE_P(Forces, TprUnsupported, testing::ValuesIn(forceRequests()), testing::PrintToStringParamName());
-INSTANTIATE_TEST_SUITE_P(Topology, TprUnsupported, testing::ValuesIn(topologyRequests()),
-                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Dynamics, Lacked, testing::ValuesIn(dynamicsRequests()), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Forces, Lacked, testing::ValuesIn(forceRequests()), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Topology, Lacked, testing::ValuesIn(topologyRequests()), testing::PrintToStringParamName());
 
 } // namespace
 } // namespace halite

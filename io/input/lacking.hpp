@@ -7,11 +7,17 @@
 #include <string_view>
 #include <vector>
 
-namespace halite::tpr {
+namespace halite {
 
 /// Keeps each name once, in the order in which they come.
 class Lacking {
 public:
+    void add(Unsupported::Scope scope, std::string_view name)
+    {
+        if (std::ranges::find(features_, name, &Unsupported::name) == features_.end())
+            features_.push_back({scope, std::string(name)});
+    }
+
     void inForces(std::string_view name) { add(Unsupported::Scope::forces, name); }
     void inDynamics(std::string_view name) { add(Unsupported::Scope::dynamics, name); }
 
@@ -23,13 +29,7 @@ public:
     const std::vector<Unsupported>& features() const { return features_; }
 
 private:
-    void add(Unsupported::Scope scope, std::string_view name)
-    {
-        if (std::ranges::find(features_, name, &Unsupported::name) == features_.end())
-            features_.push_back({scope, std::string(name)});
-    }
-
     std::vector<Unsupported> features_;
 };
 
-} // namespace halite::tpr
+} // namespace halite

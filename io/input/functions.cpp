@@ -1,0 +1,216 @@
+#include "io/input/functions.hpp"
+
+#include "core/units.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+#include <utility>
+
+namespace halite {
+namespace {
+
+constexpr Function term(std::string_view directive, int number, TermKind kind, int parameterCount, int angles = 0)
+{
+    return {directive, number, Role::term, atomCountOf(kind), parameterCount, kind, {}, angles};
+}
+
+constexpr Function site(std::string_view directive, int number, SiteKind kind, int parameterCount)
+{
+    return {directive, number, Role::virtualSite, 1 + (directive.back() - '0'), parameterCount, {}, kind};
+}
+
+constexpr Function lacking(std::string_view directive, int number, int atomCount, std::string_view nickname = {})
+{
+    return {.directive = directive, .number = number, .atomCount = atomCount, .nickname = nickname};
+}
+
+constexpr int startsWithAngle = 1;
+
+constexpr std::array functions{
+    term("bonds", 1, TermKind::bond, 2),
+    term("bonds", 2, TermKind::gromosBond, 2),
+    term("bonds", 3, TermKind::morseBond, 3),
+    lacking("bonds", 4, 2, "cubic"),
+    Function{"bonds", 5, Role::connection, 2, 0},
+    term("bonds", 6, TermKind::harmonicPotential, 2),
+    lacking("bonds", 7, 2, "FENE"),
+    lacking("bonds", 8, 2, "tabulated"),
+    lacking("bonds", 9, 2, "tabulated"),
+    term("bonds", 10, TermKind::restraintPotential, 4),
+
+    term("angles", 1, TermKind::angle, 2, startsWithAngle),
+    term("angles", 2, TermKind::gromosAngle, 2),
+    term("angles", 10, TermKind::restrictedAngle, 2, startsWithAngle),
+    lacking("angles", 9, 3, "linear"),
+    lacking("angles", 3, 3, "bond-bond cross term"),
+    lacking("angles", 4, 3, "bond-angle cross term"),
+    term("angles", 5, TermKind::ureyBradley, 4, startsWithAngle),
+    lacking("angles", 6, 3, "quartic"),
+    lacking("angles", 8, 3, "tabulated"),
+
+    term("dihedrals", 1, TermKind::properDihedral, 3, startsWithAngle),
+    term("dihedrals", 3, TermKind::ryckaertBellemans, 6),
+    term("dihedrals", 10, TermKind::restrictedDihedral, 2, startsWithAngle),
+    term("dihedrals", 11, TermKind::bendingTorsion, 6),
+    term("dihedrals", 5, TermKind::fourierDihedral, 4),
+    term("dihedrals", 2, TermKind::harmonicImproper, 2, startsWithAngle),
+    term("dihedrals", 4, TermKind::periodicImproper, 3, startsWithAngle),
+    lacking("dihedrals", 8, 4, "tabulated"),
+    term("cmap", 1, TermKind::correctionMap, 1),
+
+    term("pairs", 1, TermKind::pair14, 2),
+    lacking("pairs", 2, 2, "with charges"),
+    lacking("pairs_nb", 1, 2),
+    Function{"nonbond_params", 1, Role::lennardJones, 2, 2},
+    lacking("nonbond_params", 2, 2, "Buckingham"),
+
+    lacking("polarization", 1, 2, "harmonic"),
+    lacking("water_polarization", 1, 5),
+    lacking("thole_polarization", 1, 4),
+    lacking("polarization", 2, 2, "anharmonic"),
+
+    Function{"position_restraints", 1, Role::positionRestraint, 1, 3},
+    Function{"position_restraints", 2, Role::flatBottomedRestraint, 1, 3},
+    term("distance_restraints", 1, TermKind::distanceRestraint, 6),
+    lacking("orientation_restraints", 1, 2),
+    lacking("angle_restraints", 1, 4),
+    lacking("angle_restraints_z", 1, 2),
+    term("dihedral_restraints", 1, TermKind::dihedralRestraint, 3, 2),
+
+    Function{"constraints", 1, Role::constraint, 2, 1},
+    Function{"constraints", 2, Role::constraint, 2, 1}, // it generates no exclusions
+    Function{"settles", 1, Role::settle, 3, 2},
+
+    site("virtual_sites1", 1, SiteKind::linear, 0),
+    site("virtual_sites2", 1, SiteKind::linear, 1),
+    site("virtual_sites2", 2, SiteKind::fixedDistance, 1),
+    site("virtual_sites3", 1, SiteKind::linear, 2),
+    site("virtual_sites3", 2, SiteKind::fixedDistance, 2),
+    site("virtual_sites3", 3, SiteKind::fixedAngle, 2),
+    site("virtual_sites3", 4, SiteKind::outOfPlane, 3),
+    site("virtual_sites4", 1, SiteKind::fixedDistance, 3),
+    site("virtual_sites4", 2, SiteKind::alongNormal, 3),
+    Function{"virtual_sitesn", 1, Role::weightedAtom, 2, 1},
+};
+
+/// By a flat bottom's geometry from 1, the axes that the distance is taken in: a sphere, a cylinder, three layers and
+/// three more cylinders.
+constexpr std::array<Vec3, 8> flatBottomAxes{
+    {{1, 1, 1}, {1, 1, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 1, 1}, {1, 0, 1}, {1, 1, 0}}};
+
+/// The atoms of one site follow each other. The first one's weight is what the others leave.
+void addWeightedAtom(int site, int atom, float weight, MoleculeType& type)
+{
+    if (type.sites.empty() || type.sites.back().site != site) {
+        type.sites.push_back({SiteKind::linear, site, {atom}});
+        return;
+    }
+    type.sites.back().atoms.push_back(atom);
+    type.sites.back().parameters.push_back(weight);
+}
+
+} // namespace
+
+bool Function::hasStateB() const
+{
+    return (role == Role::term && kind != TermKind::distanceRestraint) || role == Role::constraint ||
+           role == Role::positionRestraint;
+}
+
+std::string Function::name() const
+{
+    if (!findFunction(directive, 2)) return fmt::format("[ {} ]", directive);
+    return fmt::format("[ {} ] function {}{}", directive, number,
+                       nickname.empty() ? "" : fmt::format(" ({})", nickname));
+}
+
+std::span<const Function> allFunctions()
+{
+    return functions;
+}
+
+const Function* findFunction(std::string_view directive, int number)
+{
+    const auto* const found = std::ranges::find_if(functions, [&](const Function& function) {
+        return function.number == number && function.directive == directive;
+    });
+    return found == functions.end() ? nullptr : found;
+}
+
+const char* faultOf(const Interaction& interaction)
+{
+    const auto& [function, atoms, values] = interaction;
+    if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); }))
+        return "the parameters come to no finite number";
+    switch (function->role) {
+    case Role::constraint: return values[0] < 0 || atoms[0] == atoms[1] ? "a constraint cannot be met" : nullptr;
+    case Role::settle:
+        return atoms[0] == atoms[1] || atoms[0] == atoms[2] || atoms[1] == atoms[2] || values[1] <= 0 ||
+                       values[1] >= 2 * values[0]
+                   ? "a rigid water is no triangle"
+                   : nullptr;
+    case Role::flatBottomedRestraint:
+        return values[0] < 1 || values[0] > float(flatBottomAxes.size()) || values[0] != std::round(values[0])
+                   ? "the geometry of a flat-bottomed restraint is none of 1 to 8"
+                   : nullptr;
+    case Role::lennardJones: return "a molecule lists a non-bonded interaction";
+    default: return nullptr;
+    }
+}
+
+void addInteraction(const Interaction& interaction, MoleculeType& type, Lacking& lacking)
+{
+    auto [function, atoms, values] = interaction;
+    for (float& angle : std::span(values).first(function->angles)) angle = float(angle * radiansPerDegree);
+    switch (function->role) {
+    case Role::term: type.terms.push_back({function->kind, atoms, values}); break;
+    case Role::constraint:
+        if (values[0] == 0)
+            lacking.inDynamics("[ constraints ] of length 0 (flexible)");
+        else
+            type.constraints.push_back({{atoms[0], atoms[1]}, values[0]});
+        break;
+    case Role::settle: type.settles.push_back({{atoms[0], atoms[1], atoms[2]}, values[0], values[1]}); break;
+    case Role::virtualSite:
+        type.sites.push_back({function->siteKind,
+                              atoms[0],
+                              {atoms.begin() + 1, atoms.begin() + function->atomCount},
+                              {values.begin(), values.begin() + function->parameterCount}});
+        break;
+    case Role::weightedAtom: addWeightedAtom(atoms[0], atoms[1], values[0], type); break;
+    case Role::positionRestraint:
+        type.positionRestraints.push_back({atoms[0], false, {values[0], values[1], values[2]}});
+        break;
+    case Role::flatBottomedRestraint:
+        type.positionRestraints.push_back({atoms[0], true, values[2] * flatBottomAxes[int(values[0]) - 1], values[1]});
+        break;
+    case Role::lacking: lacking.inForces(function->name()); break;
+    case Role::connection:
+    case Role::lennardJones: break;
+    }
+}
+
+void finishMolecule(MoleculeType& type, Lacking& lacking)
+{
+    std::ranges::stable_sort(type.positionRestraints, {}, &PositionRestraint::atom);
+    // Pairs that share a label are restrained by a mean of their distances.
+    std::set<float> labels;
+    for (Term& term : type.terms)
+        if (term.kind == TermKind::distanceRestraint && !labels.insert(std::exchange(term.parameters[4], 0)).second)
+            lacking.inForces("[ distance_restraints ] with several pairs under one label");
+}
+
+bool admitParticle(char letter, double mass, Lacking& lacking)
+{
+    if (letter != 'S' && letter != 'B') return letter == 'V' ? mass == 0 : mass > 0;
+    lacking.inForces(letter == 'S' ? "particle type S (shell)" : "particle type B (bond)");
+    return mass >= 0;
+}
+
+void checkRepulsionPower(double power, Lacking& lacking)
+{
+    if (power != 12) lacking.inForces(fmt::format("[ defaults ] repulsion power {:g}", power));
+}
+
+} // namespace halite

@@ -1,0 +1,328 @@
+#include "io/input/mdp_options.hpp"
+
+#include "core/error.hpp"
+
+#include <limits>
+
+namespace halite {
+namespace {
+
+constexpr int lowestPmeOrder = 4, highestPmeOrder = 6;
+
+/// Settings that are not in use get values that are harmless.
+class Interpreter {
+public:
+    Interpreter(const MdpOptions& options, const AtomGroups& groups, const PlaceOfOption& placeOf, Lacking& lacking,
+                Model& model)
+        : options_(options), groups_(groups), placeOf_(placeOf), lacking_(lacking), topology_(model.topology),
+          settings_(model.settings = options.settings), interactions_(settings_.interactions)
+    {
+    }
+
+    void setAll()
+    {
+        setIntegrator();
+        setIntervals();
+        setCutoffs();
+        setCoulomb();
+        setVanDerWaals();
+        setMesh();
+        setThermostat();
+        setBarostat();
+        setConstraints();
+        setAnchors();
+        setDistanceRestraints();
+    }
+
+private:
+    void setIntegrator();
+    void setIntervals();
+    void setCutoffs();
+    void setCoulomb();
+    void setVanDerWaals();
+    void setMesh();
+    void setThermostat();
+    void setBarostat();
+    void setConstraints();
+    void setAnchors();
+    void setDistanceRestraints();
+
+    void require(bool holds, std::string_view option, double value, std::string_view range) const
+    {
+        if (!holds) throw InputError(placeOf_(option), "{} = {:g}, but it must be {}", option, value, range);
+    }
+
+    const MdpOptions& options_;
+    const AtomGroups& groups_;
+    const PlaceOfOption& placeOf_;
+    Lacking& lacking_;
+    Topology& topology_;
+    Settings& settings_;
+    InteractionSettings& interactions_;
+};
+
+void Interpreter::setIntegrator()
+{
+    const Choice& integrator = options_.integrator;
+    const bool isLeapFrog = integrator == "md" || integrator == "sd";
+    if (integrator == "sd") settings_.integrator = IntegratorKind::stochastic;
+    if (integrator == "steep") {
+        settings_.integrator = IntegratorKind::steepestDescent;
+        require(settings_.minimisation.firstStride > 0, "emstep", settings_.minimisation.firstStride, "positive");
+    } else if (integrator == "tpi" || integrator == "tpic" || integrator == "mimic") {
+        lacking_.inForces(integrator.line()); // these change which atoms interact
+    } else if (!isLeapFrog) {
+        lacking_.inDynamics(integrator.line());
+    }
+    require(settings_.timeStep > 0 || !isLeapFrog, "dt", settings_.timeStep, "positive");
+    if (settings_.timeStep <= 0) settings_.timeStep = Settings().timeStep;
+
+    settings_.steps = std::max<std::int64_t>(settings_.steps, -1);
+    if (settings_.firstStep < 0)
+        lacking_.inDynamics(fmt::format("init-step = {}", std::exchange(settings_.firstStep, 0)));
+    require(settings_.steps < std::numeric_limits<std::int64_t>::max() - settings_.firstStep, "init-step + nsteps",
+            double(settings_.firstStep) + double(settings_.steps), "below 2^63");
+}
+
+/// For mdrun, too, an interval that is not positive means never.
+void Interpreter::setIntervals()
+{
+    OutputIntervals& output = settings_.output;
+    for (int* interval : {&output.log, &output.positions, &output.velocities, &output.forces, &output.energy,
+                          &output.compressedPositions, &output.energyCalculation, &settings_.comRemovalInterval})
+        *interval = std::max(*interval, 0);
+    if (output.compressedPrecision <= 0) output.compressedPrecision = OutputIntervals().compressedPrecision;
+
+    const Choice& mode = options_.comRemoval;
+    if (settings_.comRemovalInterval > 0 && mode != "None") {
+        if (mode != "Linear") lacking_.inDynamics(mode.line());
+        settings_.comGroupCount = std::max(1, int(groups_.comRemoval.names.size()));
+    }
+    if (mode != "Linear") settings_.comRemovalInterval = 0;
+}
+
+void Interpreter::setCutoffs()
+{
+    if (options_.pbc != "xyz") lacking_.inForces(options_.pbc.line());
+    ListSettings& list = settings_.list;
+    if (options_.scheme == "group") {
+        lacking_.inForces(
+            "cutoff-scheme = group (set it to Verlet in the .mdp file, with rvdw at most rcoulomb, and give "
+            "Halite the text files or a new .tpr file)");
+        list.interval = 1;
+        return;
+    }
+    require(list.interval > 0, "nstlist", list.interval, "positive");
+    require(interactions_.coulombCutoff > 0, "rcoulomb", interactions_.coulombCutoff, "positive");
+    require(interactions_.vdwCutoff > 0 && interactions_.vdwCutoff <= interactions_.coulombCutoff, "rvdw",
+            interactions_.vdwCutoff, "positive and at most rcoulomb");
+    require(list.driftTolerance > 0 || list.radius >= interactions_.coulombCutoff, "rlist", list.radius,
+            "at least rcoulomb");
+}
+
+void Interpreter::setCoulomb()
+{
+    const Choice &kind = options_.coulomb, &modifier = options_.coulombModifier;
+    if (kind == "Cut-off")
+        interactions_.coulomb = CoulombKind::cutoff;
+    else if (kind == "Reaction-Field" || kind == "Reaction-Field-zero") // for the second, grompp sets epsilon-rf to 0
+        interactions_.coulomb = CoulombKind::reactionField;
+    else if (kind != "PME")
+        lacking_.inForces(kind.line());
+    interactions_.shiftCoulomb = modifier.word().starts_with("Potential-shift");
+    if (!interactions_.shiftCoulomb && modifier != "None") lacking_.inForces(modifier.line());
+    require(interactions_.epsilonR >= 0, "epsilon-r", interactions_.epsilonR, "at least 0");
+    require(interactions_.epsilonRf >= 0 || interactions_.coulomb != CoulombKind::reactionField, "epsilon-rf",
+            interactions_.epsilonRf, "at least 0");
+}
+
+void Interpreter::setVanDerWaals()
+{
+    const Choice &kind = options_.vdw, &modifier = options_.vdwModifier, &correction = options_.dispersionCorrection;
+    if (kind != "Cut-off" && kind != "PME") lacking_.inForces(kind.line());
+    const bool isSwitched = kind != "PME" && modifier.word().ends_with("switch");
+    if (modifier == "None") {
+        interactions_.vdwModifier = VdwModifier::none;
+    } else if (isSwitched) {
+        interactions_.vdwModifier =
+            modifier == "Force-switch" ? VdwModifier::forceSwitch : VdwModifier::potentialSwitch;
+        require(interactions_.vdwSwitch >= 0 && interactions_.vdwSwitch < interactions_.vdwCutoff, "rvdw-switch",
+                interactions_.vdwSwitch, "from 0 to below rvdw");
+    } else if (!modifier.word().starts_with("Potential-shift")) {
+        lacking_.inForces(modifier.line());
+    }
+    if (correction == "no") return;
+    interactions_.dispersionCorrection =
+        correction.word().ends_with("Pres") ? DispersionCorrection::energyAndPressure : DispersionCorrection::energy;
+    interactions_.correctsRepulsion = correction.word().starts_with("All");
+    require(!isSwitched || interactions_.vdwSwitch > 0, "rvdw-switch", interactions_.vdwSwitch,
+            "positive with DispCorr");
+}
+
+void Interpreter::setMesh()
+{
+    const InteractionSettings unused;
+    double &tolerance = interactions_.ewaldTolerance, &ljTolerance = interactions_.ljEwaldTolerance;
+    if (options_.coulomb == "PME") {
+        require(tolerance > 0 && tolerance < 1, "ewald-rtol", tolerance, "between 0 and 1");
+        interactions_.correctsForSlab = options_.ewaldGeometry == "3dc";
+        if (options_.surfaceEpsilon != 0)
+            lacking_.inForces(fmt::format("epsilon-surface = {:g}", options_.surfaceEpsilon));
+    } else {
+        tolerance = unused.ewaldTolerance;
+    }
+    if (options_.vdw == "PME") {
+        require(ljTolerance > 0 && ljTolerance < 1, "ewald-rtol-lj", ljTolerance, "between 0 and 1");
+        interactions_.ljMesh =
+            options_.ljMeshRule == "Geometric" ? LjMeshRule::geometric : LjMeshRule::lorentzBerthelot;
+    } else {
+        ljTolerance = unused.ljEwaldTolerance;
+    }
+    Int3& mesh = interactions_.pmeMesh;
+    int& order = interactions_.pmeOrder;
+    if (!options_.hasMesh()) {
+        mesh = unused.pmeMesh, order = unused.pmeOrder;
+        return;
+    }
+    for (int d = 0; d < 3; ++d) require(mesh[d] > 0, fmt::format("fourier-n{}", "xyz"[d]), mesh[d], "positive");
+    if (order < lowestPmeOrder || order > highestPmeOrder)
+        lacking_.inForces(fmt::format("pme-order = {}", std::exchange(order, unused.pmeOrder)));
+}
+
+void Interpreter::setThermostat()
+{
+    ThermostatSettings& thermostat = settings_.thermostat;
+    const Choice& kind = options_.thermostat;
+    if (kind == "V-rescale")
+        thermostat.kind = ThermostatKind::vRescale;
+    else if (kind == "Berendsen")
+        thermostat.kind = ThermostatKind::berendsen;
+    else if (kind == "Nose-Hoover")
+        thermostat.kind = ThermostatKind::noseHoover;
+    else if (kind != "no")
+        lacking_.inDynamics(kind.line());
+    thermostat.interval = std::max(thermostat.interval, 1);
+    for (TemperatureGroup& group : thermostat.groups) {
+        require(group.temperature >= 0, "ref-t", group.temperature, "at least 0");
+        double before = -std::numeric_limits<double>::infinity();
+        for (const auto [time, temperature] : group.annealing) {
+            require(time >= std::exchange(before, time), "annealing-time", time, "in order");
+            require(temperature >= 0, "annealing-temp", temperature, "at least 0");
+        }
+        group.annealsPeriodically = group.annealsPeriodically && before > 0;
+    }
+}
+
+void Interpreter::setBarostat()
+{
+    BarostatSettings& barostat = settings_.barostat;
+    const Choice &kind = options_.barostat, &shape = options_.barostatShape;
+    barostat.temperature = std::max(barostat.temperature, 0.0);
+    if (kind == "no") {
+        barostat = {.temperature = barostat.temperature};
+        return;
+    }
+    if (kind == "C-rescale")
+        barostat.kind = BarostatKind::cRescale;
+    else if (kind == "Berendsen")
+        barostat.kind = BarostatKind::berendsen;
+    else if (kind == "Parrinello-Rahman")
+        barostat.kind = BarostatKind::parrinelloRahman;
+    else
+        lacking_.inDynamics(kind.line());
+    if (shape == "semiisotropic")
+        barostat.shape = BarostatShape::semiIsotropic;
+    else if (shape == "anisotropic" && kind != "C-rescale")
+        barostat.shape = BarostatShape::anisotropic;
+    else if (shape != "isotropic")
+        lacking_.inDynamics(shape.line());
+    barostat.interval = std::max(barostat.interval, 1);
+    require(barostat.time > 0, "tau-p", barostat.time, "positive");
+    const auto [xx, yy, zz, xy, xz, yz] = barostat.compressibility;
+    for (const double value : {xx, yy, zz, xy, xz, yz}) require(value >= 0, "compressibility", value, "at least 0");
+    if (kind == "C-rescale" && options_.ensembleTemperature != "constant" &&
+        settings_.thermostat.groups.front().annealing.empty())
+        lacking_.inDynamics("pcoupl = C-rescale without one ref-t for all atoms, or a constant ensemble-temperature");
+}
+
+void Interpreter::setConstraints()
+{
+    if (options_.constraintAlgorithm == "LINCS") {
+        require(settings_.lincsOrder >= 0, "lincs-order", settings_.lincsOrder, "at least 0");
+        require(settings_.lincsIterations >= 0, "lincs-iter", settings_.lincsIterations, "at least 0");
+        return;
+    }
+    settings_.lincsOrder = Settings().lincsOrder, settings_.lincsIterations = Settings().lincsIterations;
+    for (const MoleculeBlock& block : topology_.blocks)
+        if (!topology_.moleculeTypes[block.type].constraints.empty())
+            lacking_.inDynamics(options_.constraintAlgorithm.line());
+}
+
+void Interpreter::setAnchors()
+{
+    const bool scalesAll = options_.restraintScaling == "all", scalesCentre = options_.restraintScaling == "com";
+    for (RestraintAnchor& anchor : topology_.anchors) {
+        if (scalesAll) std::swap(anchor.scaled, anchor.fixed);
+        if (!scalesCentre) continue;
+        if (const int group = groups_.comRemoval.of(anchor.id); group < std::ssize(options_.restraintCentres))
+            anchor.scaled = options_.restraintCentres[group];
+        else
+            lacking_.inForces("refcoord-scaling = com with restrained atoms outside comm-grps");
+    }
+}
+
+/// So far their stiffness is the topology's factor alone.
+void Interpreter::setDistanceRestraints()
+{
+    for (MoleculeType& type : topology_.moleculeTypes)
+        for (Term& term : type.terms) {
+            if (term.kind != TermKind::distanceRestraint) continue;
+            term.parameters[3] *= float(options_.restraintStiffness);
+            if (options_.distanceRestraints == "ensemble") lacking_.inForces(options_.distanceRestraints.line());
+            if (options_.restraintMemory != 0)
+                lacking_.inForces(fmt::format("disre-tau = {:g}", options_.restraintMemory));
+        }
+}
+
+void assignGroups(const AtomGroups& groups, System& system)
+{
+    Settings& settings = system.model.settings;
+    if (groups.temperature.isSplit()) system.temperatureGroup = groups.temperature.groupOfAtom;
+    if (settings.comRemovalInterval > 0 && groups.comRemoval.isSplit()) system.comGroup = groups.comRemoval.groupOfAtom;
+    if (std::ranges::count(settings.frozenAxes, Int3{}) == std::ssize(settings.frozenAxes))
+        settings.frozenAxes.clear();
+    else
+        system.freezeGroup = groups.freeze.groupOfAtom;
+    if (groups.energy.names.size() > 1) {
+        settings.energyGroups = groups.energy.names;
+        system.energyGroup = groups.energy.groupOfAtom;
+    }
+    if (!groups.compressedOutput.isSplit()) return;
+    for (int atom = 0; atom < std::ssize(system.positions); ++atom)
+        if (groups.compressedOutput.of(atom) == 0) system.compressedAtoms.push_back(atom);
+    // An empty list would stand for all atoms.
+    if (system.compressedAtoms.empty()) settings.output.compressedPositions = 0;
+}
+
+} // namespace
+
+void applyOptions(const MdpOptions& options, const AtomGroups& groups, const PlaceOfOption& placeOf, Lacking lacking,
+                  System& system)
+{
+    Interpreter(options, groups, placeOf, lacking, system.model).setAll();
+    assignGroups(groups, system);
+    system.model.unsupported = lacking.features();
+}
+
+Box usableBox(const Box& box, const std::string& origin)
+{
+    if (box.a.y != 0 || box.a.z != 0 || box.b.z != 0)
+        throw InputError(origin, "the box's first vector must lie along x, and its second in the xy plane");
+    if (box.a.x <= 0 || box.b.y <= 0 || box.c.z <= 0)
+        throw InputError(origin,
+                         "the box ({:g} x {:g} x {:g} nm) has no volume; Halite needs a periodic box and pbc = xyz",
+                         box.a.x, box.b.y, box.c.z);
+    return reduced(box);
+}
+
+} // namespace halite

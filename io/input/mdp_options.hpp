@@ -1,0 +1,68 @@
+// The options of an .mdp file as grompp leaves them, with its defaults. Both .tpr and .mdp files are read into these.
+#pragma once
+
+#include "io/input/atom_groups.hpp"
+#include "io/input/choice.hpp"
+#include "io/input/lacking.hpp"
+
+#include <functional>
+
+namespace halite {
+
+struct MdpOptions {
+    /// Its numbers, unchecked. What a Choice below decides is left for applyOptions().
+    Settings settings{
+        .timeStep = 0.001, .comRemovalInterval = 100, .barostat = {.time = 5}, .output = {.log = 1000, .energy = 1000}};
+    double surfaceEpsilon = 0;
+    double restraintStiffness = 1000, restraintMemory = 0; ///< disre-fc and disre-tau
+    /// With refcoord-scaling = com: in fractional coordinates, by group of comm-grps and then for the atoms in none.
+    std::vector<Vec3> restraintCentres;
+
+    Choice pbc{"pbc", {"xyz", "no", "xy", "screw"}};
+    Choice integrator{
+        "integrator",
+        {"md", "steep", "cg", "bd", "sd2", "nm", "l-bfgs", "tpi", "tpic", "sd", "md-vv", "md-vv-avek", "mimic"}};
+    Choice scheme{"cutoff-scheme", {"Verlet", "group"}};
+    Choice comRemoval{"comm-mode", {"Linear", "Angular", "None", "Linear-acceleration-correction"}};
+    Choice coulomb{"coulombtype",
+                   {"Cut-off", "Reaction-Field", "Generalized-Reaction-Field", "PME", "Ewald", "P3M-AD", "Poisson",
+                    "Switch", "Shift", "User", "Generalized-Born", "Reaction-Field-nec", "Encad-shift", "PME-User",
+                    "PME-Switch", "PME-User-Switch", "Reaction-Field-zero", "FMM"}};
+    Choice coulombModifier{
+        "coulomb-modifier",
+        {"Potential-shift-Verlet", "Potential-shift", "None", "Potential-switch", "Exact-cutoff", "Force-switch"}};
+    Choice vdw{"vdwtype", {"Cut-off", "Switch", "Shift", "User", "Encad-shift", "PME"}};
+    Choice vdwModifier{"vdw-modifier", coulombModifier.words};
+    Choice dispersionCorrection{"DispCorr", {"no", "EnerPres", "Ener", "AllEnerPres", "AllEner"}};
+    Choice ewaldGeometry{"ewald-geometry", {"3d", "3dc"}};
+    Choice ljMeshRule{"lj-pme-comb-rule", {"Geometric", "Lorentz-Berthelot"}};
+    Choice ensembleTemperature{"ensemble-temperature-setting", {"not-available", "constant", "variable", "auto"}, 3};
+    Choice thermostat{"tcoupl", {"no", "Berendsen", "Nose-Hoover", "yes", "Andersen", "Andersen-massive", "V-rescale"}};
+    Choice barostat{"pcoupl", {"no", "Berendsen", "Parrinello-Rahman", "Isotropic", "MTTK", "C-rescale"}};
+    Choice barostatShape{"pcoupltype", {"isotropic", "semiisotropic", "anisotropic", "surface-tension"}};
+    Choice restraintScaling{"refcoord-scaling", {"no", "all", "com"}};
+    Choice distanceRestraints{"disre", {"no", "simple", "ensemble"}};
+    Choice constraintAlgorithm{"constraint-algorithm", {"LINCS", "SHAKE"}};
+
+    bool hasMesh() const { return coulomb == "PME" || vdw == "PME"; }
+};
+
+/// There is one for each temperature group.
+inline Choice annealingChoice()
+{
+    return {"annealing", {"no", "single", "periodic"}};
+}
+
+/// Says where an option was set, for a message.
+using PlaceOfOption = std::function<std::string(std::string_view option)>;
+
+/// Completes a system that has its topology and state: the settings, the atoms' groups, and what is unsupported, with
+/// what `lacking` has already. The anchors come with all in RestraintAnchor::fixed: fractional coordinates under
+/// refcoord-scaling = all, and under com the distances from a centre. A value out of range gives an InputError.
+void applyOptions(const MdpOptions& options, const AtomGroups& groups, const PlaceOfOption& placeOf, Lacking lacking,
+                  System& system);
+
+/// Checks a box as a file gives it, and returns it reduced.
+Box usableBox(const Box& box, const std::string& origin);
+
+} // namespace halite

@@ -1,0 +1,25 @@
+// Does the work of gmx grompp.
+#pragma once
+
+#include "core/system.hpp"
+#include "io/input/text/files.hpp"
+#include "io/input/text/remarks.hpp"
+#include "io/input/text_input.hpp"
+
+namespace halite {
+
+/// What the file TextInput::state holds, if there is one.
+struct StartingState {
+    Box box{};
+    std::vector<Vec3> positions;
+    std::vector<Vec3> velocities; ///< empty if it has none
+};
+
+/// The result depends on the arguments alone. `freshSeed` stands in for a seed of -1.
+///
+/// Faulty input gives an InputError, and so do more warnings than it allows. What it asks for and Halite lacks is no
+/// error, but goes into Model::unsupported.
+System readText(const TextInput& input, text::Files& files, const StartingState& state, std::uint32_t freshSeed,
+                text::Remarks& remarks);
+
+} // namespace halite

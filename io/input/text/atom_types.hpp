@@ -1,0 +1,57 @@
+// [ defaults ], [ atomtypes ], [ nonbond_params ] and [ pairtypes ].
+#pragma once
+
+#include "core/topology.hpp"
+#include "io/input/lacking.hpp"
+#include "io/input/text/names.hpp"
+#include "io/input/text/remarks.hpp"
+
+namespace halite::text {
+
+/// C6 and C12 under combination rule 1, and else sigma and epsilon.
+using LjParameters = std::array<double, 2>;
+
+struct AtomType {
+    int bondedType = 0;
+    double mass = 0, charge = 0;
+    char particle = 'A';
+    LjParameters lj{};
+};
+
+class AtomTypes {
+public:
+    explicit AtomTypes(Remarks& remarks) : remarks_(remarks) {}
+
+    void readDefaults(const Line& line, Lacking& lacking);
+    void readType(const Line& line);
+    void readNonbonded(const Line& line) { readOverride(line, nonbonded_); }
+    void readPair(const Line& line) { readOverride(line, pairs_); }
+
+    const AtomType& operator[](int type) const { return types_[type]; }
+    const Names& names() const { return names_; }
+    /// What the types are called in the types of bonds, angles and dihedrals.
+    const Names& bondedNames() const { return bondedNames_; }
+    float coulomb14Scale() const { return float(coulomb14Scale_); }
+
+    LjPair coefficients(const LjParameters& parameters) const;
+    LjPair lennardJones(int first, int second) const { return coefficients(combined(first, second)); }
+    /// From [ pairtypes ], or generated if the force field says so.
+    std::optional<LjPair> pair14(int first, int second) const;
+
+private:
+    using Overrides = std::map<std::pair<int, int>, LjParameters>; ///< the lower type first
+    enum class Rule : std::uint8_t { geometricCoefficients = 1, lorentzBerthelot, geometricSigma };
+
+    void readOverride(const Line& line, Overrides& overrides);
+    LjParameters combined(int first, int second) const;
+
+    Remarks& remarks_;
+    std::optional<Rule> rule_;
+    bool generatesPairs_ = false;
+    double lj14Scale_ = 1, coulomb14Scale_ = 1;
+    Names names_{"atom type"}, bondedNames_{"atom type"};
+    std::vector<AtomType> types_;
+    Overrides nonbonded_, pairs_;
+};
+
+} // namespace halite::text

@@ -1,0 +1,73 @@
+#include "io/input/text/files.hpp"
+
+#include "io/input/read_file.hpp"
+
+#include <boost/algorithm/string/replace.hpp>
+
+#include <algorithm>
+#include <cstdlib>
+#include <sstream>
+
+namespace halite::text {
+namespace {
+
+/// Those that exist, of the folders in an environment variable with `below` added to each.
+void addFolders(const char* variable, const char* below, Folders& folders)
+{
+    const char* const value = std::getenv(variable);
+    std::istringstream list(value ? value : "");
+    for (std::string folder; std::getline(list, folder, ':');) {
+        std::error_code missing;
+        auto path = std::filesystem::canonical(folder + below, missing);
+        if (!missing && std::ranges::count(folders, path) == 0) folders.push_back(std::move(path));
+    }
+}
+
+/// Without a byte-order mark, and with plain spaces for the no-break ones that come with text from web pages.
+std::string_view textOf(const std::string& name, std::string& bytes)
+{
+    constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF", noBreakSpace = "\xC2\xA0";
+    if (bytes.find('\0') != std::string::npos)
+        throw InputError(name, "the file is binary or UTF-16; save it as plain text in UTF-8");
+    if (bytes.find(noBreakSpace) != std::string::npos) boost::replace_all(bytes, noBreakSpace, " ");
+    return std::string_view(bytes).substr(bytes.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
+}
+
+} // namespace
+
+Files::Files() : readsDisk_(true)
+{
+    addFolders("GMXLIB", "", libraries_);
+    addFolders("GMXDATA", "/top", libraries_);
+    addFolders("PATH", "/../share/gromacs/top", libraries_);
+}
+
+const Source& Files::open(const std::filesystem::path& path, const Place& includedAt)
+{
+    if (!contents_.contains(path)) {
+        if (!readsDisk_) throw InputError(path.string(), "there is no such file");
+        const std::vector<std::byte> bytes = readFile(path);
+        contents_[path].assign(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    }
+    return sources_.emplace_back(Source{path, textOf(path, contents_[path]), includedAt});
+}
+
+const Source* Files::search(const std::filesystem::path& name, Folders folders, const Place& includedAt)
+{
+    folders.insert(folders.end(), libraries_.begin(), libraries_.end());
+    for (const std::filesystem::path& folder : folders) {
+        const std::filesystem::path path = folder / name;
+        std::error_code missing;
+        if (contents_.contains(path) || (readsDisk_ && std::filesystem::is_regular_file(path, missing)))
+            return &open(path, includedAt);
+    }
+    return nullptr;
+}
+
+bool Files::isInLibrary(const Source& source) const
+{
+    return std::ranges::any_of(libraries_,
+                               [&](const auto& folder) { return source.name.starts_with((folder / "").string()); });
+}
+
+} // namespace halite::text

@@ -1,0 +1,39 @@
+// The files of a text input, in memory. What one reading has taken from the disk is enough to repeat it elsewhere.
+#pragma once
+
+#include "io/input/text/line.hpp"
+
+#include <deque>
+#include <filesystem>
+#include <map>
+
+namespace halite::text {
+
+using Contents = std::map<std::string, std::string>; ///< by path
+using Folders = std::vector<std::filesystem::path>;
+
+class Files {
+public:
+    /// Reads the disk. The libraries are those of GMXLIB, and of any GROMACS that is installed.
+    Files();
+    /// Has these files and no others.
+    Files(Contents contents, Folders libraries) : contents_(std::move(contents)), libraries_(std::move(libraries)) {}
+
+    /// The result lives as long as this object. A file that is not there is an error.
+    const Source& open(const std::filesystem::path& path, const Place& includedAt = {});
+    /// From the first of the folders that has it, or else from a library; null if none has.
+    const Source* search(const std::filesystem::path& name, Folders folders, const Place& includedAt = {});
+
+    bool isInLibrary(const Source& source) const;
+
+    const Contents& contents() const { return contents_; }
+    const Folders& libraries() const { return libraries_; }
+
+private:
+    Contents contents_;
+    Folders libraries_;
+    std::deque<Source> sources_;
+    bool readsDisk_ = false;
+};
+
+} // namespace halite::text

@@ -1,0 +1,177 @@
+#include "io/input/text/groupings.hpp"
+
+#include <fmt/ranges.h>
+
+#include <limits>
+#include <span>
+
+namespace halite::text {
+namespace {
+
+constexpr Int3 everyAxis{1, 1, 1};
+
+class Grouper {
+public:
+    Grouper(const KeyValues& file, const std::vector<IndexGroup>& index, bool hasIndexFile, int atomCount)
+        : file_(file), index_(index), hasIndexFile_(hasIndexFile), atomCount_(atomCount)
+    {
+    }
+
+    /// Without any group, all atoms are in one called "rest".
+    Grouping asNamed(std::string_view key) const
+    {
+        constexpr int mostGroups = std::numeric_limits<std::uint8_t>::max() - 1;
+        const Line& line = file_.line(key);
+        if (line.size() == 0) return {{"rest"}};
+        if (line.size() > mostGroups) line.refuse("{} may name {} groups", key, mostGroups);
+        const auto none = std::uint8_t(line.size());
+        Grouping grouping{{}, std::vector(atomCount_, none)};
+        for (std::uint8_t number = 0; number < none; number++) {
+            const IndexGroup& group = find(line.words[number], line);
+            grouping.names.push_back(group.name);
+            for (const int atom : group.atoms())
+                if (const std::uint8_t other = std::exchange(grouping.groupOfAtom[atom], number); other != none)
+                    line.refuse("{} has atom {} twice, in {} and in {}", key, atom + 1, grouping.names[other],
+                                group.name);
+        }
+        return grouping;
+    }
+
+    Grouping withRest(std::string_view key) const
+    {
+        Grouping grouping = asNamed(key);
+        if (atomsInNone(grouping) > 0) grouping.names.emplace_back("rest");
+        return grouping;
+    }
+
+    Grouping asOne(std::string_view key) const
+    {
+        Grouping grouping = asNamed(key);
+        for (std::uint8_t& group : grouping.groupOfAtom) group = group == grouping.names.size() ? 1 : 0;
+        grouping.names.resize(1);
+        return grouping;
+    }
+
+    static std::int64_t atomsInNone(const Grouping& grouping)
+    {
+        return std::ranges::count(grouping.groupOfAtom, grouping.names.size());
+    }
+
+private:
+    const IndexGroup& find(std::string_view name, const Place& place) const
+    {
+        std::vector<std::string_view> names;
+        for (const IndexGroup& group : index_) {
+            if (lowerCase(group.name) == lowerCase(name)) return group;
+            names.push_back(group.name);
+        }
+        place.refuse("there is no group '{:.40}' {} ({:.400}){}", name,
+                     hasIndexFile_ ? "in the index file"
+                                   : "without an index file, which -n names; the default groups are",
+                     fmt::format("{}", fmt::join(names, " ")), suggestion(name, names));
+    }
+
+    const KeyValues& file_;
+    const std::vector<IndexGroup>& index_;
+    bool hasIndexFile_;
+    int atomCount_;
+};
+
+/// In halves, since a constraint takes half of one from each of its atoms, or a whole one if the other has none left.
+void subtractConstraints(const MoleculeType& type, std::span<int> halves)
+{
+    for (const Constraint& constraint : type.constraints) {
+        int &first = halves[constraint.atoms[0]], &second = halves[constraint.atoms[1]];
+        const int ofFirst = second > 0 ? 1 : 2, ofSecond = first > 0 ? 1 : 2;
+        first = std::max(first - ofFirst, 0), second = std::max(second - ofSecond, 0);
+    }
+    for (const Settle& water : type.settles)
+        for (const int atom : water.atoms) halves[atom] = std::max(halves[atom] - 2, 0);
+}
+
+/// A centre of mass that is held still takes its freedom from the temperature groups by their share of its atoms.
+void countFreedom(const Topology& topology, const AtomGroups& groups, Settings& settings)
+{
+    struct Centre {
+        double freedom = 0;
+        Int3 movesAlong{};
+    };
+    std::vector<TemperatureGroup>& baths = settings.thermostat.groups;
+    std::vector<Centre> centres(groups.comRemoval.names.size() + 1); // the last is never held
+    std::vector<std::vector<int>> sharedAtoms(baths.size(), std::vector<int>(centres.size()));
+    std::vector<int> halves;
+    topology.forEachMolecule([&](int typeNumber, int first) {
+        const MoleculeType& type = topology.moleculeTypes[typeNumber];
+        halves.clear();
+        for (int id = first; const Atom& atom : type.atoms) {
+            const Int3 free = everyAxis - settings.frozenAxes[groups.freeze.of(id)], moves = int(atom.mass > 0) * free;
+            const int centre = groups.comRemoval.of(id);
+            halves.push_back(2 * dot(moves, everyAxis));
+            for (int d = 0; d < 3; d++)
+                centres[centre].movesAlong[d] = std::max(centres[centre].movesAlong[d], moves[d]);
+            sharedAtoms[groups.temperature.of(id++)][centre] += int(free != Int3{});
+        }
+        subtractConstraints(type, halves);
+        for (int id = first; const int own : halves) {
+            baths[groups.temperature.of(id)].degreesOfFreedom += own / 2.0;
+            centres[groups.comRemoval.of(id++)].freedom += own / 2.0;
+        }
+    });
+    if (settings.comRemovalInterval == 0) return;
+    centres.back().movesAlong = {};
+    for (std::size_t g = 0; g < baths.size(); g++) {
+        double atoms = 0, kept = 0;
+        for (std::size_t c = 0; c < centres.size(); c++) {
+            const int held = dot(centres[c].movesAlong, everyAxis);
+            atoms += sharedAtoms[g][c];
+            if (centres[c].freedom > held) kept += sharedAtoms[g][c] * (1 - held / centres[c].freedom);
+        }
+        baths[g].degreesOfFreedom *= kept / std::max(atoms, 1.0);
+    }
+}
+
+/// Atoms that are frozen along every axis have no part in a centre of mass.
+void settleCentres(const Mdp& mdp, int atomCount, AtomGroups& groups, Remarks& remarks)
+{
+    const auto none = std::uint8_t(groups.comRemoval.names.size());
+    int adrift = 0;
+    for (int atom = 0; atom < atomCount; atom++)
+        if (mdp.options.settings.frozenAxes[groups.freeze.of(atom)] == everyAxis) {
+            groups.comRemoval.groupOfAtom.resize(atomCount);
+            groups.comRemoval.groupOfAtom[atom] = none;
+        } else if (groups.comRemoval.of(atom) == none) {
+            adrift++;
+        }
+    if (adrift > 0)
+        remarks.warn(mdp.file.line("comm-grps"),
+                     "{} atoms are in none of comm-grps, so they may drift against the others", adrift);
+}
+
+} // namespace
+
+AtomGroups groupAtoms(Mdp& mdp, const Topology& topology, const std::vector<IndexGroup>& index, bool hasIndexFile,
+                      Remarks& remarks)
+{
+    const Grouper grouper(mdp.file, index, hasIndexFile, topology.atomCount());
+    AtomGroups groups{.temperature = grouper.withRest("tc-grps"),
+                      .energy = grouper.withRest("energygrps"),
+                      .freeze = grouper.withRest("freezegrps"),
+                      .comRemoval = grouper.asNamed("comm-grps"),
+                      .compressedOutput = grouper.asOne("compressed-x-grps")};
+    Settings& settings = mdp.options.settings;
+    std::vector<TemperatureGroup>& baths = settings.thermostat.groups;
+    if (mdp.hasReferenceTemperature() && groups.temperature.names.size() > baths.size()) {
+        const auto& groupOf = groups.temperature.groupOfAtom;
+        mdp.file.line("tc-grps").refuse(
+            "tc-grps must cover every atom, and leaves out {}, from {} on", std::ranges::count(groupOf, baths.size()),
+            topology.describeAtom(int(std::ranges::find(groupOf, baths.size()) - groupOf.begin())));
+    }
+    baths.resize(groups.temperature.names.size());
+    for (std::size_t g = 0; g < baths.size(); g++) baths[g].name = groups.temperature.names[g];
+    settings.frozenAxes.resize(groups.freeze.names.size());
+    if (settings.comRemovalInterval > 0) settleCentres(mdp, topology.atomCount(), groups, remarks);
+    countFreedom(topology, groups, settings);
+    return groups;
+}
+
+} // namespace halite::text

@@ -1,0 +1,18 @@
+// The numbers at the end of a topology's line.
+#pragma once
+
+#include "io/input/functions.hpp"
+#include "io/input/text/remarks.hpp"
+
+namespace halite::text {
+
+/// Up to `most` numbers, from a word on. As for grompp, they end at the first thing that is no number.
+std::vector<double> numbersFrom(const Line& line, int first, Remarks& remarks, std::size_t most = std::size_t(-1));
+
+/// The function that a directive gives a number to. For a directive of types, name the one that uses them.
+const Function& functionOf(const Line& line, std::string_view directive, int number);
+
+/// Those of state A, from a word on; nothing if there are no numbers.
+std::optional<TermParameters> parametersFrom(const Line& line, int first, const Function& function, Remarks& remarks);
+
+} // namespace halite::text

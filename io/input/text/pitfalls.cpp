@@ -1,0 +1,153 @@
+#include "io/input/text/pitfalls.hpp"
+
+#include <limits>
+#include <numbers>
+
+namespace halite::text {
+namespace {
+
+/// A molecule's charge counts as whole if it is so but for the rounding of its atoms' charges.
+void checkCharge(const Topology& topology, const Source& top, Remarks& remarks)
+{
+    const std::vector<std::int64_t> counts = topology.moleculeCounts();
+    double total = 0;
+    for (std::size_t type = 0; type < counts.size(); type++) {
+        double charge = 0, rounding = 0;
+        for (const Atom& atom : topology.moleculeTypes[type].atoms)
+            charge += atom.charge, rounding += std::abs(atom.charge) * std::numeric_limits<float>::epsilon() / 2;
+        const bool isWhole = std::abs(charge - std::round(charge)) <= std::max(rounding, 1e-6);
+        total += double(counts[type]) * (isWhole ? std::round(charge) : charge);
+    }
+    if (std::abs(total) > 1e-4)
+        remarks.warn(top.whole(),
+                     "the net charge is {:.6g}, which PME offsets with an even background; that draws ions into "
+                     "proteins and membranes, so add counter-ions",
+                     total);
+}
+
+/// In ps; infinite for a term that is no harmonic bond between two masses.
+double periodOf(const Term& term, const MoleculeType& type)
+{
+    const double stiffness = term.kind == TermKind::gromosBond ? 2 * term.parameters[0] * term.parameters[1]
+                             : term.kind == TermKind::bond || term.kind == TermKind::harmonicPotential
+                                 ? term.parameters[1]
+                                 : 0;
+    const double first = type.atoms[term.atoms[0]].mass, second = type.atoms[term.atoms[1]].mass;
+    if (stiffness <= 0 || first * second == 0) return std::numeric_limits<double>::infinity();
+    return 2 * std::numbers::pi * std::sqrt(first * second / ((first + second) * stiffness));
+}
+
+void checkTimeStep(const Topology& topology, double timeStep, const Place& place, Remarks& remarks)
+{
+    constexpr int fewSteps = 10, tooFewSteps = 5;
+    double fewest = fewSteps;
+    std::string bond;
+    for (const MoleculeType& type : topology.moleculeTypes) {
+        std::set<std::pair<int, int>> rigid;
+        for (const Constraint& constraint : type.constraints)
+            rigid.insert(std::minmax(constraint.atoms[0], constraint.atoms[1]));
+        for (const Settle& water : type.settles)
+            for (int k = 0; k < 3; k++) rigid.insert(std::minmax(water.atoms[k], water.atoms[(k + 1) % 3]));
+        for (const Term& term : type.terms) {
+            const int first = term.atoms[0], second = term.atoms[1];
+            const double steps = periodOf(term, type) / timeStep;
+            if (steps >= fewest || rigid.contains(std::minmax(first, second))) continue;
+            fewest = steps;
+            bond =
+                fmt::format("the bond between atoms {} ({}) and {} ({}) of {} swings once in {:.1f} time steps",
+                            first + 1, type.atoms[first].name, second + 1, type.atoms[second].name, type.name, steps);
+        }
+    }
+    if (fewest < tooFewSteps)
+        remarks.warn(place, "{}, which is too few; shorten dt or set constraints", bond);
+    else if (fewest < fewSteps)
+        remarks.note(place, "{}; a shorter dt or constraints would be more accurate", bond);
+}
+
+/// A mesh acts between all atoms, and only those within the cut-off have that taken back.
+void checkExclusionDistances(const System& system, const Place& place, Remarks& remarks)
+{
+    const Topology& topology = system.model.topology;
+    double longest2 = 0;
+    std::array<int, 2> pair{};
+    topology.forEachMolecule([&](int type, int first) {
+        for (int id = first; const std::vector<int>& row : topology.moleculeTypes[type].exclusions) {
+            for (const int other : row) {
+                if (first + other < id) continue;
+                const Vec3d apart = (system.positions[first + other] - system.positions[id]).as<double>();
+                if (const double distance2 = norm2(system.box.nearestImage(apart)); distance2 > longest2)
+                    longest2 = distance2, pair = {id, first + other};
+            }
+            id++;
+        }
+    });
+    const Settings& settings = system.model.settings;
+    const double longest = std::sqrt(longest2), cutoff = settings.interactions.coulombCutoff;
+    const bool isMinimisation = settings.integrator == IntegratorKind::steepestDescent;
+    if (longest <= (isMinimisation ? 1 : 0.9) * cutoff) return;
+    const std::string message =
+        fmt::format("{} and {} exclude each other at {:.3f} nm, and PME is wrong for such a pair beyond the "
+                    "cut-off of {:g} nm; is the structure in the topology's order, and its box right?",
+                    topology.describeAtom(pair[0]), topology.describeAtom(pair[1]), longest, cutoff);
+    if (longest >= cutoff && !isMinimisation) place.refuse("{}", message);
+    remarks.warn(place, "{}", message);
+}
+
+void checkEnsemble(const Model& model, const Mdp& mdp, Remarks& remarks)
+{
+    const MdpOptions& options = mdp.options;
+    const Settings& settings = model.settings;
+    const Line &thermostat = mdp.file.line("tcoupl"), &barostat = mdp.file.line("pcoupl");
+    if (options.thermostat == "Berendsen")
+        remarks.warn(thermostat, "Berendsen's thermostat gives wrong fluctuations; V-rescale gives the right ones");
+    if (options.barostat == "Berendsen")
+        remarks.warn(barostat, "Berendsen's barostat gives wrong fluctuations; C-rescale gives the right ones");
+    if (options.barostat == "Parrinello-Rahman") {
+        if (mdp.generatesVelocities)
+            remarks.warn(barostat, "Parrinello-Rahman can swing wildly from a fresh start; equilibrate with C-rescale");
+        const double longestTau = std::ranges::max(settings.thermostat.groups, {}, &TemperatureGroup::time).time;
+        if (options.thermostat == "Nose-Hoover" && settings.barostat.time < 1.9 * longestTau)
+            remarks.warn(barostat, "Parrinello-Rahman resonates with Nose-Hoover unless tau-p is twice tau-t or more");
+    }
+    const bool isRestrained = !model.topology.anchors.empty();
+    if (isRestrained && options.barostat != "no" && options.restraintScaling == "no")
+        remarks.warn(barostat,
+                     "the box changes but the places that atoms are restrained to do not; set refcoord-scaling");
+    if (options.integrator == "md" && settings.comRemovalInterval == 0 && options.comRemoval != "Angular" &&
+        settings.steps > 10 && !isRestrained && settings.frozenAxes.empty())
+        remarks.warn(mdp.file.line("comm-mode"), "nothing holds the centre of mass, so rounding will set it moving");
+}
+
+} // namespace
+
+void compareAtoms(const Topology& topology, const Structure& structure, const Source& top, const Source& coordinates,
+                  Remarks& remarks)
+{
+    if (std::ssize(structure.positions) != topology.atomCount())
+        coordinates.whole().refuse("it has {} atoms, but the [ molecules ] of {} add up to {}",
+                                   structure.positions.size(), top.name, topology.atomCount());
+    int differing = 0, firstDiffering = 0;
+    topology.forEachMolecule([&](int type, int id) {
+        for (const Atom& atom : topology.moleculeTypes[type].atoms) {
+            const std::string_view name = structure.names[id++];
+            if (!name.empty() && name != std::string_view(atom.name).substr(0, structure.nameWidth) && differing++ == 0)
+                firstDiffering = id - 1;
+        }
+    });
+    if (differing > 0)
+        remarks.warn(coordinates.whole(),
+                     "{} atom name(s) differ from those in {}: first, {} is called {} here; is [ molecules ] in the "
+                     "order of this file?",
+                     differing, top.name, topology.describeAtom(firstDiffering), structure.names[firstDiffering]);
+}
+
+void warnOfPitfalls(const System& system, const Mdp& mdp, const Source& top, Remarks& remarks)
+{
+    const Model& model = system.model;
+    if (mdp.options.coulomb == "PME") checkCharge(model.topology, top, remarks);
+    if (mdp.options.hasMesh()) checkExclusionDistances(system, top.whole(), remarks);
+    if (mdp.isDynamic()) checkTimeStep(model.topology, model.settings.timeStep, mdp.file.line("dt"), remarks);
+    checkEnsemble(model, mdp, remarks);
+}
+
+} // namespace halite::text

@@ -1,0 +1,39 @@
+// What there is to say about an input, short of an error.
+#pragma once
+
+#include "io/input/text/line.hpp"
+
+namespace halite::text {
+
+class Remarks {
+public:
+    /// For what is likely to spoil the results. It stops the input unless -maxwarn passes it.
+    template<class... Args>
+    void warn(const Place& place, fmt::format_string<Args...> message, Args&&... args)
+    {
+        add("Warning", warnings_, place, message, fmt::make_format_args(args...));
+    }
+
+    template<class... Args>
+    void note(const Place& place, fmt::format_string<Args...> message, Args&&... args)
+    {
+        add("Note", notes_, place, message, fmt::make_format_args(args...));
+    }
+
+    int warningCount() const { return warnings_; }
+    /// Whole lines.
+    const std::string& text() const { return text_; }
+
+private:
+    void add(std::string_view kind, int& count, const Place& place, fmt::string_view message, fmt::format_args args)
+    {
+        constexpr int mostShown = 20;
+        if (++count <= mostShown) text_ += fmt::format("{}: {}: {}\n", kind, place.describe(), vformat(message, args));
+        if (count == mostShown + 1) text_ += fmt::format("{}: there are more, which are not shown\n", kind);
+    }
+
+    std::string text_;
+    int warnings_ = 0, notes_ = 0;
+};
+
+} // namespace halite::text

@@ -1,0 +1,74 @@
+#include "io/input/text/mdp.hpp"
+
+namespace halite::text {
+namespace {
+
+using Scope = Unsupported::Scope;
+
+/// A method is off if its key has no value, a word for no, or only zeros.
+struct Method {
+    std::string_view key;
+    Scope scope;
+    std::string_view otherKeys;
+    std::string_view name; ///< if it is not KEY = VALUE
+};
+
+constexpr std::array<Method, 26> methods{{
+    {"mts", Scope::dynamics, "mts-*"},
+    {"simulated-tempering", Scope::dynamics, "simulated-tempering-scaling sim-temp-*"},
+    {"accelerate", Scope::dynamics, "acc-grps", "acc-grps"},
+    {"cos-acceleration", Scope::dynamics},
+    {"deform", Scope::dynamics, "deform-init-flow", "deform"},
+    {"IMD-group", Scope::dynamics, "", "IMD-group"},
+    {"swapcoords", Scope::dynamics,
+     "swap-frequency split-group* massw-split* solvent-group cyl* coupl-steps iontype* bulk-offset* threshold"},
+    {"free-energy", Scope::forces,
+     "couple-* init-lambda* init-wl-* delta-lambda nstdhdl foreign-lambda fep-lambdas mass-lambdas coul-lambdas "
+     "vdw-lambdas bonded-lambdas restraint-lambdas temperature-lambdas calc-lambda-neighbors dhdl-* sc-* "
+     "separate-dhdl-file dh-hist-* nstexpanded lmc-* mc-temperature wl-* weight-* symmetrized-transition-matrix "
+     "nst-transition-matrix mininum-var-min"},
+    {"pull", Scope::forces, "pull-*"},
+    {"awh", Scope::forces, "awh*"},
+    {"rotation", Scope::forces, "rot-*"},
+    {"nwall", Scope::forces, "wall-*"},
+    {"morse", Scope::forces},
+    {"energygrp-excl", Scope::forces, "", "energygrp-excl"},
+    {"energygrp-table", Scope::forces, "", "energygrp-table"},
+    {"implicit-solvent", Scope::forces, "gb-* nstgbradii rgbradii sa-algorithm sa-surface-tension"},
+    {"adress", Scope::forces, "adress-*"},
+    {"QMMM", Scope::forces,
+     "QMMM-grps QMmethod QMMMscheme QMbasis QMcharge QMmult SH CASorbitals CASelectrons SAon SAoff SAsteps "
+     "MMChargeScaleFactor bOPT bTS"},
+    {"electric-field-x", Scope::forces, "", "electric-field-x"},
+    {"electric-field-y", Scope::forces, "", "electric-field-y"},
+    {"electric-field-z", Scope::forces, "", "electric-field-z"},
+    {"density-guided-simulation-active", Scope::forces, "density-guided-simulation-*"},
+    {"qmmm-cp2k-active", Scope::forces, "qmmm-cp2k-*"},
+    {"colvars-active", Scope::forces, "colvars-*"},
+    {"nnpot-active", Scope::forces, "nnpot-*"},
+    {"fmm-backend", Scope::forces, "fmm-*"},
+}};
+
+bool isOff(std::string_view word)
+{
+    const std::string plain = folded(word);
+    return plain == "no" || plain == "false" || plain == "inactive" || asNumber<double>(word) == 0;
+}
+
+} // namespace
+
+void findSpecialMethods(KeyValues& file, Lacking& lacking)
+{
+    for (const auto& [key, scope, otherKeys, name] : methods) {
+        file.accept(otherKeys);
+        if (const Line& value = file[key]; !std::ranges::all_of(value.words, isOff))
+            lacking.add(scope, name.empty() ? fmt::format("{} = {:.40}", key, value.from(0)) : name);
+    }
+    // A field was once written as a count of terms, its strength and a phase.
+    file.accept("E-xt E-yt E-zt");
+    for (const char axis : {'x', 'y', 'z'})
+        if (const Line& value = file[fmt::format("E-{}", axis)]; value.size() > 1 && !isOff(value.words[1]))
+            lacking.inForces(fmt::format("electric-field-{}", axis));
+}
+
+} // namespace halite::text

@@ -1,0 +1,37 @@
+// Reads the directives of a topology.
+#pragma once
+
+#include "io/input/text/molecule_lines.hpp"
+#include "io/input/text/preprocessor.hpp"
+
+namespace halite::text {
+
+class TopFile {
+public:
+    TopFile(Preprocessor& lines, Lacking& lacking, Remarks& remarks);
+
+    ForceField field;
+    std::string title;
+    std::vector<Molecule> molecules;   ///< those that the system has, in the order in which it first has them
+    std::vector<MoleculeBlock> blocks; ///< none is empty, or of the type of the one before
+
+private:
+    void beginDirective(const Line& line);
+    void readForceField(const Line& line);
+    void readMoleculeType(const Line& line);
+    void readPartOfMolecule(const Line& line);
+    void readBlock(const Line& line);
+    void dropUnusedMolecules();
+
+    Preprocessor& lines_;
+    Lacking& lacking_;
+    Remarks& remarks_;
+    std::string_view directive_;
+    Names names_{"molecule type"};
+    int current_ = -1; ///< the molecule that lines belong to
+    std::string lastResidue_;
+    std::int64_t atomCount_ = 0;
+    bool isBetweenMolecules_ = false;
+};
+
+} // namespace halite::text

@@ -1,0 +1,169 @@
+#include "tests/input/same_system.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <span>
+
+namespace halite {
+namespace {
+
+/// A mixed-precision grompp works in floats, and takes sigma to the twelfth power.
+constexpr double tolerance = 1e-5;
+
+struct Values {
+    std::vector<double> numbers;
+    double scale = 0; ///< of the larger numbers that these are differences of
+
+    auto operator<=>(const Values&) const = default;
+};
+
+/// All that a system holds, by name, so that the order of terms does not matter.
+class Facts {
+public:
+    explicit Facts(const System& system)
+    {
+        addTopology(system.model.topology);
+        addInteractions(system.model.settings);
+        addDynamics(system.model.settings);
+        for (const Unsupported& feature : system.model.unsupported) add("lacks " + feature.name, feature.scope);
+        const auto& [a, b, c] = system.box;
+        addScaled(1, "box", a.x, b.x, b.y, c.x, c.y, c.z);
+        const bool isAtRest = system.model.settings.integrator == IntegratorKind::steepestDescent;
+        for (std::size_t atom = 0; atom < system.positions.size(); atom++) {
+            const Vec3 x = system.positions[atom], v = isAtRest ? Vec3{} : system.velocities.at(atom);
+            add(fmt::format("state of atom {}", atom), x.x, x.y, x.z, v.x, v.y, v.z);
+        }
+        addList("groups of tc-grps", system.temperatureGroup), addList("groups of comm-grps", system.comGroup);
+        addList("groups of freezegrps", system.freezeGroup), addList("groups of energygrps", system.energyGroup);
+        addList("compressed atoms", system.compressedAtoms);
+        for (auto& [name, list] : byName) std::ranges::sort(list);
+    }
+
+    std::map<std::string, std::vector<Values>> byName;
+
+private:
+    void add(const std::string& name, auto... numbers) { addScaled(0, name, numbers...); }
+    void addScaled(double scale, const std::string& name, auto... numbers)
+    {
+        byName[name].push_back({{double(numbers)...}, scale});
+    }
+    void addList(const std::string& name, const auto& numbers, double scale = 0)
+    {
+        byName[name].push_back({{numbers.begin(), numbers.end()}, scale});
+    }
+
+    void addTopology(const Topology& topology)
+    {
+        add("title " + topology.title, topology.coulomb14Scale, topology.correctionMaps.side);
+        for (int k = 0; const MoleculeBlock& block : topology.blocks)
+            add(fmt::format("block {}", k++), block.type, block.count);
+        std::vector<int> ljTypes;
+        for (const MoleculeType& type : topology.moleculeTypes) {
+            addMolecule(type);
+            for (const Atom& atom : type.atoms) ljTypes.push_back(atom.ljType);
+        }
+        for (int k = 0; const int first : ljTypes) {
+            std::vector<float> row;
+            for (const int second : ljTypes)
+                row.insert(row.end(), {topology.lj(first, second).c6, topology.lj(first, second).c12});
+            addList(fmt::format("Lennard-Jones of atom {}", k++), row);
+        }
+        for (int k = 0; const Float4& point : topology.correctionMaps.points)
+            addScaled(10, fmt::format("map point {}", k++), point.x, point.y, point.z, point.w);
+        for (const auto& [id, scaled, fixed] : topology.anchors)
+            addScaled(1, fmt::format("anchor {}", id), scaled.x, scaled.y, scaled.z, fixed.x, fixed.y, fixed.z);
+    }
+
+    void addMolecule(const MoleculeType& type)
+    {
+        const auto name = [&](const std::string& what, const auto& atoms) {
+            return fmt::format("{} of {} {}", what, type.name, fmt::join(atoms, " "));
+        };
+        for (int k = 0; const Atom& atom : type.atoms) {
+            const Residue& residue = type.residues[atom.residue];
+            add(name(residue.name + " " + atom.name, std::array{k}), atom.mass, atom.charge, atom.residue,
+                residue.number);
+            addList(name("exclusions", std::array{k}), type.exclusions[k]);
+            k++;
+        }
+        for (const Term& term : type.terms)
+            addList(name(fmt::format("term {}", int(term.kind)), term.atoms), term.parameters);
+        for (const Constraint& constraint : type.constraints)
+            add(name("constraint", constraint.atoms), constraint.length);
+        for (const Settle& water : type.settles) add(name("settle", water.atoms), water.lengthOH, water.lengthHH);
+        for (const VirtualSite& site : type.sites)
+            addList(name(fmt::format("site {} of kind {}", site.site, int(site.kind)), site.atoms), site.parameters,
+                    0.1);
+        for (const auto& [atom, isFlat, k, radius] : type.positionRestraints)
+            add(name("restraint", std::array{atom}), isFlat, k.x, k.y, k.z, radius);
+    }
+
+    void addInteractions(const Settings& settings)
+    {
+        const InteractionSettings& s = settings.interactions;
+        add("Coulomb", s.coulomb, s.coulombCutoff, s.shiftCoulomb, s.epsilonR, s.epsilonRf, s.correctsForSlab);
+        add("mesh", s.pmeMesh.x, s.pmeMesh.y, s.pmeMesh.z, s.pmeOrder, s.ewaldTolerance, s.ljMesh, s.ljEwaldTolerance);
+        add("Lennard-Jones", s.vdwCutoff, s.vdwModifier, s.vdwSwitch, s.dispersionCorrection, s.correctsRepulsion);
+        const ListSettings& list = settings.list;
+        add("list", list.interval, list.driftTolerance, list.driftTolerance > 0 ? 0 : list.radius);
+        add(fmt::format("energy groups {}", fmt::join(settings.energyGroups, " ")));
+    }
+
+    void addDynamics(const Settings& s)
+    {
+        add("integrator", s.integrator, s.timeStep, s.steps, s.firstStep, s.timeAtStepZero, s.continuation, s.seed,
+            s.minimisation.firstStride, s.minimisation.forceTolerance, s.lincsOrder, s.lincsIterations);
+        add("centre of mass", s.comRemovalInterval, s.comGroupCount);
+        const auto& [log, energy, calculation, x, v, f, compressed, precision] = s.output;
+        add("output", log, energy, calculation, x, v, f, compressed, precision);
+        for (int k = 0; const Int3& axes : s.frozenAxes)
+            add(fmt::format("frozen axes {}", k++), axes.x, axes.y, axes.z);
+        add("thermostat", s.thermostat.kind, s.thermostat.interval);
+        for (const TemperatureGroup& group : s.thermostat.groups) {
+            add("group " + group.name, group.degreesOfFreedom, group.temperature, group.time,
+                group.annealsPeriodically);
+            for (const auto [time, temperature] : group.annealing) add("annealing of " + group.name, time, temperature);
+        }
+        const BarostatSettings& barostat = s.barostat;
+        add("barostat", barostat.kind, barostat.shape, barostat.interval, barostat.time,
+            barostat.kind == BarostatKind::cRescale ? barostat.temperature : 0);
+        for (const auto& [name, t] :
+             {std::pair("ref-p", barostat.pressure), {"compressibility", barostat.compressibility}})
+            add(name, t.xx, t.yy, t.zz, t.xy, t.xz, t.yz);
+    }
+};
+
+bool areClose(const Values& got, const Values& wanted)
+{
+    return std::ranges::equal(got.numbers, wanted.numbers, [&](double a, double b) {
+        const bool areWhole = a == std::round(a) && b == std::round(b) && std::abs(b) < 1e6;
+        return std::abs(a - b) <= (areWhole ? 0 : tolerance * std::max(std::abs(b), wanted.scale));
+    });
+}
+
+std::string show(const std::vector<Values>& list)
+{
+    std::string text = list.empty() ? "missing" : "";
+    for (const Values& values : list)
+        text += fmt::format("({:.200})", fmt::format("{:.8g}", fmt::join(values.numbers, " ")));
+    return text;
+}
+
+} // namespace
+
+testing::AssertionResult areSame(const System& got, const System& wanted)
+{
+    constexpr int mostShown = 10;
+    Facts first(got), second(wanted);
+    for (const auto& fact : second.byName) first.byName.try_emplace(fact.first);
+    int differences = 0;
+    testing::AssertionResult failure = testing::AssertionFailure();
+    for (const auto& [name, list] : first.byName)
+        if (!std::ranges::equal(list, second.byName[name], areClose) && differences++ < mostShown)
+            failure << fmt::format("\n{} is {}, not {}", name, show(list), show(second.byName[name]));
+    return differences == 0 ? testing::AssertionSuccess() : failure << "\n" << differences << " differences in all";
+}
+
+} // namespace halite
