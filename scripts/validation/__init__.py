@@ -1,0 +1,1 @@
+"""The long physical checks that scripts/validate.py runs."""
