@@ -15,6 +15,9 @@ include(CMakeDependentOption)
 cmake_dependent_option(HALITE_CUDA "Build the CUDA back end" ON CMAKE_CUDA_COMPILER OFF)
 
 set(host_flags -Wall -Wextra -Wno-missing-field-initializers -Wno-unknown-pragmas -fno-math-errno)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND host_flags -march=x86-64-v2) # the least that the pair kernels need; below it, floor and rint are calls
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   list(APPEND host_flags -Wno-restrict) # GCC 12 warns of adding a literal to a std::string
 endif()

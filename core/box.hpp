@@ -48,6 +48,21 @@ struct BasicBox {
 using Box = BasicBox<double>;
 using BoxF = BasicBox<float>;
 
+/// nearestImage() for work in which most distances are short already.
+class ImageFinder {
+public:
+    explicit ImageFinder(const Box& box)
+        : box_(box.as<float>()), short2_(float(std::pow(std::fmin(box.a.x, std::fmin(box.b.y, box.c.z)) / 2, 2)))
+    {
+    }
+
+    HALITE_INLINE Vec3 nearest(const Vec3& d) const { return norm2(d) < short2_ ? d : box_.nearestImage(d); }
+
+private:
+    BoxF box_;
+    float short2_;
+};
+
 /// A rectangular region.
 struct Bounds {
     Vec3 low, high;

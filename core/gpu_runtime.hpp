@@ -8,11 +8,13 @@
 
 struct CUstream_st;
 struct CUevent_st;
+struct CUgraphExec_st;
 
 namespace halite::gpu {
 
 using StreamHandle = CUstream_st*;
 using EventHandle = CUevent_st*;
+using GraphHandle = CUgraphExec_st*;
 
 struct Description {
     int index = 0; ///< among the GPUs that this process sees
@@ -48,6 +50,13 @@ void wait(StreamHandle stream, EventHandle event);
 void synchronize(EventHandle event);
 bool isDone(EventHandle event);
 double secondsBetween(EventHandle start, EventHandle stop);
+
+/// Between these two, what is launched in the stream, or in one that waits for it, goes into `graph`, which may be
+/// null.
+void beginCapture(StreamHandle stream);
+void endCapture(StreamHandle stream, GraphHandle& graph);
+void launch(GraphHandle graph, StreamHandle stream);
+void destroy(GraphHandle graph) noexcept;
 
 void copy(StreamHandle stream, void* to, const void* from, std::size_t bytes);
 void clear(StreamHandle stream, void* memory, std::size_t bytes);

@@ -4,7 +4,9 @@
 
 #include <cuda_runtime_api.h>
 
+#include <memory>
 #include <span>
+#include <utility>
 
 namespace halite::gpu {
 namespace {
@@ -138,6 +140,34 @@ double secondsBetween(EventHandle start, EventHandle stop)
     float milliseconds = 0;
     check(cudaEventElapsedTime(&milliseconds, start, stop), "read a timer");
     return milliseconds * 1e-3;
+}
+
+void beginCapture(StreamHandle stream)
+{
+    check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "record a graph");
+}
+
+void endCapture(StreamHandle stream, GraphHandle& graph)
+{
+    cudaGraph_t captured = nullptr;
+    check(cudaStreamEndCapture(stream, &captured), "record a graph");
+    const std::unique_ptr<CUgraph_st, decltype(&cudaGraphDestroy)> owner(captured, cudaGraphDestroy);
+    // New arguments and sizes are patched in, which is much faster than building anew. Other nodes are not.
+    cudaGraphExecUpdateResultInfo outcome{};
+    if (graph && cudaGraphExecUpdate(graph, captured, &outcome) == cudaSuccess) return;
+    cudaGetLastError();
+    if (graph) destroy(std::exchange(graph, nullptr));
+    check(cudaGraphInstantiate(&graph, captured, cudaGraphInstantiateFlagUseNodePriority), "build a graph");
+}
+
+void launch(GraphHandle graph, StreamHandle stream)
+{
+    check(cudaGraphLaunch(graph, stream), "launch a graph");
+}
+
+void destroy(GraphHandle graph) noexcept
+{
+    cudaGraphExecDestroy(graph);
 }
 
 void copy(StreamHandle stream, void* to, const void* from, std::size_t bytes)

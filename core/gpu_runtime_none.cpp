@@ -27,6 +27,10 @@ void wait(StreamHandle, EventHandle) { std::abort(); }
 void synchronize(EventHandle) { std::abort(); }
 bool isDone(EventHandle) { std::abort(); }
 double secondsBetween(EventHandle, EventHandle) { std::abort(); }
+void beginCapture(StreamHandle) { std::abort(); }
+void endCapture(StreamHandle, GraphHandle&) { std::abort(); }
+void launch(GraphHandle, StreamHandle) { std::abort(); }
+void destroy(GraphHandle) noexcept { std::abort(); }
 void copy(StreamHandle, void*, const void*, std::size_t) { std::abort(); }
 void clear(StreamHandle, void*, std::size_t) { std::abort(); }
 void checkLaunch(const char*) { std::abort(); }

@@ -56,6 +56,17 @@ struct AddByKey {
 
 } // namespace detail
 
+/// Puts `values` in the sorter's order, by way of `spare`, which it spoils.
+template<class T>
+void reorder(Stream& stream, const char* work, const Sorter& sorter, Buffer<T>& values, Buffer<T>& spare)
+{
+    spare.resize(values.size());
+    Launch launch(stream, work);
+    forEach(launch, {0, values.count()},
+            detail::Reorder<T>{launch.read(sorter.order()), launch.read(values), launch.write(spare)});
+    std::swap(values, spare);
+}
+
 /// Any number of values for each of some items. Only .cu files may fill or sort one. Both wait for the stream.
 template<class T>
 class Listing {
@@ -90,13 +101,7 @@ public:
     {
         sorter_.sort(*stream_, keyCount);
         sorter_.findStarts(*stream_, keyCount, keyStarts_);
-        spare_.resize(values_.size());
-        {
-            Launch launch(*stream_, work_);
-            forEach(launch, {0, count()},
-                    detail::Reorder<T>{launch.read(sorter_.order()), launch.read(values_), launch.write(spare_)});
-        }
-        std::swap(values_, spare_);
+        reorder(*stream_, work_, sorter_, values_, spare_);
         return download(*stream_, keyStarts_);
     }
 

@@ -19,12 +19,12 @@ Timer::~Timer()
 void Timer::start(gpu::StreamHandle stream)
 {
     stream_ = stream;
-    calls_++;
+    calls_++, starts_++;
     if (!stream) {
         started_ = std::chrono::steady_clock::now();
         return;
     }
-    if (calls_ > 2 && calls_ % callsPerSample != 0) return;
+    if (starts_ > 2 && starts_ % callsPerSample != 0) return;
     if (pending_ && !gpu::isDone(end_)) return;
     harvest();
     // A kernel's first launch also loads it, so that sample stands only until there is another.
@@ -61,8 +61,8 @@ void Timer::harvest()
 
 void Timer::reset()
 {
-    warm_ = warm_ || calls_ > 0;
-    calls_ = samples_ = 0;
+    warm_ = warm_ || starts_ > 0;
+    calls_ = starts_ = samples_ = 0;
     sampledSeconds_ = 0;
     pending_ = false;
 }
@@ -71,6 +71,13 @@ double Timer::seconds()
 {
     harvest();
     return samples_ == 0 ? 0 : sampledSeconds_ * double(calls_) / double(samples_);
+}
+
+Timer* Timings::timer(std::string_view place, std::string_view work)
+{
+    Timer* const found = &timers_[{place, work}];
+    if (recorded_) recorded_->push_back(found);
+    return recorded_ ? nullptr : found;
 }
 
 void Timings::reset()

@@ -24,6 +24,8 @@ public:
     void start(gpu::StreamHandle stream);
     void stop() noexcept;
     void reset();
+    /// For a call that is not timed.
+    void count() { calls_++; }
 
     std::int64_t calls() const { return calls_; }
     /// Waits for a sample that is still running.
@@ -32,7 +34,7 @@ public:
 private:
     void harvest();
 
-    std::int64_t calls_ = 0;
+    std::int64_t calls_ = 0, starts_ = 0;
     std::int64_t samples_ = 0;
     double sampledSeconds_ = 0;
     std::chrono::steady_clock::time_point started_;
@@ -50,20 +52,23 @@ struct TimeSpent {
 
 class Timings {
 public:
-    /// Both names must outlive this object.
-    Timer& timer(std::string_view place, std::string_view work) { return timers_[{place, work}]; }
+    /// Both names must outlive this object. It returns null for work that is being recorded.
+    Timer* timer(std::string_view place, std::string_view work);
+    /// While `timers` is not null, work is recorded, not done, and its timers go there.
+    void recordInto(std::vector<Timer*>* timers) { recorded_ = timers; }
     void reset();
     std::vector<TimeSpent> report();
 
 private:
     std::map<std::pair<std::string_view, std::string_view>, Timer> timers_;
+    std::vector<Timer*>* recorded_ = nullptr;
 };
 
 /// Times a scope. It does nothing if `timings` is null.
 class ScopedTimer {
 public:
     ScopedTimer(Timings* timings, const char* work, const char* place = "host", gpu::StreamHandle stream = nullptr)
-        : timer_(timings ? &timings->timer(place, work) : nullptr)
+        : timer_(timings ? timings->timer(place, work) : nullptr)
     {
         if (timer_) timer_->start(stream);
     }

@@ -5,7 +5,7 @@
 namespace halite {
 
 struct ListedForces::Evaluator {
-    BoxF box;
+    ImageFinder images;
     float coulomb14Scale;
     CorrectionMapsView maps;
     std::span<const AssignedTerm> terms;
@@ -31,7 +31,7 @@ struct ListedForces::Evaluator {
         for (int k = 1; k < mostAtomsInTerm; k++) {
             if (k >= atomCountOf(c.kind)) continue;
             const Vec3 position = loadConstant(xq[term.slots[k]]).xyz();
-            c.x[k] = c.x[k - 1] + box.nearestImage(position - previous);
+            c.x[k] = c.x[k - 1] + images.nearest(position - previous);
             previous = position;
         }
         c.result = listedTerm(c.kind, source.parameters, c.x, coulomb14Scale * first.w * second.w, maps);
@@ -43,11 +43,12 @@ namespace {
 
 struct AddTerm {
     ListedForces::Evaluator evaluate;
-    ForceAdder addForce;
+    ForceAdder adder;
 
     HALITE_INLINE auto operator()(int index) const
     {
         const auto c = evaluate(index);
+        const ForceAdder addForce = adder.forThisThread();
         HALITE_UNROLL
         for (int k = 0; k < mostAtomsInTerm; k++)
             if (k < atomCountOf(c.kind)) addForce(c.term.slots[k], c.result.forces[k]);
@@ -99,7 +100,7 @@ int ListedForces::assign(const SlottedAtoms& atoms, const Box& box, const Int3& 
 ListedForces::Evaluator ListedForces::evaluator(Launch& launch, Locality locality, const Box& box,
                                                 const SlottedAtoms& atoms) const
 {
-    return {box.as<float>(),
+    return {ImageFinder(box),
             coulomb14Scale_,
             CorrectionMapsView{mapSide_, launch.read(mapPoints_)},
             launch.read(assignment_.terms()),

@@ -24,7 +24,7 @@ struct Restrain {
             const RestraintAnchor& anchor = anchors[lowerBound(anchoredIds, Range{0, int(anchors.size())}, atom.id)];
             const Vec3 offset = box.nearestImage(xq[slot].xyz() - (box.cartesian(anchor.scaled) + anchor.fixed));
             const RestraintResult<float> result = positionRestraint(restraints[k], offset);
-            addForce(slot, result.force);
+            addForce.forThisThread()(slot, result.force);
             (book(restraints[k], result, offset + anchor.fixed, sums), ...);
         }
     }

@@ -1,9 +1,8 @@
 // Restraints that tie an atom to a place in the box.
 #pragma once
 
-#include "core/atoms.hpp"
 #include "core/energies.hpp"
-#include "core/stream.hpp"
+#include "core/slotted_atoms.hpp"
 
 namespace halite {
 

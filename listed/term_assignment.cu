@@ -1,5 +1,7 @@
 #include "listed/term_assignment.hpp"
 
+#include "physics/listed_terms.hpp"
+
 namespace halite {
 namespace {
 
@@ -7,6 +9,7 @@ struct TermFinder {
     BoxF box;
     Int3 periodic;
     int homeEnd;
+    bool sortsByKind;
     std::span<const Float4> xq;
     IdLookup slots;
     std::span<const int> templateStarts;
@@ -38,7 +41,8 @@ struct TermFinder {
                     term.slots[k] = slotBeside(term.slots[k - 1], atom.id + wanted.offsets[k]);
                 lowest = std::min(lowest, term.slots[k]), highest = std::max(highest, term.slots[k]);
             }
-            if (lowest > 0 && lowest < homeEnd) use(term, (highest < homeEnd ? 0 : termKindCount) + int(wanted.kind));
+            if (lowest > 0 && lowest < homeEnd)
+                use(term, (highest < homeEnd ? 0 : termKindCount) + (sortsByKind ? int(wanted.kind) : 0));
         }
     }
 };
@@ -66,7 +70,8 @@ TermAssignment::TermAssignment(const Topology& topology, Stream& stream)
     for (const MoleculeType& molecule : topology.moleculeTypes) {
         std::vector<std::vector<TermTemplate>> byAtom(molecule.atoms.size());
         for (const Term& term : molecule.terms) {
-            TermTemplate& filed = byAtom[term.atoms[0]].emplace_back(TermTemplate{term.kind, {}, term.parameters});
+            TermTemplate& filed =
+                byAtom[term.atoms[0]].emplace_back(TermTemplate{term.kind, {}, prepared(term.kind, term.parameters)});
             for (int k = 0; k < atomCountOf(term.kind); k++) filed.offsets[k] = term.atoms[k] - term.atoms[0];
         }
         for (const std::vector<TermTemplate>& own : byAtom) {
@@ -83,9 +88,13 @@ void TermAssignment::assign(const SlottedAtoms& atoms, const Box& box, const Int
     if (templates_.size() == 0) return;
     slots_.fill(atoms.identities);
     terms_.fill(atoms.identities.count(), [&](Launch& launch) {
-        return TermFinder{box.as<float>(),        periodic,
-                          atoms.slots.local.end,  launch.read(atoms.xq),
-                          slots_.lookup(launch),  launch.read(templateStarts_),
+        return TermFinder{box.as<float>(),
+                          periodic,
+                          atoms.slots.local.end,
+                          !atoms.xq.device().isCpu(),
+                          launch.read(atoms.xq),
+                          slots_.lookup(launch),
+                          launch.read(templateStarts_),
                           launch.read(templates_)};
     });
     const int localEnd = terms_.sortByKey(2 * termKindCount)[termKindCount];

@@ -3,6 +3,7 @@
 
 #include "core/id_table.hpp"
 #include "core/listing.hpp"
+#include "core/slotted_atoms.hpp"
 
 namespace halite {
 
@@ -10,7 +11,7 @@ namespace halite {
 struct TermTemplate {
     TermKind kind;
     std::array<int, mostAtomsInTerm> offsets; ///< of each atom's id from the first one's
-    TermParameters parameters;
+    TermParameters parameters;                ///< prepared()
 };
 
 struct AssignedTerm {
@@ -26,7 +27,7 @@ public:
     void assign(const SlottedAtoms& atoms, const Box& box, const Int3& periodic);
 
     const Buffer<TermTemplate>& templates() const { return templates_; }
-    /// By locality, and then by kind.
+    /// By locality. A warp wants them by kind within that, and a CPU's thread by place.
     const Buffer<AssignedTerm>& terms() const { return terms_.values(); }
     Range rangeOf(Locality locality) const { return ranges_[locality]; }
 

@@ -227,7 +227,7 @@ void ConstraintNetwork::runPass(int pass, const Box& box, Buffer<Vec3>& position
     if (nodes.empty()) return;
     Launch launch(home_.stream(), "LINCS");
     const auto identities = launch.read(home_.identities());
-    const FaultReporter report{effects.fault ? launch.write(*effects.fault) : std::span<Fault>(), effects.step};
+    const FaultReporter report = effects.faults ? effects.faults->reporter(launch) : FaultReporter{};
     forEach(
         launch, nodes,
         StartSeries{view(launch), pass, box.as<float>(), guests_.withFetched(launch, positions), identities, report});

@@ -31,8 +31,7 @@ struct EdgeState {
 struct CorrectionEffects {
     float velocityGain = 0;           ///< the velocities gain this much of each displacement
     Buffer<Tensor>* virial = nullptr; ///< gains that of forces which give those velocities over 1 / velocityGain
-    Buffer<Fault>* fault = nullptr;
-    std::int64_t step = 0;
+    FaultLog* faults = nullptr;
 };
 
 class ConstraintNetwork {

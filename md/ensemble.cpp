@@ -88,10 +88,15 @@ Box Ensemble::strainOfNextStep(const Box& box) const
                            : Box{};
 }
 
-std::vector<Drag> Ensemble::takeDrag(const Box& box)
+bool Ensemble::isIdle() const
 {
     const auto scales = [](const ThermostatState& bath) { return bath.scaleBefore != 1 || bath.scaleAfter != 1; };
-    if (!state_.boxMoves && std::ranges::none_of(state_.thermostats, scales)) return {};
+    return !state_.boxMoves && std::ranges::none_of(state_.thermostats, scales);
+}
+
+std::vector<Drag> Ensemble::takeDrag(const Box& box)
+{
+    if (isIdle()) return {};
     std::vector<Drag> drag;
     for (const AtomClass& atoms : classes_) {
         const ThermostatState& bath = state_.thermostats[atoms.temperatureGroup];

@@ -38,6 +38,8 @@ public:
 
     Observables observe(std::int64_t step, const ForceSums& forces, const MotionSums& motion, const Box& box) const;
 
+    /// Whether the baths have left nothing for this step to do.
+    bool isIdle() const;
     /// What the baths do in this step's update, by class; empty if nothing.
     std::vector<Drag> takeDrag(const Box& box);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/atomic.hpp"
+#include "core/step_clock.hpp"
 
 #include <span>
 
@@ -21,13 +22,21 @@ struct Fault {
 
 struct FaultReporter {
     std::span<Fault> fault; ///< empty if nobody is to be told
-    std::int64_t step = 0;
+    StepNumber step;
 
     HALITE_INLINE void operator()(Fault::Cause cause, int id) const
     {
         if (!fault.empty() && atomic::claim(fault[0].cause, Fault::none, cause))
-            fault[0].atom = id, fault[0].step = step;
+            fault[0].atom = id, fault[0].step = step();
     }
+};
+
+/// Where the host keeps them.
+struct FaultLog {
+    Buffer<Fault> first;
+    const StepClock& clock;
+
+    FaultReporter reporter(Launch& launch) { return {launch.write(first), clock.read(launch)}; }
 };
 
 } // namespace halite

@@ -8,18 +8,17 @@
 #include <fmt/format.h>
 
 namespace halite {
-namespace {
 
-std::unique_ptr<PairBackend> backendFor(Device& device)
+std::unique_ptr<PairBackend> pairBackendFor(Device& device, bool reproducible)
 {
     if (device.isCpu()) return std::make_unique<CpuPairBackend>();
-    return std::make_unique<GpuPairBackend>(device);
+    return std::make_unique<GpuPairBackend>(device, reproducible);
 }
 
-} // namespace
-
 ForceSchedule::Events::Events(Device& device)
-    : xUpdated(device, "x_updated"), haloPlanned(device, "halo_planned"), gridReady(device, "grid_ready"),
+    : xUpdated(device, "x_updated"), stepCounted(device, "step_counted"), localDone(device, "local_done"),
+      localPruneDone(device, "local_prune_done"), meshCleared(device, "mesh_cleared"),
+      haloPlanned(device, "halo_planned"), gridReady(device, "grid_ready"),
       miscOpsAndLocalH2DDone(device, "misc_ops_and_local_H2D_done"), nonLocalDone(device, "nonlocal_done"),
       haloForcesReceived(device, "halo_f_received"), nonLocalPruneDone(device, "nonlocal_prune_done"),
       pmeDone(device, "pme_done"), localForceReductionDone(device, "local_f_reduction_done")
@@ -31,7 +30,7 @@ ForceSchedule::ForceSchedule(const Model& model, const RunPlan& plan, const Comm
     : ranks_(ranks), streams_(streams), home_(domain.atoms), sites_(domain.sites), reach_(plan.reach),
       coulombSelfEnergy_(coulombSelfEnergy(model)), ljSelfEnergy_(ljSelfEnergy(model)), dispersionTail_(model),
       halo_(ranks, plan.domains, streams.nonLocal()),
-      pairs_(model, plan.list, plan.density, backendFor(streams.local().device()),
+      pairs_(model, plan.list, plan.density, pairBackendFor(streams.local().device(), plan.reproducible),
              {&streams.local(), &streams.nonLocal()}, plan.reproducible),
       listed_(model.topology, streams.local()), positionsCopy_(streams.local().device(), "home positions on the GPU"),
       forces_(streams.local().device(), "home forces"),
@@ -41,7 +40,7 @@ ForceSchedule::ForceSchedule(const Model& model, const RunPlan& plan, const Comm
       sumsOnHost_(streams.local().device().host(), "force sums on the host", 1), events_(streams.local().device())
 {
     if (model.settings.interactions.hasMesh())
-        pme_.emplace(model, plan.pmeMesh, ranks, streams.pme(), plan.reproducible);
+        pme_.emplace(model, plan.pmeMesh, ranks, streams.pme(), PmeOptions{plan.reproducible, plan.timesFfts});
     if (const auto& names = model.settings.energyGroups; !names.empty())
         groupEnergies_.emplace(streams.local(), int(names.size()), plan.classes);
 }
@@ -49,8 +48,8 @@ ForceSchedule::ForceSchedule(const Model& model, const RunPlan& plan, const Comm
 void ForceSchedule::compute(const ForceWork& work, const Box& box)
 {
     Buffer<ForceSums>* const sums = work.output == Output::forcesAndSums ? &sums_ : nullptr;
-    publishPositions(work.listAge == 0);
-    if (work.listAge == 0)
+    publishPositions(work);
+    if (work.searches)
         search(box); // brings in the halo's positions too
     else if (hasHalo())
         halo_.startPositions(positions(), box);
@@ -60,20 +59,22 @@ void ForceSchedule::compute(const ForceWork& work, const Box& box)
     if (pme_) {
         pme_->finish(positions(), box, sums);
         streams_.pme().record(events_.pmeDone);
+        pme_->clearMesh();
     }
     if (hasHalo()) finishNonLocal(work, box);
     reduce(box, sums);
 }
 
-void ForceSchedule::publishPositions(bool withIdentities)
+void ForceSchedule::publishPositions(const ForceWork& work)
 {
-    Stream& local = streams_.local();
+    Stream& update = streams_.update();
     if (streams_.stateIsApart()) {
         positionsCopy_.resize(home_.count()), identitiesCopy_.resize(home_.count());
-        copy(local, "local x H2D", positionsCopy_, home_.positions());
-        if (withIdentities) copy(local, "search: identities H2D", identitiesCopy_, home_.identities());
+        copy(update, "local x H2D", positionsCopy_, home_.positions());
+        if (work.searches) copy(update, "search: identities H2D", identitiesCopy_, home_.identities());
     }
-    local.record(events_.xUpdated);
+    update.record(events_.xUpdated);
+    streams_.local().wait(events_.xUpdated);
     if (pme_) streams_.pme().wait(events_.xUpdated);
     if (hasHalo()) streams_.nonLocal().wait(events_.xUpdated);
 }
@@ -120,22 +121,43 @@ void ForceSchedule::startLocal(const ForceWork& work, const Box& box, Buffer<For
     }
     pairs_.grid().positionsIn(local, Locality::local, positions());
     // The non-local kernel reads the home atoms' x+q and adds to their forces, so this must come after they are set.
-    if (hasHalo()) local.record(events_.miscOpsAndLocalH2DDone);
-    listed_.addForces(local, Locality::local, box, pairs_.grid().atoms(), sums);
-    pairs_.addForces(Locality::local, box, sums);
-    if (work.groupEnergies) addGroupEnergies(local, Locality::local, box);
-    pairs_.rollingPrune(Locality::local, box, work.listAge);
+    local.record(events_.miscOpsAndLocalH2DDone);
+    addPairForces(Locality::local, work, box, sums);
+    local.record(events_.localDone);
+
+    Stream& update = streams_.update();
+    if (work.clock && work.clock->countsOnDevice()) {
+        work.clock->tick();
+        update.record(events_.stepCounted);
+        local.wait(events_.stepCounted);
+    }
+    if (work.clock) pairs_.rollingPrune(Locality::local, box, *work.clock); // beside the update
+    update.wait(events_.miscOpsAndLocalH2DDone);
+    addListedForces(update, Locality::local, work, box, sums);
+}
+
+void ForceSchedule::addPairForces(Locality locality, const ForceWork& work, const Box& box, Buffer<ForceSums>* sums)
+{
+    pairs_.addForces(locality, box, sums);
+    if (work.groupEnergies && groupEnergies_) pairs_.addGroupEnergies(locality, box, *groupEnergies_);
+}
+
+void ForceSchedule::addListedForces(Stream& stream, Locality locality, const ForceWork& work, const Box& box,
+                                    Buffer<ForceSums>* sums)
+{
+    listed_.addForces(stream, locality, box, pairs_.grid().atoms(), sums);
+    if (work.groupEnergies && groupEnergies_)
+        listed_.addGroupEnergies(stream, locality, box, pairs_.grid().atoms(), *groupEnergies_);
 }
 
 void ForceSchedule::startNonLocal(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums)
 {
     Stream& nonLocal = streams_.nonLocal();
-    if (work.listAge > 0) halo_.finishPositions();
+    if (!work.searches) halo_.finishPositions();
     nonLocal.wait(events_.miscOpsAndLocalH2DDone);
     pairs_.grid().positionsIn(nonLocal, Locality::nonLocal, halo_.positions());
-    pairs_.addForces(Locality::nonLocal, box, sums);
-    listed_.addForces(nonLocal, Locality::nonLocal, box, pairs_.grid().atoms(), sums);
-    if (work.groupEnergies) addGroupEnergies(nonLocal, Locality::nonLocal, box);
+    addPairForces(Locality::nonLocal, work, box, sums);
+    addListedForces(nonLocal, Locality::nonLocal, work, box, sums);
     nonLocal.record(events_.nonLocalDone);
     pairs_.grid().forcesOut(nonLocal, Locality::nonLocal, nullptr, halo_.forces());
     halo_.startForces();
@@ -146,37 +168,40 @@ void ForceSchedule::finishNonLocal(const ForceWork& work, const Box& box)
     Stream& nonLocal = streams_.nonLocal();
     halo_.finishForces();
     nonLocal.record(events_.haloForcesReceived);
-    pairs_.rollingPrune(Locality::nonLocal, box, work.listAge);
+    if (work.clock) pairs_.rollingPrune(Locality::nonLocal, box, *work.clock);
     nonLocal.record(events_.nonLocalPruneDone);
-}
-
-void ForceSchedule::addGroupEnergies(Stream& stream, Locality locality, const Box& box)
-{
-    if (!groupEnergies_) return;
-    pairs_.addGroupEnergies(locality, box, *groupEnergies_);
-    listed_.addGroupEnergies(stream, locality, box, pairs_.grid().atoms(), *groupEnergies_);
 }
 
 void ForceSchedule::reduce(const Box& box, Buffer<ForceSums>* sums)
 {
-    Stream& local = streams_.local();
-    if (pme_) local.wait(events_.pmeDone);
-    if (hasHalo()) local.wait(events_.nonLocalDone);
-    pairs_.grid().forcesOut(local, Locality::local, pme_ ? &pme_->forces() : nullptr, forces_);
+    Stream& update = streams_.update();
+    update.wait(events_.localDone);
+    if (pme_) update.wait(events_.pmeDone);
+    if (hasHalo()) update.wait(events_.nonLocalDone);
+    pairs_.grid().forcesOut(update, Locality::local, pme_ ? &pme_->forces() : nullptr, forces_);
     if (hasHalo()) {
-        local.wait(events_.haloForcesReceived);
-        halo_.addReturnedForces(local, forces_);
+        update.wait(events_.haloForcesReceived);
+        halo_.addReturnedForces(update, forces_);
     }
     if (!streams_.stateIsApart()) sites_.spreadForces(box, forces_, sums);
     if (sums) {
-        copy(local, "sums D2H", sumsOnHost_, sums_);
-        clear(local, "clear sums", sums_);
+        copy(update, "sums D2H", sumsOnHost_, sums_);
+        clear(update, "clear sums", sums_);
     }
-    if (streams_.stateIsApart()) copy(local, "local f D2H", forcesOnHost_, forces_);
-    local.record(events_.localForceReductionDone);
+    if (streams_.stateIsApart()) copy(update, "local f D2H", forcesOnHost_, forces_);
+    update.record(events_.localForceReductionDone);
     if (!streams_.stateIsApart()) return;
     streams_.state().wait(events_.localForceReductionDone);
     sites_.spreadForces(box, forcesOnHost_, sums ? &sumsOnHost_ : nullptr);
+}
+
+void ForceSchedule::joinStreams()
+{
+    streams_.local().record(events_.localPruneDone);
+    streams_.update().wait(events_.localPruneDone);
+    if (!pme_) return;
+    streams_.pme().record(events_.meshCleared);
+    streams_.update().wait(events_.meshCleared);
 }
 
 ForceSums ForceSchedule::collectSums(const Box& box)
@@ -195,7 +220,7 @@ ForceSums ForceSchedule::collectSums(const Box& box)
 
 std::vector<GroupPairEnergies> ForceSchedule::collectGroupEnergies()
 {
-    return groupEnergies_ ? groupEnergies_->take(streams_.local()) : std::vector<GroupPairEnergies>();
+    return groupEnergies_ ? groupEnergies_->take(streams_.update()) : std::vector<GroupPairEnergies>();
 }
 
 } // namespace halite

@@ -11,10 +11,13 @@
 
 namespace halite {
 
+std::unique_ptr<PairBackend> pairBackendFor(Device& device, bool reproducible);
+
 struct ForceWork {
-    int listAge = 0; ///< steps since the search; at 0 this step has one, and the domain has just been repartitioned
+    bool searches = true; ///< if so, the domain has just been repartitioned
     Output output = Output::forces;
     bool groupEnergies = false; ///< if there are energy groups
+    StepClock* clock = nullptr; ///< null if the list is not to outlast this step
 };
 
 class ForceSchedule {
@@ -23,6 +26,9 @@ public:
 
     /// On return, work in the state's stream may use forces(). Unless the state is on the host, the GPU is still busy.
     void compute(const ForceWork& work, const Box& box);
+
+    /// Has the update's stream wait for the work that outlasts the forces, as the end of a replay must.
+    void joinStreams();
 
     /// On the home atoms, on the state's device.
     const Buffer<Vec3>& forces() const { return streams_.stateIsApart() ? forcesOnHost_ : forces_; }
@@ -42,12 +48,14 @@ private:
     }
     bool hasHalo() const { return ranks_.size() > 1; }
 
-    void publishPositions(bool withIdentities);
+    void publishPositions(const ForceWork& work);
     void search(const Box& box);
+    void addListedForces(Stream& stream, Locality locality, const ForceWork& work, const Box& box,
+                         Buffer<ForceSums>* sums);
+    void addPairForces(Locality locality, const ForceWork& work, const Box& box, Buffer<ForceSums>* sums);
     void startLocal(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums);
     void startNonLocal(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums);
     void finishNonLocal(const ForceWork& work, const Box& box);
-    void addGroupEnergies(Stream& stream, Locality locality, const Box& box);
     void reduce(const Box& box, Buffer<ForceSums>* sums);
 
     Communicator ranks_;
@@ -69,8 +77,9 @@ private:
     struct Events {
         explicit Events(Device& device);
 
-        Event xUpdated, haloPlanned, gridReady, miscOpsAndLocalH2DDone, nonLocalDone, haloForcesReceived,
-            nonLocalPruneDone, pmeDone, localForceReductionDone;
+        Event xUpdated, stepCounted, localDone, localPruneDone, meshCleared, haloPlanned, gridReady,
+            miscOpsAndLocalH2DDone, nonLocalDone, haloForcesReceived, nonLocalPruneDone, pmeDone,
+            localForceReductionDone;
     } events_;
 };
 

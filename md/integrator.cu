@@ -64,12 +64,14 @@ struct LeapFrog {
 };
 
 struct Anneal {
-    double time;
+    double timeAtStepZero, timeStep;
+    StepNumber step;
     std::span<const AnnealingPoint> points;
     std::span<BathRule> baths;
 
     HALITE_INLINE void operator()(int atomClass) const
     {
+        const double time = timeAtStepZero + double(step()) * timeStep;
         auto& [bath, own, isPeriodic] = baths[atomClass];
         if (!own.empty())
             bath.setTemperature(annealedTemperature(points.subspan(own.begin, own.size()), isPeriodic, time));
@@ -93,7 +95,7 @@ struct Agitate {
         for (int k = 0; k < size; k++) {
             const AtomIdentity atom = groups.identities[first + k];
             const Vec3 v = groups.v[first + k], now = groups.x[first + k] - groups.x[first];
-            const Vec3 noise = normalVector(seed, groups.reporter.step, atom.id);
+            const Vec3 noise = normalVector(seed, groups.reporter.step(), atom.id);
             kick[k] = groups.allowed(first + k, baths[atom.atomClass].bath.kick(v, rule.invMass[k], noise));
             before[k] = now - dt * (v - groups.v[first]);
             moved[k] = now + (dt / 2) * kick[k];
@@ -177,9 +179,9 @@ struct Rescale {
     }
 };
 
-Groups groupsOf(Launch& launch, Domain& domain, Buffer<Fault>& fault, float timeStep, std::int64_t step)
+Groups groupsOf(Launch& launch, Domain& domain, FaultLog& faults, float timeStep)
 {
-    return {GroupConstraints::of(launch, domain), timeStep, FaultReporter{launch.write(fault), step}};
+    return {GroupConstraints::of(launch, domain), timeStep, faults.reporter(launch)};
 }
 
 /// The values come from sums that the host has waited for, so the last copy from `staging` is done.
@@ -200,7 +202,8 @@ std::vector<float> massesOf(const Topology& topology)
 
 } // namespace
 
-Integrator::Integrator(const Model& model, const std::vector<AtomClass>& classes, Domain& domain)
+Integrator::Integrator(const Model& model, const std::vector<AtomClass>& classes, Domain& domain,
+                       const StepClock& clock)
     : settings_(model.settings), domain_(domain), home_(domain.atoms), stream_(home_.stream()),
       timeStep_(float(settings_.timeStep)), classes_(int(classes.size())), baths_(stream_.device(), "Langevin baths"),
       annealing_(stream_.device(), "annealing points"),
@@ -211,7 +214,7 @@ Integrator::Integrator(const Model& model, const std::vector<AtomClass>& classes
       kineticOnHost_(stream_.device().host(), "kinetic sums on the host", kinetic_.size()),
       virial_(uploaded(stream_, "constraint virial", std::vector<Tensor>(1))),
       virialOnHost_(stream_.device().host(), "constraint virial on the host", 1),
-      fault_(uploaded(stream_, "fault", std::vector<Fault>(1))),
+      faults_{uploaded(stream_, "fault", std::vector<Fault>(1)), clock},
       faultOnHost_(stream_.device().host(), "fault on the host", 1)
 {
     if (settings_.integrator == IntegratorKind::stochastic) setUpBaths(classes);
@@ -232,16 +235,16 @@ void Integrator::setUpBaths(const std::vector<AtomClass>& classes)
     upload(stream_, annealing_, points);
 }
 
-void Integrator::constrainStart(const Box& box, std::int64_t step)
+void Integrator::constrainStart(const Box& box)
 {
     {
         Launch launch(stream_, "constrain the start");
-        forEach(launch, {0, home_.groupCount()}, ConstrainStart{groupsOf(launch, domain_, fault_, timeStep_, step)});
+        forEach(launch, {0, home_.groupCount()}, ConstrainStart{groupsOf(launch, domain_, faults_, timeStep_)});
     }
     ConstraintNetwork& network = domain_.network;
     if (network.isEmpty()) return;
     network.aim(box);
-    network.correct(box, home_.positions(), {.fault = &fault_, .step = step});
+    network.correct(box, home_.positions(), {.faults = &faults_});
     Buffer<Vec3> earlier(stream_.device(), "earlier positions", home_.count());
     {
         Launch launch(stream_, "constrain the start");
@@ -250,36 +253,36 @@ void Integrator::constrainStart(const Box& box, std::int64_t step)
                          launch.write(earlier)});
     }
     network.aim(box);
-    network.correct(box, earlier, {.velocityGain = -1 / timeStep_, .fault = &fault_, .step = step});
+    network.correct(box, earlier, {.velocityGain = -1 / timeStep_, .faults = &faults_});
 }
 
-void Integrator::advance(const Buffer<Vec3>& forces, const std::vector<Drag>& drag, const Box& box, std::int64_t step,
-                         bool withVirial)
+void Integrator::advance(const Buffer<Vec3>& forces, const std::vector<Drag>& drag, const Box& box, bool withVirial)
 {
     Buffer<Tensor>* const virial = withVirial ? &virial_ : nullptr;
     domain_.network.aim(box);
     if (home_.count() > 0) {
         if (!drag.empty()) send(stream_, drag, dragOnHost_, drag_);
         Launch launch(stream_, withVirial ? "update with virial" : "update");
-        const LeapFrog leapFrog{groupsOf(launch, domain_, fault_, timeStep_, step), launch.read(forces),
+        const LeapFrog leapFrog{groupsOf(launch, domain_, faults_, timeStep_), launch.read(forces),
                                 drag.empty() ? std::span<const Drag>() : launch.read(drag_)};
         forEach(launch, Range{0, home_.groupCount()}, leapFrog, virial);
     }
-    domain_.network.correct(box, home_.positions(), {1 / timeStep_, virial, &fault_, step});
-    if (baths_.size() > 0) agitate(box, step);
+    domain_.network.correct(box, home_.positions(), {1 / timeStep_, virial, &faults_});
+    if (baths_.size() > 0) agitate(box);
 }
 
-void Integrator::agitate(const Box& box, std::int64_t step)
+void Integrator::agitate(const Box& box)
 {
     if (home_.count() > 0) {
         Launch launch(stream_, "friction and noise");
         if (annealing_.size() > 0)
             forEach(launch, {0, classes_},
-                    Anneal{settings_.timeAt(step), launch.read(annealing_), launch.write(baths_)});
+                    Anneal{settings_.timeAtStepZero, settings_.timeStep, faults_.clock.read(launch),
+                           launch.read(annealing_), launch.write(baths_)});
         forEach(launch, {0, home_.groupCount()},
-                Agitate{groupsOf(launch, domain_, fault_, timeStep_, step), settings_.seed, launch.read(baths_)});
+                Agitate{groupsOf(launch, domain_, faults_, timeStep_), settings_.seed, launch.read(baths_)});
     }
-    domain_.network.correct(box, home_.positions(), {2 / timeStep_, nullptr, &fault_, step});
+    domain_.network.correct(box, home_.positions(), {2 / timeStep_, nullptr, &faults_});
 }
 
 void Integrator::sumKineticEnergy(Moment moment)
@@ -325,7 +328,7 @@ MotionSums Integrator::collect()
 
 Fault Integrator::fault()
 {
-    copy(stream_, "sums D2H", faultOnHost_, fault_);
+    copy(stream_, "sums D2H", faultOnHost_, faults_.first);
     stream_.synchronize();
     Launch launch(faultOnHost_.device(), "read sums");
     return launch.read(faultOnHost_).front();

@@ -46,13 +46,12 @@ class Integrator {
 public:
     enum class Moment : std::uint8_t { beforeUpdate, afterUpdate };
 
-    Integrator(const Model& model, const std::vector<AtomClass>& classes, Domain& domain);
+    Integrator(const Model& model, const std::vector<AtomClass>& classes, Domain& domain, const StepClock& clock);
 
     /// Makes the positions, and the velocities that led to them, meet the constraints.
-    void constrainStart(const Box& box, std::int64_t step);
+    void constrainStart(const Box& box);
     /// `drag` is by class, or empty.
-    void advance(const Buffer<Vec3>& forces, const std::vector<Drag>& drag, const Box& box, std::int64_t step,
-                 bool withVirial);
+    void advance(const Buffer<Vec3>& forces, const std::vector<Drag>& drag, const Box& box, bool withVirial);
     void sumKineticEnergy(Moment moment);
     void rescale(const Rescaling& rescaling);
 
@@ -62,7 +61,7 @@ public:
 
 private:
     void setUpBaths(const std::vector<AtomClass>& classes);
-    void agitate(const Box& box, std::int64_t step);
+    void agitate(const Box& box);
 
     const Settings& settings_;
     Domain& domain_;
@@ -77,7 +76,8 @@ private:
     Buffer<Vec3> drifts_, driftsOnHost_;
     Buffer<KineticSums> kinetic_, kineticOnHost_;
     Buffer<Tensor> virial_, virialOnHost_;
-    Buffer<Fault> fault_, faultOnHost_;
+    FaultLog faults_;
+    Buffer<Fault> faultOnHost_;
 };
 
 } // namespace halite

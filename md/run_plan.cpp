@@ -176,6 +176,9 @@ RunPlan planRun(const System& system, const PlanRequest& request)
                              .onGpu = request.onGpu,
                              .searchInterval = request.searchInterval});
     if (request.tunePme) plan.pmeMesh = fastMesh(plan.pmeMesh);
+    constexpr int shortRun = 200; // steps; trying FFTs takes about as long as they save in these
+    plan.timesFfts =
+        request.tunePme && !request.reproducible && (model.settings.steps < 0 || model.settings.steps >= shortRun);
     return withListAndDomains(std::move(plan), list, system, request);
 }
 

@@ -31,6 +31,7 @@ struct RunPlan {
     DomainGrid domains;
     Int3 pmeMesh{};
     bool reproducible = false;
+    bool timesFfts = false; ///< whether a CPU's FFTs are chosen by trying them
 
     /// The input's own start, with the sites in place.
     RunState startOf(const System& system) const;

@@ -13,6 +13,16 @@ const char* wordsFor(int cause)
     return cause == Fault::tooFast ? "would move more than 1 nm" : "has moved too far for its constraints to be met";
 }
 
+/// The host must have no part in the step. A search or a new box needs a new recording, which costs a few steps'
+/// launches.
+bool paysToReplay(const Settings& settings, const RunPlan& plan, const Resources& resources)
+{
+    constexpr int fewestSteps = 5;
+    return !resources.device.isCpu() && !resources.stateOnHost && resources.ranks.size() == 1 &&
+           plan.list.searchInterval >= fewestSteps &&
+           (settings.barostat.kind == BarostatKind::none || settings.barostat.interval >= fewestSteps);
+}
+
 } // namespace
 
 Simulation::Simulation(const System& system, const RunPlan& plan, const Resources& resources)
@@ -23,9 +33,11 @@ Simulation::Simulation(const System& system, const RunPlan& plan, const Resource
 
 Simulation::Simulation(const System& system, RunPlan plan, const Resources& resources, const RunState& state)
     : model_(system.model), plan_(std::move(plan)), ranks_(resources.ranks), streams_(resources), box_(state.box),
-      step_(state.step), domain_(model_, plan_, ranks_, streams_.state(), plan_.share(system, state, ranks_)),
+      clock_(streams_.update(), state.step), replays_(paysToReplay(model_.settings, plan_, resources)),
+      plainStep_(streams_.update()),
+      domain_(model_, plan_, ranks_, streams_.state(), plan_.share(system, state, ranks_)),
       forces_(model_, plan_, ranks_, streams_, domain_), ensemble_(model_, plan_.classes, state.coupling),
-      integrator_(model_, plan_.classes, domain_)
+      integrator_(model_, plan_.classes, domain_, clock_)
 {
     checkBox();
 }
@@ -33,7 +45,7 @@ Simulation::Simulation(const System& system, RunPlan plan, const Resources& reso
 void Simulation::prepareStart()
 {
     domain_.repartition(box_);
-    integrator_.constrainStart(box_, step_);
+    integrator_.constrainStart(box_);
     domain_.sites.place(box_);
     if (model_.settings.comRemovalInterval == 0) return;
     integrator_.sumKineticEnergy(Integrator::Moment::afterUpdate);
@@ -45,35 +57,61 @@ void Simulation::prepareStart()
 StepResult Simulation::advance(const StepRequest& request)
 {
     const Settings& settings = model_.settings;
-    const Coupling coupling = ensemble_.couplingAt(step_);
-    const bool reports = request.energies || isDue(step_, settings.output.energyCalculation);
+    const Coupling coupling = ensemble_.couplingAt(step());
+    const bool reports = request.energies || isDue(step(), settings.output.energyCalculation);
     const bool observes = reports || coupling.barostat;
 
-    if (searchesNext()) {
-        stopOnFault(integrator_.fault());
-        if (settings.barostat.shears()) box_ = ensemble_.uprighted(box_);
-        domain_.repartition(box_);
-        lastSearch_ = step_;
+    const bool searches = searchesNext();
+    const bool isPlain = !searches && !observes && !coupling.any() && !request.wantsAtoms() && ensemble_.isIdle();
+    if (replays_ && isPlain) {
+        replayPlainStep();
+        return {step() - 1, settings.timeAt(step() - 1), box_};
     }
-    StepResult result{step_, settings.timeAt(step_), box_};
-    forces_.compute(
-        {int(step_ - lastSearch_.value_or(step_)), observes ? Output::forcesAndSums : Output::forces, reports}, box_);
+    clock_.countOnDevice(false);
+    if (searches) search();
+    StepResult result{step(), settings.timeAt(step()), box_};
+    forces_.compute({searches, observes ? Output::forcesAndSums : Output::forces, reports, &clock_}, box_);
     gatherFrame(request, result);
     if (observes && ensemble_.lacksEarlierKineticEnergy())
         integrator_.sumKineticEnergy(Integrator::Moment::beforeUpdate);
-    integrator_.advance(forces_.forces(), ensemble_.takeDrag(box_), box_, step_, observes);
+    integrator_.advance(forces_.forces(), ensemble_.takeDrag(box_), box_, observes);
     if (observes || coupling.any())
         result.observables = sumAndCouple(coupling, observes, reports);
     else
-        rescale(ensemble_.couple(coupling, step_, {}, {}, box_));
+        rescale(ensemble_.couple(coupling, step(), {}, {}, box_));
     domain_.sites.place(box_);
-    step_++;
+    clock_.advance();
     return result;
+}
+
+void Simulation::replayPlainStep()
+{
+    if (!clock_.countsOnDevice()) forces_.joinStreams(); // a replay knows nothing of the last step's other streams
+    clock_.countOnDevice(true);
+    if (!plainStep_.isRecorded())
+        plainStep_.record([this, box = box_] {
+            forces_.compute({.searches = false, .clock = &clock_}, box);
+            integrator_.advance(forces_.forces(), {}, box, false);
+            domain_.sites.place(box);
+            forces_.joinStreams();
+        });
+    plainStep_.play();
+    ensemble_.couple({}, step(), {}, {}, box_);
+    clock_.advance();
+}
+
+void Simulation::search()
+{
+    stopOnFault(integrator_.fault());
+    if (model_.settings.barostat.shears()) box_ = ensemble_.uprighted(box_);
+    domain_.repartition(box_);
+    plainStep_.forget();
+    hasSearched_ = true;
 }
 
 void Simulation::gatherFrame(const StepRequest& request, StepResult& result)
 {
-    if (!request.positions && !request.velocities && !request.forces) return;
+    if (!request.wantsAtoms()) return;
     stopOnFault(integrator_.fault());
     const ScopedTimer timer(streams_.local().device().timings(), "gather a frame");
     if (request.positions) result.positions = home().gather(home().positions());
@@ -93,9 +131,9 @@ std::optional<Observables> Simulation::sumAndCouple(Coupling coupling, bool obse
         ranks_.sumAll(motion.before, motion.after, motion.constraintVirial, forces, groupEnergies, faults);
     }
     if (faults > 0) stopOnFault(motion.fault);
-    Observables seen = observes ? ensemble_.observe(step_, forces, motion, box_) : Observables{};
-    if (!std::isfinite(seen.conservedEnergy)) blowUp(fmt::format("step {}: the energy is not finite", step_));
-    rescale(ensemble_.couple(coupling, step_, motion.after, seen.pressure, box_));
+    Observables seen = observes ? ensemble_.observe(step(), forces, motion, box_) : Observables{};
+    if (!std::isfinite(seen.conservedEnergy)) blowUp(fmt::format("step {}: the energy is not finite", step()));
+    rescale(ensemble_.couple(coupling, step(), motion.after, seen.pressure, box_));
     seen.groupEnergies = std::move(groupEnergies);
     return reports ? std::optional(std::move(seen)) : std::nullopt;
 }
@@ -105,7 +143,8 @@ void Simulation::rescale(const std::optional<Rescaling>& rescaling)
     if (!rescaling) return;
     const Box change = rescaling->stretch + -1 * identity;
     if (const double size = std::sqrt(norm2(change.a) + norm2(change.b) + norm2(change.c)); !(size < 0.2))
-        blowUp(fmt::format("step {}: the barostat would strain the box by {:.3g} at once", step_, size));
+        blowUp(fmt::format("step {}: the barostat would strain the box by {:.3g} at once", step(), size));
+    if (rescaling->stretch != identity) plainStep_.forget();
     box_ = box_ * rescaling->stretch;
     integrator_.rescale(*rescaling);
     checkBox();
@@ -115,7 +154,7 @@ void Simulation::checkBox() const
 {
     if (const auto problem = outgrown(plan_, model_.settings.interactions, box_))
         throw SharedError(
-            fmt::format("step {}: the box has shrunk, and {}; start with a larger system", step_, *problem));
+            fmt::format("step {}: the box has shrunk, and {}; start with a larger system", step(), *problem));
 }
 
 void Simulation::stopOnFault(const Fault& own)
@@ -137,13 +176,13 @@ void Simulation::blowUp(const std::string& what)
 RunState Simulation::state()
 {
     if (!hasBlownUp_) stopOnFault(integrator_.fault());
-    return {step_, box_, home().gather(home().positions()), home().gather(home().velocities()), ensemble_.state()};
+    return {step(), box_, home().gather(home().positions()), home().gather(home().velocities()), ensemble_.state()};
 }
 
 void Simulation::finishWork()
 {
     stopOnFault(integrator_.fault());
-    streams_.nonLocal().synchronize();
+    streams_.local().synchronize(), streams_.nonLocal().synchronize();
 }
 
 } // namespace halite

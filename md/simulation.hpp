@@ -1,6 +1,7 @@
 // Molecular dynamics, a step at a time. Every member but the plain getters must be called by all ranks together.
 #pragma once
 
+#include "core/replay.hpp"
 #include "md/ensemble.hpp"
 #include "md/force_schedule.hpp"
 
@@ -9,6 +10,8 @@ namespace halite {
 /// What the caller wants of a step.
 struct StepRequest {
     bool energies = false, positions = false, velocities = false, forces = false;
+
+    bool wantsAtoms() const { return positions || velocities || forces; }
 };
 
 struct StepResult {
@@ -34,9 +37,9 @@ public:
     Simulation(const System& system, RunPlan plan, const Resources& resources, const RunState& state);
 
     /// The step that advance() will do.
-    std::int64_t step() const { return step_; }
+    std::int64_t step() const { return clock_.step(); }
     /// Whether that step has a search. Searches fall on the multiples of their interval, and on the first step.
-    bool searchesNext() const { return !lastSearch_ || isDue(step_, plan_.list.searchInterval); }
+    bool searchesNext() const { return !hasSearched_ || isDue(step(), plan_.list.searchInterval); }
     const Model& model() const { return model_; }
     const RunPlan& plan() const { return plan_; }
     const Box& box() const { return box_; }
@@ -54,6 +57,8 @@ public:
 
 private:
     void prepareStart();
+    void replayPlainStep();
+    void search();
     void gatherFrame(const StepRequest& request, StepResult& result);
     std::optional<Observables> sumAndCouple(Coupling coupling, bool observes, bool reports);
     void rescale(const std::optional<Rescaling>& rescaling);
@@ -66,9 +71,10 @@ private:
     Communicator ranks_;
     Streams streams_;
     Box box_;
-    std::int64_t step_;
-    std::optional<std::int64_t> lastSearch_;
-    bool hasBlownUp_ = false;
+    StepClock clock_;
+    bool hasSearched_ = false, hasBlownUp_ = false;
+    bool replays_; ///< whether plain steps are replayed
+    Replay plainStep_;
     Domain domain_;
     ForceSchedule forces_;
     Ensemble ensemble_;

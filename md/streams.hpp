@@ -17,7 +17,8 @@ struct Resources {
 class Streams {
 public:
     explicit Streams(const Resources& resources)
-        : local_(resources.device, "local"), pme_(resources.device, "PME", Stream::Priority::high)
+        : local_(resources.device, "local"), update_(resources.device, "update", Stream::Priority::high),
+          pme_(resources.device, "PME", Stream::Priority::high)
     {
         if (resources.ranks.size() > 1) nonLocal_.emplace(resources.device, "non-local", Stream::Priority::high);
         if (resources.stateOnHost && !resources.device.isCpu()) host_.emplace(resources.device.host(), "host");
@@ -26,13 +27,15 @@ public:
     Stream& local() { return local_; }
     Stream& nonLocal() { return nonLocal_ ? *nonLocal_ : local_; }
     Stream& pme() { return pme_; }
-    /// Of the update and of migration.
-    Stream& state() { return host_ ? *host_ : local_; }
+    /// Where a step starts and ends on the forces' device.
+    Stream& update() { return update_; }
+    /// Of the update itself and of migration.
+    Stream& state() { return host_ ? *host_ : update_; }
 
     bool stateIsApart() const { return host_.has_value(); }
 
 private:
-    Stream local_, pme_;
+    Stream local_, update_, pme_;
     std::optional<Stream> nonLocal_, host_;
 };
 

@@ -97,7 +97,7 @@ struct PadSlot {
     {
         const float far = slot == slotOf(nobody) ? farAway : -farAway;
         slots.set(slot, -1, Vec3{far, far, far}, AtomIdentity{-1, 0, 0}, PairAtom{}, ~0U);
-        forces[slot] = Float4{};
+        for (std::size_t copy = slot; copy < forces.size(); copy += slots.xq.size()) forces[copy] = Float4{};
     }
 };
 
@@ -136,6 +136,22 @@ struct PositionIn {
     }
 };
 
+/// Moves the other threads' forces on a cluster to the first thread's.
+struct JoinThreads {
+    std::size_t slotCount;
+    std::span<Float4> forces;
+
+    HALITE_INLINE void operator()(std::size_t cluster) const
+    {
+        Float4* const first = &forces[cluster * clusterSize];
+        for (std::size_t copy = slotCount; copy < forces.size(); copy += slotCount)
+            for (int k = 0; k < clusterSize; k++) {
+                const Float4 a = first[k], b = first[copy + k];
+                first[k] = {a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w}, first[copy + k] = Float4{};
+            }
+    }
+};
+
 struct ForceOut {
     std::span<const int> slotOfAtom;
     std::span<const Float4> slotForces;
@@ -154,8 +170,9 @@ struct ForceOut {
 
 } // namespace
 
-Grid::Grid(Device& device, double density, bool hasFixedForces)
-    : density_(density), hasFixedForces_(hasFixedForces), atoms_(device), lj_(device, "slot LJ"),
+Grid::Grid(Device& device, double density, bool reproducible)
+    : density_(density), hasFixedForces_(reproducible && !device.isCpu()),
+      forceCopies_(device.isCpu() ? omp_get_max_threads() : 1), atoms_(device), lj_(device, "slot LJ"),
       charges_(device, "slot charges"), keys_(device, "slot keys"), tags_(device, "slot tags"),
       atomOfSlot_(device, "atom indices"), slotOfAtom_(device, "slot indices"), sortedStarts_(device, "column counts"),
       columnStarts_(device, "column offsets"), sorter_(device), scanner_(device)
@@ -217,7 +234,8 @@ void Grid::fillSlots(Stream& stream, const DomainAtoms& domain, const PairPotent
 {
     const int slotCount = atoms_.slots.nonLocal.end;
     const auto resizeAll = [&](auto&... buffers) { (buffers.resize(slotCount), ...); };
-    resizeAll(atoms_.xq, atoms_.forces, atoms_.identities, charges_, lj_, keys_, tags_, atomOfSlot_);
+    atoms_.forces.resize(std::size_t(slotCount) * forceCopies_);
+    resizeAll(atoms_.xq, atoms_.identities, charges_, lj_, keys_, tags_, atomOfSlot_);
     if (hasFixedForces_) resizeAll(atoms_.fixedForces);
     slotOfAtom_.resize(sorter_.order().size());
 
@@ -256,17 +274,20 @@ void Grid::positionsIn(Stream& stream, Locality locality, const Buffer<Vec3>& po
     forEach(launch, slots,
             PositionIn{launch.read(atomOfSlot_), launch.read(positions), launch.read(charges_),
                        launch.write(atoms_.xq, slots), launch.write(atoms_.forces, slots),
-                       launch.write(atoms_.fixedForces, hasFixedForces_ ? slots : Range{})});
+                       launch.write(atoms_.fixedForces, atoms_.fixedPart(slots))});
 }
 
-void Grid::forcesOut(Stream& stream, Locality locality, const Buffer<Vec3>* extra, Buffer<Vec3>& forces) const
+void Grid::forcesOut(Stream& stream, Locality locality, const Buffer<Vec3>* extra, Buffer<Vec3>& forces)
 {
     if (forces.size() == 0) return;
     Launch launch(stream, locality == Locality::local ? "reduce forces" : "halo f out");
+    const Range slots = atoms_.slots[locality];
+    if (forceCopies_ > 1)
+        forEach(launch, {slots.begin / clusterSize, slots.end / clusterSize},
+                JoinThreads{atoms_.xq.size(), launch.write(atoms_.forces)});
     forEach(launch, {0, forces.count()},
-            ForceOut{launch.read(slotOfAtom_).subspan(firstAtom_[locality]),
-                     launch.read(atoms_.forces, atoms_.slots[locality]),
-                     launch.read(atoms_.fixedForces, hasFixedForces_ ? atoms_.slots[locality] : Range{}),
+            ForceOut{launch.read(slotOfAtom_).subspan(firstAtom_[locality]), launch.read(atoms_.forces, slots),
+                     launch.read(atoms_.fixedForces, atoms_.fixedPart(slots)),
                      extra ? launch.read(*extra) : std::span<const Vec3>(), launch.write(forces)});
 }
 

@@ -2,7 +2,7 @@
 // The home atoms have one grid and the halo another. Their tables share one allocation.
 #pragma once
 
-#include "core/atoms.hpp"
+#include "core/slotted_atoms.hpp"
 #include "core/sort_scan.hpp"
 #include "nbnxm/pair_potential.hpp"
 
@@ -39,7 +39,7 @@ struct GridView {
 class Grid {
 public:
     /// `density` is the number of atoms per nm^3 where there are any.
-    Grid(Device& device, double density, bool hasFixedForces);
+    Grid(Device& device, double density, bool reproducible);
 
     /// Sorts the atoms into slots and fills everything but their forces. It waits for the stream.
     void build(Stream& stream, const DomainAtoms& domain, const PairPotential& potential);
@@ -59,7 +59,7 @@ public:
     /// Brings one locality's positions into x+q, and clears the forces on those slots.
     void positionsIn(Stream& stream, Locality locality, const Buffer<Vec3>& positions);
     /// Sets `forces` to one locality's forces in the domain's order, plus `extra` unless that is null.
-    void forcesOut(Stream& stream, Locality locality, const Buffer<Vec3>* extra, Buffer<Vec3>& forces) const;
+    void forcesOut(Stream& stream, Locality locality, const Buffer<Vec3>* extra, Buffer<Vec3>& forces);
 
 private:
     void sortAtoms(Stream& stream, const DomainAtoms& domain);
@@ -68,6 +68,7 @@ private:
 
     double density_;
     bool hasFixedForces_;
+    int forceCopies_;
     Int3 periodic_{};
     PerLocality<GridGeometry> geometry_{};
     PerLocality<int> firstAtom_{}; ///< in the numbering that runs through the home atoms and then the halo

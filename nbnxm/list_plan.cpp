@@ -40,7 +40,7 @@ public:
     {
         // Pruning and searching are per entry of the outer list. A search also sorts the atoms, and on a GPU it waits
         // for the host several times, which takes as long as the pair kernel does on `waitInAtoms` atoms.
-        const double prune = 0.3, search = conditions_.onGpu ? 1.2 : 2, sort = 1;
+        const double prune = conditions_.onGpu ? 0.3 : 0.5, search = conditions_.onGpu ? 1.2 : 2.2, sort = 1;
         const double waitInAtoms = conditions_.onGpu ? 6e5 : 0;
         const double outer = entries(plan.outerRadius);
         return entries(plan.innerRadius) + (plan.pruneInterval > 0 ? prune * outer / plan.pruneInterval : 0) +
@@ -99,7 +99,7 @@ ListPlan planPairList(const Model& model, const ListConditions& conditions)
     // With two lists, a pair can be missed by either, so each gets half of the tolerances.
     const Planner planner(model, conditions);
     std::vector<std::pair<int, double>> innerLists;
-    for (const int interval : {4, 6, 8, 10, 12, 16, 20})
+    for (const int interval : {3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 16, 20})
         innerLists.emplace_back(interval, planner.radiusFor(interval, interval, 0.5));
 
     std::vector<int> intervals{1, 2, 5, 10, 20, 25, 40, 50, 80, 100, 125, 200};

@@ -8,9 +8,6 @@
 
 namespace halite {
 
-/// Rolling pruning does a part of the rows after every second step, since a launch has a fixed cost.
-inline constexpr int stepsPerPruneLaunch = 2;
-
 struct ListPlan {
     int searchInterval = 1;
     double outerRadius = 0;

@@ -105,8 +105,8 @@ Expansion ljExpansion(const Model& model, const Population& a, const Population&
     const InteractionSettings& settings = model.settings.interactions;
     const double beta = ljEwaldBeta(settings);
     // A switched potential starts at the third order. The others have lower terms, beside which that one is small.
-    const AnyLjModifier modifier = ljModifier(settings);
-    const int terms = std::holds_alternative<PotentialShift>(modifier) ? 3 : 4;
+    const LjModifier modifier = ljModifier(settings);
+    const int terms = isSwitched(settings) ? 4 : 3;
     Expansion sum{};
     for (const auto& [typeA, shareA] : a.ljTypes)
         for (const auto& [typeB, shareB] : b.ljTypes) {
@@ -115,8 +115,7 @@ Expansion ljExpansion(const Model& model, const Population& a, const Population&
             const Expansion own = expandAt(settings.vdwCutoff, [&](double r) {
                 const PairTerm<double> term = modifiedLj(modifier, pair, r);
                 const PairTerm<double> smooth = c6 == 0 ? PairTerm<double>{} : ljMeshShare(beta, r * r);
-                return PairTerm<double>{term.forceOverR / (r * r) + c6 * smooth.forceOverR,
-                                        term.energy + c6 * smooth.energy};
+                return PairTerm<double>{term.forceOverR + c6 * smooth.forceOverR, term.energy + c6 * smooth.energy};
             });
             for (int n = settings.vdwModifier == VdwModifier::none ? 0 : 1; n < terms; n++)
                 sum[n] += weight * shareA * shareB * std::abs(own[n]);

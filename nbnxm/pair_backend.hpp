@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/energies.hpp"
+#include "core/step_clock.hpp"
 #include "nbnxm/grid.hpp"
 
 #include <string>
@@ -18,6 +19,21 @@ struct PairWork {
     PairList& list;
 };
 
+/// The rows take turns to be pruned, a part of them at each step.
+struct PruneTurn {
+    const StepClock* clock = nullptr; ///< null: all at once
+    int parts = 1;
+
+    struct Rows {
+        StepNumber step;
+        int parts;
+
+        HALITE_INLINE Range of(int rowCount) const { return Range{0, rowCount}.piece(int(step() % parts), parts); }
+    };
+
+    Rows read(Launch& launch) const { return {clock ? clock->read(launch) : StepNumber{}, parts}; }
+};
+
 class PairBackend {
 public:
     virtual ~PairBackend() = default;
@@ -28,7 +44,7 @@ public:
     virtual void search(const PairWork& work, double radius) = 0;
 
     /// Renews some rows of the inner list from the outer one. `name` is for the timers.
-    virtual void prune(const PairWork& work, const char* name, Range rows, double radius) = 0;
+    virtual void prune(const PairWork& work, const char* name, const PruneTurn& turn, double radius) = 0;
 
     /// Adds the inner list's forces to the slots and, unless `sums` is null, their energies and virial to that.
     virtual void addForces(const PairWork& work, const char* name, Buffer<ForceSums>* sums) = 0;

@@ -19,8 +19,7 @@ void PairForces::search(Locality locality, const Box& box)
         backend_->search(work(locality, box), plan_.outerRadius);
     list.innerRows.resize(list.outerRows.size());
     list.innerEntries.resize(list.outerEntries.size());
-    if (list.outerRows.size() > 0)
-        backend_->prune(work(locality, box), "search: first prune", {0, list.outerRows.count()}, plan_.innerRadius);
+    if (list.outerRows.size() > 0) backend_->prune(work(locality, box), "search: first prune", {}, plan_.innerRadius);
 }
 
 void PairForces::addForces(Locality locality, const Box& box, Buffer<ForceSums>* sums)
@@ -29,13 +28,10 @@ void PairForces::addForces(Locality locality, const Box& box, Buffer<ForceSums>*
         backend_->addForces(work(locality, box), sums ? "pair kernel with energies" : "pair kernel", sums);
 }
 
-void PairForces::rollingPrune(Locality locality, const Box& box, int age)
+void PairForces::rollingPrune(Locality locality, const Box& box, const StepClock& clock)
 {
-    const bool searchComesNext = age == plan_.searchInterval - 1;
-    if (plan_.pruneInterval == 0 || (age + 1) % stepsPerPruneLaunch != 0 || searchComesNext) return;
-    const int parts = plan_.pruneInterval / stepsPerPruneLaunch;
-    const Range rows = Range{0, lists_[locality].outerRows.count()}.piece(age / stepsPerPruneLaunch % parts, parts);
-    if (!rows.empty()) backend_->prune(work(locality, box), "rolling prune", rows, plan_.innerRadius);
+    if (plan_.pruneInterval > 0 && lists_[locality].outerRows.size() > 0)
+        backend_->prune(work(locality, box), "rolling prune", {&clock, plan_.pruneInterval}, plan_.innerRadius);
 }
 
 std::string PairForces::description() const

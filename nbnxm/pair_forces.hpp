@@ -24,8 +24,8 @@ public:
     /// A second pass over the list, so that steps without it pay nothing for energy groups.
     void addGroupEnergies(Locality locality, const Box& box, GroupEnergies& energies);
 
-    /// Prunes the rows whose turn it is, `age` steps after the search.
-    void rollingPrune(Locality locality, const Box& box, int age);
+    /// Prunes the rows whose turn it is.
+    void rollingPrune(Locality locality, const Box& box, const StepClock& clock);
 
     Grid& grid() { return grid_; }
     const Grid& grid() const { return grid_; }

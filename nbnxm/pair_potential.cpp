@@ -41,19 +41,15 @@ bool followsLorentzBerthelot(const Topology& topology, const std::vector<int>& t
 } // namespace
 
 PairPotential::PairPotential(const Model& model, Stream& stream)
-    : coulomb_(coulombEvaluator(model)), ljModifier_(ljModifier(model.settings.interactions)),
+    : coulomb_(coulombEvaluator(model)), settings_(model.settings.interactions),
       atomsByKind_(stream.device(), "pair parameters"), ljTable_(stream.device(), "LJ table"),
       meshC6_(stream.device(), "C6 of the mesh"), exclusionStarts_(stream.device(), "exclusion starts"),
       exclusions_(stream.device(), "exclusions")
 {
     const Topology& topology = model.topology;
-    const InteractionSettings& settings = model.settings.interactions;
-    HALITE_ASSERT(settings.vdwCutoff <= settings.coulombCutoff);
-    coulombCutoff2_ = float(settings.coulombCutoff * settings.coulombCutoff);
-    ljCutoff2_ = float(settings.vdwCutoff * settings.vdwCutoff);
-
+    HALITE_ASSERT(settings_.vdwCutoff <= settings_.coulombCutoff);
     const std::vector<PairAtom> byType = setUpLennardJones(model, stream);
-    const double chargeScale = std::sqrt(coulombFactor(settings));
+    const double chargeScale = std::sqrt(coulombFactor(settings_));
     upload(stream, atomsByKind_, tabulateKinds(topology, [&](const MoleculeType& molecule, int atom) {
                PairAtom parameters = byType[molecule.atoms[atom].ljType];
                parameters.charge = float(chargeScale * molecule.atoms[atom].charge);
@@ -74,9 +70,9 @@ PairPotential::PairPotential(const Model& model, Stream& stream)
 std::vector<PairAtom> PairPotential::setUpLennardJones(const Model& model, Stream& stream)
 {
     const Topology& topology = model.topology;
-    if (model.settings.interactions.hasLjMesh()) ljMeshShare_ = fittedLjMeshShare(model);
+    if (settings_.hasLjMesh()) ljMeshShare_ = fittedLjMeshShare(model);
     const std::vector<int> types = typesInUse(topology);
-    const bool byRule = std::holds_alternative<PotentialShift>(ljModifier_) && !ljMeshShare_ &&
+    const bool byRule = !isSwitched(settings_) && settings_.vdwCutoff == settings_.coulombCutoff && !ljMeshShare_ &&
                         followsLorentzBerthelot(topology, types);
     std::vector<LjAtom<float>> table, ofMesh;
     std::vector<PairAtom> byType(topology.ljTypeCount);
@@ -96,20 +92,23 @@ std::vector<PairAtom> PairPotential::setUpLennardJones(const Model& model, Strea
     return byType;
 }
 
+AnyLj PairPotential::lennardJones(Launch& launch) const
+{
+    const LjAtom<float>* const table = launch.read(ljTable_).data();
+    const PotentialShift shift = potentialShift(settings_);
+    if (followsCombinationRule()) return LjByRule{shift};
+    if (ljMeshShare_) return LjBesideMesh{{shift, table}, *ljMeshShare_, launch.read(meshC6_).data()};
+    const LjModifier modifier = ljModifier(settings_);
+    if (settings_.vdwCutoff < settings_.coulombCutoff || settings_.vdwModifier == VdwModifier::potentialSwitch)
+        return LjByTable<LjModifier>{modifier, table};
+    if (isSwitched(settings_)) return LjByTable<ForceSwitch>{modifier.forceSwitch, table};
+    return LjByTable<PotentialShift>{shift, table};
+}
+
 AnyCutOffPotential PairPotential::terms(Launch& launch) const
 {
-    if (ljMeshShare_)
-        return {coulomb_,
-                LjBesideMesh{{std::get<PotentialShift>(ljModifier_), launch.read(ljTable_).data()},
-                             *ljMeshShare_,
-                             launch.read(meshC6_).data()},
-                coulombCutoff2_, ljCutoff2_};
-    const auto byTable = [&]<class Modifier>(const Modifier& modifier) {
-        return AnyLj(LjByTable<Modifier>{modifier, launch.read(ljTable_).data()});
-    };
-    const AnyLj lj =
-        followsCombinationRule() ? LjByRule{std::get<PotentialShift>(ljModifier_)} : std::visit(byTable, ljModifier_);
-    return {coulomb_, lj, coulombCutoff2_, ljCutoff2_};
+    return {coulomb_, lennardJones(launch), float(settings_.coulombCutoff * settings_.coulombCutoff),
+            float(settings_.vdwCutoff * settings_.vdwCutoff)};
 }
 
 } // namespace halite

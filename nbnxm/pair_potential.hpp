@@ -33,19 +33,22 @@ struct CutOffPotential {
             invR = keepIf(included, invR), inside = inside && counted; // excluded atoms may coincide
         else
             included = inside;
-        const Real invR2 = invR * invR;
-        const PairTerm<Real> charges = coulomb(r2, invR, invR2, included);
+        const Distance<Real> at{r2, invR, invR * invR};
+        const PairTerm<Real> charges = coulomb(at, included);
         PairResult<Real> result{qq * charges.forceOverR, keepIf(inside, qq * charges.energy), Real(0)};
         if constexpr (kind != EntryKind::chargeOnly) {
-            const Mask near = r2 < Real(ljCutoff2);
-            const PairTerm<Real> dispersion = lj(r2 * invR, invR2, ljI, ljJ);
-            result.forceOverR = dispersion.forceOverR * keepIf(near, invR2) + result.forceOverR;
-            result.ljEnergy = keepIf(near && included, dispersion.energy);
+            PairTerm<Real> dispersion = lj(at, ljI, ljJ);
+            dispersion.energy = keepIf(inside && included, dispersion.energy);
             if constexpr (std::is_same_v<Lj, LjBesideMesh>) {
                 const PairTerm<Real> smooth = lj.smooth(r2, ljI, ljJ, included);
-                result.forceOverR = result.forceOverR + keepIf(near, smooth.forceOverR);
-                result.ljEnergy = result.ljEnergy + keepIf(near && inside, smooth.energy);
+                dispersion = {dispersion.forceOverR + smooth.forceOverR,
+                              dispersion.energy + keepIf(inside, smooth.energy)};
             }
+            if constexpr (hasOwnCutoff<Lj>) {
+                const Mask near = r2 < Real(ljCutoff2);
+                dispersion = {keepIf(near, dispersion.forceOverR), keepIf(near, dispersion.energy)};
+            }
+            result.forceOverR = qq * charges.forceOverR + dispersion.forceOverR, result.ljEnergy = dispersion.energy;
         }
         result.forceOverR = keepIf(inside, result.forceOverR);
         return result;
@@ -90,13 +93,13 @@ public:
     AnyCutOffPotential terms(Launch& launch) const;
 
 private:
+    AnyLj lennardJones(Launch& launch) const;
     /// Returns the parameters of each type, but for the charge.
     std::vector<PairAtom> setUpLennardJones(const Model& model, Stream& stream);
 
     AnyCoulomb coulomb_;
-    AnyLjModifier ljModifier_;
+    InteractionSettings settings_;
     std::optional<LjBesideMesh::Share> ljMeshShare_;
-    float coulombCutoff2_, ljCutoff2_;
     Buffer<PairAtom> atomsByKind_;
     Buffer<LjAtom<float>> ljTable_, meshC6_;
     Buffer<int> exclusionStarts_, exclusions_;

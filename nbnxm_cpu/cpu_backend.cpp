@@ -1,19 +1,11 @@
 #include "nbnxm_cpu/cpu_backend.hpp"
 
-#include "core/error.hpp"
 #include "core/for_each.hpp"
 
 #include <omp.h>
 
 namespace halite {
 namespace {
-
-SimdKernels fastestKernels()
-{
-    const std::vector<SimdKernels> usable = usableSimdKernels();
-    if (usable.empty()) throw RunError("this CPU lacks SSE4.2, which the pair kernels need");
-    return usable.front();
-}
 
 /// A run of rows with this thread's share of the entries. Rows lie in the order of their entries.
 std::span<const Row> shareOf(std::span<const Row> rows, int thread, int threads)
@@ -25,11 +17,12 @@ std::span<const Row> shareOf(std::span<const Row> rows, int thread, int threads)
 
 } // namespace
 
-CpuPairBackend::CpuPairBackend() : kernels_(fastestKernels()) {}
+CpuPairBackend::CpuPairBackend() : kernels_(usableSimdKernels().front()) {}
 
-void CpuPairBackend::prune(const PairWork& work, const char* name, Range rows, double radius)
+void CpuPairBackend::prune(const PairWork& work, const char* name, const PruneTurn& turn, double radius)
 {
     Launch launch(work.stream, name);
+    const Range rows = turn.read(launch).of(work.list.outerRows.count());
     const Shifts shifts = shiftVectors(work.box);
     const auto xq = launch.read(work.grid.atoms().xq, work.grid.atoms().reach(work.locality));
     const auto outerRows = launch.read(work.list.outerRows);
@@ -57,28 +50,18 @@ void CpuPairBackend::addForces(const PairWork& work, const char* name, Buffer<Fo
     SlottedAtoms& atoms = work.grid.atoms();
     const Range reach = atoms.reach(work.locality);
     const auto rows = launch.read(work.list.innerRows);
-    const auto forces = launch.accumulate(atoms.forces, reach);
+    const ForceAdder forces = atoms.adder(launch, reach);
     ForceSums* const total = sums ? launch.accumulate(*sums).data() : nullptr;
     const SimdPairInput input{shiftVectors(work.box),       launch.read(work.list.innerEntries),
                               launch.read(work.list.masks), launch.read(atoms.xq, reach),
                               launch.read(work.grid.lj()),  work.potential.terms(launch)};
 
-    threadForces_.resize(omp_get_max_threads() - 1);
-    for (std::vector<Float4>& own : threadForces_) own.resize(forces.size());
 #pragma omp parallel
     {
-        const int thread = omp_get_thread_num();
         ForceSums own;
-        kernels_.addForces(input, shareOf(rows, thread, omp_get_num_threads()),
-                           thread == 0 ? forces : std::span(threadForces_[thread - 1]), total ? &own : nullptr);
+        kernels_.addForces(input, shareOf(rows, omp_get_thread_num(), omp_get_num_threads()),
+                           forces.forThisThread().floats, total ? &own : nullptr);
         if (total) addAtomically(*total, own);
-#pragma omp barrier
-        const Range slots = reach.piece(thread, omp_get_num_threads());
-        for (std::vector<Float4>& other : threadForces_)
-            for (int slot = slots.begin; slot < slots.end; slot++) {
-                forces[slot] = makeFloat4(forces[slot].xyz() + other[slot].xyz(), 0);
-                other[slot] = {};
-            }
     }
 }
 

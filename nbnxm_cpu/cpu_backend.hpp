@@ -14,13 +14,11 @@ public:
 
     std::string description() const override { return std::string("CPU, ") + kernels_.name; }
     void search(const PairWork& work, double radius) override;
-    void prune(const PairWork& work, const char* name, Range rows, double radius) override;
+    void prune(const PairWork& work, const char* name, const PruneTurn& turn, double radius) override;
     void addForces(const PairWork& work, const char* name, Buffer<ForceSums>* sums) override;
 
 private:
     SimdKernels kernels_;
-    /// For each thread but the first, which adds to the slots themselves. All zero between calls.
-    std::vector<std::vector<Float4>> threadForces_;
 };
 
 } // namespace halite

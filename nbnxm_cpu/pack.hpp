@@ -37,6 +37,7 @@ HALITE_INLINE PackMask operator<(Pack a, Pack b) { return {hn::Lt(a.raw, b.raw)}
 HALITE_INLINE PackMask operator&&(PackMask a, PackMask b) { return {hn::And(a.raw, b.raw)}; }
 HALITE_INLINE Pack keepIf(PackMask condition, Pack value) { return Pack(hn::IfThenElseZero(condition.raw, value.raw)); }
 HALITE_INLINE Pack lesser(Pack a, Pack b) { return Pack(hn::Min(a.raw, b.raw)); }
+HALITE_INLINE Pack positivePart(Pack a) { return Pack(hn::Max(a.raw, hn::Zero(Floats()))); }
 HALITE_INLINE float sumOfLanes(Pack a) { return hn::GetLane(hn::SumOfLanes(Floats(), a.raw)); }
 // clang-format on
 
@@ -45,17 +46,6 @@ HALITE_INLINE Pack inverseSqrt(Pack x)
 {
     const Pack estimate(hn::ApproximateReciprocalSqrt(x.raw));
     return (Pack(-0.5) * estimate) * (x * estimate * estimate - Pack(3));
-}
-
-HALITE_INLINE LjAtom<Pack> gather(const LjAtom<float>* table, hn::Vec<Integers> index)
-{
-    const auto twice = hn::Add(index, index);
-    return {Pack(hn::GatherIndex(Floats(), &table->a, twice)), Pack(hn::GatherIndex(Floats(), &table->b, twice))};
-}
-
-HALITE_INLINE LjAtom<Pack> lookUp(const LjAtom<float>* row, Pack column)
-{
-    return gather(row, hn::BitCast(Integers(), column.raw));
 }
 
 /// Within each group of four lanes, swaps the roles of pack and lane. It is its own inverse.
@@ -90,6 +80,27 @@ HALITE_INLINE void splitQuads(D /*d*/, int first, hn::Vec<D> vector, const Use& 
         splitQuads(hn::Half<D>(), first, hn::LowerHalf(hn::Half<D>(), vector), use);
         splitQuads(hn::Half<D>(), first + half, hn::UpperHalf(hn::Half<D>(), vector), use);
     }
+}
+
+/// Each lane gets table[indexOf(lane)], by plain loads, since gather instructions are slow on many processors.
+template<class IndexOf>
+HALITE_INLINE LjAtom<Pack> gather(const LjAtom<float>* table, const IndexOf& indexOf)
+{
+    const auto twoFrom = [&](int lane) {
+        const hn::Half<Quad> pair;
+        return hn::Combine(Quad(), hn::LoadU(pair, &table[indexOf(lane + 1)].a),
+                           hn::LoadU(pair, &table[indexOf(lane)].a));
+    };
+    const Floats d;
+    const auto low = joinQuads(d, 0, [&](int lane) { return twoFrom(lane / 2); });
+    const auto high = joinQuads(d, packWidth, [&](int lane) { return twoFrom(lane / 2); });
+    return {Pack(hn::ConcatEven(d, high, low)), Pack(hn::ConcatOdd(d, high, low))};
+}
+
+HALITE_INLINE LjAtom<Pack> lookUp(const LjAtom<float>* table, int row, Pack column)
+{
+    const auto columns = std::bit_cast<std::array<std::uint32_t, packWidth>>(column.raw);
+    return gather(table + row, [&](int lane) { return columns[lane]; });
 }
 
 } // namespace halite::HALITE_SIMD_NAMESPACE

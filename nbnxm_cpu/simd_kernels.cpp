@@ -39,8 +39,7 @@ HALITE_INLINE std::array<Pack, 4> loadAtoms(const Lanes<Entry>& entries, const S
 
 HALITE_INLINE LjAtom<Pack> loadLj(const Lanes<Entry>& entries, std::span<const LjAtom<float>> lj)
 {
-    const auto slots = hn::And(hn::LoadU(Words(), entries.values.data()), hn::Set(Words(), mostSlots - 1));
-    return gather(lj.data(), hn::BitCast(Integers(), slots));
+    return gather(lj.data(), [&](int lane) { return slotOf(entries.values[lane]); });
 }
 
 HALITE_INLINE void addToAtoms(const Lanes<Entry>& entries, const Vector3<Pack>& force, std::span<Float4> forces)

@@ -18,20 +18,31 @@ struct alignas(16) RowSums {
 
 class GpuPairBackend final : public PairBackend {
 public:
-    explicit GpuPairBackend(Device& device)
-        : use_{Buffer<ListUse>(device, "local list use", 1), Buffer<ListUse>(device, "non-local list use", 1)},
-          rowSums_{Buffer<RowSums>(device, "local row sums"), Buffer<RowSums>(device, "non-local row sums")}
+    GpuPairBackend(Device& device, bool reproducible)
+        : reproducible_(reproducible), spaces_{WorkSpace(device), WorkSpace(device)}
     {
     }
 
     std::string description() const override { return "GPU, a warp for each row of 8 x 32 tiles"; }
     void search(const PairWork& work, double radius) override;
-    void prune(const PairWork& work, const char* name, Range rows, double radius) override;
+    void prune(const PairWork& work, const char* name, const PruneTurn& turn, double radius) override;
     void addForces(const PairWork& work, const char* name, Buffer<ForceSums>* sums) override;
 
 private:
-    PerLocality<Buffer<ListUse>> use_;
-    PerLocality<Buffer<RowSums>> rowSums_;
+    struct WorkSpace {
+        explicit WorkSpace(Device& device) : use(device, "list use", 1), rowSums(device, "row sums"), rowSorter(device)
+        {
+        }
+
+        Buffer<ListUse> use;
+        Buffer<RowSums> rowSums;
+        Sorter rowSorter;
+    };
+
+    void orderRows(const PairWork& work);
+
+    bool reproducible_;
+    PerLocality<WorkSpace> spaces_;
 };
 
 } // namespace halite

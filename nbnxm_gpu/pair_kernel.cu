@@ -24,33 +24,37 @@ struct PairArrays {
 class RowReader {
 public:
     HALITE_INLINE RowReader(const PairArrays& arrays, const Row& row, int lane)
-        : arrays_(arrays), entries_(&arrays.entries[row.firstEntry()]), size_(row.size), place_(lane),
-          entry_(entryAt(lane)), nextEntry_(entryAt(lane + tileSize)), xq_(loadConstant(arrays.xq[slotOf(entry_)])),
+        : arrays_(arrays), entries_(arrays.entries.data() + row.firstEntry() + lane), left_(int(row.size) - lane),
+          entry_(entryAhead(0)), nextEntry_(entryAhead(1)), xq_(loadConstant(arrays.xq[slotOf(entry_)])),
           lj_(loadConstant(arrays.lj[slotOf(entry_)]))
     {
     }
 
-    HALITE_INLINE int place() const { return place_; }
+    /// From this lane's entry to the end of the row.
+    HALITE_INLINE int left() const { return left_; }
     HALITE_INLINE int slot() const { return slotOf(entry_); }
 
     template<EntryKind kind>
     HALITE_INLINE JAtom<float> take()
     {
         const JAtom<float> atom{xq_.xyz() + arrays_.shifts[shiftOf(entry_)].xyz(), xq_.w, lj_};
-        place_ += tileSize;
+        entries_ += tileSize, left_ -= tileSize;
         entry_ = nextEntry_;
         xq_ = loadConstant(arrays_.xq[slotOf(entry_)]);
         if constexpr (kind != EntryKind::chargeOnly) lj_ = loadConstant(arrays_.lj[slotOf(entry_)]);
-        nextEntry_ = entryAt(place_ + tileSize);
+        nextEntry_ = entryAhead(1);
         return atom;
     }
 
 private:
-    HALITE_INLINE Entry entryAt(int place) const { return place < size_ ? loadOnce(entries_[place]) : nobody; }
+    HALITE_INLINE Entry entryAhead(int tiles) const
+    {
+        return tiles * tileSize < left_ ? loadOnce(entries_[tiles * tileSize]) : nobody;
+    }
 
     const PairArrays& arrays_;
     const Entry* entries_;
-    int size_, place_;
+    int left_;
     Entry entry_, nextEntry_;
     Float4 xq_;
     LjAtom<float> lj_;
@@ -88,8 +92,8 @@ struct PairKernel {
     HALITE_INLINE void operator()(simt::Thread thread, Shared& /*shared*/) const
     {
         const Row row = loadConstant(arrays.rows[thread.block]);
-        if (output == Output::forces && row.size == 0) return;
         const int lane = thread.index;
+        if (output == Output::forces && row.size == 0) return;
         RowReader reader(arrays, row, lane);
         ICluster<float, output> cluster(arrays.xq, arrays.lj, row.cluster);
         runTiles<EntryKind::masked>(row, row.maskedEnd + lane, reader, cluster);
@@ -111,10 +115,11 @@ struct PairKernel {
     template<EntryKind kind>
     HALITE_INLINE void runTiles(const Row& row, int end, RowReader& reader, ICluster<float, output>& cluster) const
     {
-        while (reader.place() < end) {
+        for (const int last = int(row.size) - end; reader.left() > last;) {
             unsigned mask = allPairs;
-            if (kind == EntryKind::masked && reader.place() < int(row.maskedEnd))
-                mask = loadConstant(arrays.masks[row.firstMask + reader.place()]);
+            if (const int place = int(row.size) - reader.left();
+                kind == EntryKind::masked && place < int(row.maskedEnd))
+                mask = loadConstant(arrays.masks[row.firstMask + place]);
             const int slot = reader.slot();
             const JAtom<float> j = reader.take<kind>();
             const Vec3 force =
@@ -146,7 +151,7 @@ void GpuPairBackend::addForces(const PairWork& work, const char* name, Buffer<Fo
     SlottedAtoms& atoms = work.grid.atoms();
     const Range reach = atoms.reach(work.locality);
     const int rows = work.list.innerRows.count();
-    Buffer<RowSums>& rowSums = rowSums_[work.locality];
+    Buffer<RowSums>& rowSums = spaces_[work.locality].rowSums;
     rowSums.resize(rows);
 
     Launch launch(work.stream, name);

@@ -14,7 +14,7 @@ struct PruneKernel {
     static constexpr int tilesAtOnce = 4;
     using Shared = std::array<std::array<Entry, pruneStagesEntries ? longestRow : 1>, warps>;
 
-    Range rows;
+    PruneTurn::Rows turn;
     float radius;
     Shifts shifts;
     std::span<const Float4> xq;
@@ -25,6 +25,7 @@ struct PruneKernel {
 
     HALITE_INLINE void operator()(simt::Thread thread, Shared& shared) const
     {
+        const Range rows = turn.of(int(outerRows.size()));
         const int index = rows.begin + thread.block * warps + thread.warp(), lane = thread.lane();
         if (index >= rows.end) return;
         const Row row = loadConstant(outerRows[index]);
@@ -64,12 +65,12 @@ struct PruneKernel {
 
 } // namespace
 
-void GpuPairBackend::prune(const PairWork& work, const char* name, Range rows, double radius)
+void GpuPairBackend::prune(const PairWork& work, const char* name, const PruneTurn& turn, double radius)
 {
     const SlottedAtoms& atoms = work.grid.atoms();
     Launch launch(work.stream, name);
-    simt::launchBlocks(launch, divideUp(rows.size(), PruneKernel::warps),
-                       PruneKernel{.rows = rows,
+    simt::launchBlocks(launch, divideUp(work.list.outerRows.count(), turn.parts * PruneKernel::warps),
+                       PruneKernel{.turn = turn.read(launch),
                                    .radius = float(radius),
                                    .shifts = shiftVectors(work.box),
                                    .xq = launch.read(atoms.xq, atoms.reach(work.locality)),

@@ -1,7 +1,7 @@
 // The pair search. A warp gathers one cluster's neighbours in shared memory, and writes them out a row at a time.
 #include "nbnxm_gpu/gpu_backend.hpp"
 
-#include "core/atomic.hpp"
+#include "core/listing.hpp"
 #include "core/simt.hpp"
 #include "nbnxm/neighbourhood.hpp"
 
@@ -137,12 +137,19 @@ struct SearchKernel {
     }
 };
 
+struct KeyByCluster {
+    std::span<const Row> rows;
+    std::span<std::uint32_t> keys;
+
+    HALITE_INLINE void operator()(int row) const { keys[row] = rows[row].cluster; }
+};
+
 } // namespace
 
 void GpuPairBackend::search(const PairWork& work, double radius)
 {
     PairList& list = work.list;
-    Buffer<ListUse>& counters = use_[work.locality];
+    Buffer<ListUse>& counters = spaces_[work.locality].use;
     const Range clusters = work.grid.homeClusters();
     for (bool fitted = false; !fitted;) {
         list.outerRows.useCapacity(), list.outerEntries.useCapacity(), list.masks.useCapacity();
@@ -162,6 +169,22 @@ void GpuPairBackend::search(const PairWork& work, double radius)
                  use.masks <= list.masks.count();
         list.outerRows.resize(use.rows), list.outerEntries.resize(entries), list.masks.resize(use.masks);
     }
+    if (reproducible_) orderRows(work);
+}
+
+/// Rows are numbered as their warps finish. That decides when each is pruned, and so how its sums are rounded.
+void GpuPairBackend::orderRows(const PairWork& work)
+{
+    PairList& list = work.list;
+    Sorter& sorter = spaces_[work.locality].rowSorter;
+    const Range rows{0, list.outerRows.count()};
+    sorter.keys().resize(rows.size());
+    {
+        Launch launch(work.stream, "search: order rows");
+        forEach(launch, rows, KeyByCluster{launch.read(list.outerRows), launch.write(sorter.keys())});
+    }
+    sorter.sort(work.stream, work.grid.homeClusters().end);
+    reorder(work.stream, "search: order rows", sorter, list.outerRows, list.innerRows);
 }
 
 } // namespace halite

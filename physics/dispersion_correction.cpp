@@ -43,20 +43,20 @@ DispersionTail::DispersionTail(const Model& model)
     const Topology& topology = model.topology;
     const LjPair mean{meanOf(topology, [&](int a, int b) { return topology.lj(a, b).c6 - meshC6(model, a, b); }),
                       s.correctsRepulsion ? meanOf(topology, [&](int a, int b) { return topology.lj(a, b).c12; }) : 0};
-    const AnyLjModifier modifier = ljModifier(s);
+    const LjModifier modifier = ljModifier(s);
     const auto lacking = [&](double r) {
-        const PairTerm<double> full = modifiedLj(PotentialShift{0}, mean, r), kept = modifiedLj(modifier, mean, r);
+        const PairTerm<double> full = modifiedLj(LjModifier{}, mean, r), kept = modifiedLj(modifier, mean, r);
         return PairTerm<double>{full.forceOverR - kept.forceOverR, full.energy - kept.energy};
     };
     // The integrals of r^2 times the lacking energy and r F. Up to where a switch starts, a constant energy is lacking.
-    const double rc = s.vdwCutoff, start = std::holds_alternative<PotentialShift>(modifier) ? rc : s.vdwSwitch;
+    const double rc = s.vdwCutoff, start = isSwitched(s) ? s.vdwSwitch : rc;
     const double constant = lacking(start).energy;
     double energy = constant * cube(start) / 3 - mean.c6 / (3 * cube(rc)) + mean.c12 / (9 * cube(cube(rc)));
     double moment = -2 * mean.c6 / cube(rc) + 4 * mean.c12 / (3 * cube(cube(rc)));
     constexpr int nodes = 1000;
     for (int node = 0; node < nodes; node++) {
         const double width = (rc - start) / nodes, r = start + (node + 0.5) * width;
-        energy += r * r * lacking(r).energy * width, moment += r * r * lacking(r).forceOverR * width;
+        energy += r * r * lacking(r).energy * width, moment += r * r * r * r * lacking(r).forceOverR * width;
     }
     const double atoms = model.topology.atomCount(), shells = 2 * std::numbers::pi * atoms * atoms;
     energyTimesVolume_ = shells * energy;

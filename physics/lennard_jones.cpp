@@ -14,19 +14,24 @@ ForceSwitch::Tail tailOf(int power, double start, double cutoff)
 
 } // namespace
 
-AnyLjModifier ljModifier(const InteractionSettings& s)
+LjModifier ljModifier(const InteractionSettings& s)
 {
+    const auto start = float(s.vdwSwitch);
     if (s.vdwModifier == VdwModifier::forceSwitch)
-        return ForceSwitch{float(s.vdwSwitch), tailOf(6, s.vdwSwitch, s.vdwCutoff),
-                           tailOf(12, s.vdwSwitch, s.vdwCutoff)};
-    if (s.vdwModifier == VdwModifier::potentialSwitch)
-        return PotentialSwitch{float(s.vdwSwitch), float(1 / (s.vdwCutoff - s.vdwSwitch))};
-    return PotentialShift{s.vdwModifier == VdwModifier::potentialShift ? float(std::pow(s.vdwCutoff, -6)) : 0};
+        return {{start, tailOf(6, s.vdwSwitch, s.vdwCutoff), tailOf(12, s.vdwSwitch, s.vdwCutoff)}};
+    if (s.vdwModifier == VdwModifier::potentialSwitch) return {{}, start, float(1 / (s.vdwCutoff - s.vdwSwitch))};
+    const double invR6 = cube(double(potentialShift(s).invR2));
+    return {{0, {0, 0, float(invR6 / 6)}, {0, 0, float(invR6 * invR6 / 12)}}};
 }
 
-PairTerm<double> modifiedLj(const AnyLjModifier& modifier, const LjPair& pair, double r)
+PotentialShift potentialShift(const InteractionSettings& s)
 {
-    return std::visit([&](const auto& term) { return term(r, 1 / (r * r), 6.0 * pair.c6, 12.0 * pair.c12); }, modifier);
+    return {s.vdwModifier == VdwModifier::potentialShift ? float(1 / (s.vdwCutoff * s.vdwCutoff)) : 0};
+}
+
+PairTerm<double> modifiedLj(const LjModifier& modifier, const LjPair& pair, double r)
+{
+    return modifier(Distance<double>{r * r, 1 / r, 1 / (r * r)}, 6.0 * pair.c6, 12.0 * pair.c12);
 }
 
 } // namespace halite

@@ -7,9 +7,16 @@
 
 namespace halite {
 
-AnyLjModifier ljModifier(const InteractionSettings& settings);
+inline bool isSwitched(const InteractionSettings& settings)
+{
+    return settings.vdwModifier == VdwModifier::forceSwitch || settings.vdwModifier == VdwModifier::potentialSwitch;
+}
 
-/// With r F in place of F / r, and no regard for the cut-off.
-PairTerm<double> modifiedLj(const AnyLjModifier& modifier, const LjPair& pair, double r);
+LjModifier ljModifier(const InteractionSettings& settings);
+/// For settings that are not switched.
+PotentialShift potentialShift(const InteractionSettings& settings);
+
+/// With no regard for the cut-off.
+PairTerm<double> modifiedLj(const LjModifier& modifier, const LjPair& pair, double r);
 
 } // namespace halite

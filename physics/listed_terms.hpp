@@ -11,12 +11,34 @@ namespace halite {
 template<class Real>
 using TermVectors = std::array<Vector3<Real>, mostAtomsInTerm>;
 
-/// A length or an angle, and its gradient by the position of each atom.
+/// Most potentials need no more of an angle than these, which cost far less than the angle itself.
 template<class Real>
+struct Angle {
+    Real cosine, sine;
+
+    /// Of the point (x, y); zero for the origin.
+    static HALITE_INLINE Angle of(Real x, Real y)
+    {
+        const Real size2 = x * x + y * y, scale = inverseSqrt(size2);
+        return size2 > 0 ? Angle{scale * x, scale * y} : Angle{1, 0};
+    }
+
+    HALITE_INLINE Real radians() const { return std::atan2(sine, cosine); }
+    HALITE_INLINE Angle operator+(const Angle& b) const
+    {
+        return {cosine * b.cosine - sine * b.sine, sine * b.cosine + cosine * b.sine};
+    }
+};
+
+/// A length or an angle, and its gradient by the position of each atom.
+template<class Real, class Value = Real>
 struct Coordinate {
-    Real value;
+    Value value;
     TermVectors<Real> gradient;
 };
+
+template<class Real>
+using AngleCoordinate = Coordinate<Real, Angle<Real>>;
 
 template<class Real>
 HALITE_INLINE Coordinate<Real> distance(const TermVectors<Real>& x)
@@ -29,17 +51,17 @@ HALITE_INLINE Coordinate<Real> distance(const TermVectors<Real>& x)
 
 /// A straight angle has no direction to bend in, and gets no gradient.
 template<class Real>
-HALITE_INLINE Coordinate<Real> bendingAngle(const TermVectors<Real>& x)
+HALITE_INLINE AngleCoordinate<Real> bendingAngle(const TermVectors<Real>& x)
 {
     const Vector3<Real> a = x[0] - x[1], b = x[2] - x[1], normal = cross(a, b);
     const Real area = norm(normal), invArea = keepIf(area > 0, 1 / area);
     const Vector3<Real> first = (invArea / norm2(a)) * cross(a, normal), last = (invArea / norm2(b)) * cross(normal, b);
-    return {std::atan2(area, dot(a, b)), {first, -first - last, last}};
+    return {Angle<Real>::of(dot(a, b), area), {first, -first - last, last}};
 }
 
 /// Zero is cis. The gradient is that of Blondel and Karplus, J. Comput. Chem. 17, 1132 (1996).
 template<class Real>
-HALITE_INLINE Coordinate<Real> dihedralAngle(const TermVectors<Real>& x)
+HALITE_INLINE AngleCoordinate<Real> dihedralAngle(const TermVectors<Real>& x)
 {
     const Vector3<Real> before = x[1] - x[0], axis = x[2] - x[1], after = x[3] - x[2];
     const Vector3<Real> m = cross(before, axis), n = cross(axis, after);
@@ -47,7 +69,7 @@ HALITE_INLINE Coordinate<Real> dihedralAngle(const TermVectors<Real>& x)
     const bool defined = norm2(m) > Real(1e-7) * axis2 * axis2 && norm2(n) > Real(1e-7) * axis2 * axis2;
     const Vector3<Real> first = keepIf(defined, -length / norm2(m)) * m, last = keepIf(defined, length / norm2(n)) * n;
     const Vector3<Real> lever = (dot(before, axis) / axis2) * first - (dot(after, axis) / axis2) * last;
-    return {std::atan2(length * dot(before, n), dot(m, n)), {first, -first - lever, lever - last, last}};
+    return {Angle<Real>::of(dot(m, n), length * dot(before, n)), {first, -first - lever, lever - last, last}};
 }
 
 /// An energy and its derivative by the coordinate.
@@ -62,27 +84,39 @@ HALITE_INLINE Potential<Real> harmonic(Real deviation, Real k)
     return {Real(0.5) * k * deviation * deviation, k * deviation};
 }
 
-template<class Real>
-HALITE_INLINE Potential<Real> periodicTorsion(Real phi, Real phase, Real k, Real multiplicity)
+/// What listedTerm() takes: a term's parameters, with the cosines and sines that it would work out each time.
+inline TermParameters prepared(TermKind kind, TermParameters p)
 {
-    const Real angle = multiplicity * phi - phase;
-    return {k * (1 + std::cos(angle)), -k * multiplicity * std::sin(angle)};
+    if (kind == TermKind::properDihedral || kind == TermKind::periodicImproper) {
+        const float phase = p[2] < 0 ? -p[0] : p[0];
+        return {std::cos(phase), p[1], std::round(std::abs(p[2])), std::sin(phase)};
+    }
+    if (kind == TermKind::restrictedAngle || kind == TermKind::restrictedDihedral) p[0] = std::cos(p[0]);
+    return p;
 }
 
 template<class Real>
-HALITE_INLINE Potential<Real> ryckaertBellemans(Real phi, const TermParameters& c)
+HALITE_INLINE Potential<Real> periodicTorsion(const Angle<Real>& phi, const TermParameters& p)
 {
-    const Real cosPsi = -std::cos(phi);
+    Angle<Real> angle{p[0], -p[3]};
+    for (int turn = 0; turn < int(p[2]); turn++) angle = angle + phi;
+    return {p[1] * (1 + angle.cosine), -p[1] * p[2] * angle.sine};
+}
+
+template<class Real>
+HALITE_INLINE Potential<Real> ryckaertBellemans(const Angle<Real>& phi, const TermParameters& c)
+{
+    const Real cosPsi = -phi.cosine;
     Real energy = c[5], byCosine = 0;
     HALITE_UNROLL
     for (int n = 4; n >= 0; n--) byCosine = byCosine * cosPsi + energy, energy = energy * cosPsi + c[n];
-    return {energy, byCosine * std::sin(phi)};
+    return {energy, byCosine * phi.sine};
 }
 
 template<class Real>
-HALITE_INLINE Potential<Real> restrictedBending(Real angle, Real reference, Real k)
+HALITE_INLINE Potential<Real> restrictedBending(const Angle<Real>& angle, Real referenceCosine, Real k)
 {
-    const Real cosine = std::cos(angle), sine = std::sin(angle), ratio = (cosine - std::cos(reference)) / sine;
+    const Real cosine = angle.cosine, sine = angle.sine, ratio = (cosine - referenceCosine) / sine;
     return {Real(0.5) * k * ratio * ratio, -k * ratio * (1 + ratio * cosine / sine)};
 }
 
@@ -114,22 +148,22 @@ HALITE_INLINE Potential<Real> stretching(TermKind kind, const TermParameters& p,
 }
 
 template<class Real>
-HALITE_INLINE Potential<Real> bending(TermKind kind, const TermParameters& p, Real theta)
+HALITE_INLINE Potential<Real> bending(TermKind kind, const TermParameters& p, const Angle<Real>& theta)
 {
     if (kind == TermKind::restrictedAngle) return restrictedBending<Real>(theta, p[0], p[1]);
-    if (kind != TermKind::gromosAngle) return harmonic<Real>(theta - p[0], p[1]);
-    const Potential<Real> v = harmonic<Real>(std::cos(theta) - p[0], p[1]);
-    return {v.energy, -v.slope * std::sin(theta)};
+    if (kind != TermKind::gromosAngle) return harmonic<Real>(theta.radians() - p[0], p[1]);
+    const Potential<Real> v = harmonic<Real>(theta.cosine - p[0], p[1]);
+    return {v.energy, -v.slope * theta.sine};
 }
 
 template<class Real>
-HALITE_INLINE Potential<Real> twisting(TermKind kind, const TermParameters& p, Real phi)
+HALITE_INLINE Potential<Real> twisting(TermKind kind, const TermParameters& p, const Angle<Real>& phi)
 {
     if (kind == TermKind::ryckaertBellemans || kind == TermKind::fourierDihedral) return ryckaertBellemans(phi, p);
     if (kind == TermKind::restrictedDihedral) return restrictedBending<Real>(phi, p[0], p[1]);
-    if (kind == TermKind::harmonicImproper) return harmonic<Real>(angleFrom<Real>(p[0], phi), p[1]);
-    if (kind != TermKind::dihedralRestraint) return periodicTorsion<Real>(phi, p[0], p[1], p[2]);
-    const Real deviation = angleFrom<Real>(p[0], phi);
+    if (kind == TermKind::properDihedral || kind == TermKind::periodicImproper) return periodicTorsion(phi, p);
+    const Real deviation = angleFrom<Real>(p[0], phi.radians());
+    if (kind == TermKind::harmonicImproper) return harmonic<Real>(deviation, p[1]);
     return harmonic<Real>(keepIf(std::abs(deviation) > p[1], deviation - std::copysign(Real(p[1]), deviation)), p[2]);
 }
 
@@ -140,8 +174,8 @@ struct TermResult {
     TermVectors<Real> forces;
 
     /// The chain rule, for a coordinate of the atoms from number `first` on, `stride` apart.
-    template<int first = 0, int stride = 1>
-    HALITE_INLINE void add(const Coordinate<Real>& q, Potential<Real> v)
+    template<int first = 0, int stride = 1, class Value>
+    HALITE_INLINE void add(const Coordinate<Real, Value>& q, Potential<Real> v)
     {
         energy += v.energy;
         HALITE_UNROLL
@@ -158,16 +192,16 @@ HALITE_INLINE TermVectors<Real> withoutFirst(const TermVectors<Real>& x)
 
 /// Bulacu et al., J. Chem. Theory Comput. 9, 3282 (2013).
 template<class Real>
-HALITE_INLINE void addBendingTorsion(const TermParameters& p, const TermVectors<Real>& x, const Coordinate<Real>& phi,
-                                     TermResult<Real>& result)
+HALITE_INLINE void addBendingTorsion(const TermParameters& p, const TermVectors<Real>& x,
+                                     const AngleCoordinate<Real>& phi, TermResult<Real>& result)
 {
-    const Coordinate<Real> first = bendingAngle(x), second = bendingAngle(withoutFirst(x));
+    const AngleCoordinate<Real> first = bendingAngle(x), second = bendingAngle(withoutFirst(x));
     const Potential<Real> torsion = ryckaertBellemans(phi.value, TermParameters{p[1], -p[2], p[3], -p[4], p[5], 0});
-    const Real sine1 = std::sin(first.value), sine2 = std::sin(second.value), damping = p[0] * cube(sine1 * sine2);
+    const Real sine1 = first.value.sine, sine2 = second.value.sine, damping = p[0] * cube(sine1 * sine2);
     const Real bySines = 3 * p[0] * torsion.energy * sine1 * sine1 * sine2 * sine2;
     result.add(phi, Potential<Real>{damping * torsion.energy, damping * torsion.slope});
-    result.add(first, Potential<Real>{0, bySines * sine2 * std::cos(first.value)});
-    result.template add<1>(second, Potential<Real>{0, bySines * sine1 * std::cos(second.value)});
+    result.add(first, Potential<Real>{0, bySines * sine2 * first.value.cosine});
+    result.template add<1>(second, Potential<Real>{0, bySines * sine1 * second.value.cosine});
 }
 
 struct CorrectionMapsView {
@@ -186,11 +220,11 @@ HALITE_INLINE Potential<Real> hermite(Real t, Real value0, Real slope0, Real val
 /// Bicubic interpolation: MacKerell, Feig and Brooks, J. Comput. Chem. 25, 1400 (2004).
 template<class Real>
 HALITE_INLINE void addCorrectionMap(const CorrectionMapsView& maps, int map, const TermVectors<Real>& x,
-                                    const Coordinate<Real>& phi, TermResult<Real>& result)
+                                    const AngleCoordinate<Real>& phi, TermResult<Real>& result)
 {
-    const Coordinate<Real> psi = dihedralAngle(withoutFirst(x));
+    const AngleCoordinate<Real> psi = dihedralAngle(withoutFirst(x));
     const Real perRadian = Real(maps.side / 6.283185307179586), middle = Real(0.5) * Real(maps.side);
-    const Real u = middle + perRadian * phi.value, w = middle + perRadian * psi.value;
+    const Real u = middle + perRadian * phi.value.radians(), w = middle + perRadian * psi.value.radians();
     const int i = int(std::floor(u)), j = int(std::floor(w));
     std::array<Potential<Real>, 2> energy{}, byPhi{}; // at the grid lines on either side of phi, as functions of psi
     HALITE_UNROLL
@@ -208,7 +242,8 @@ HALITE_INLINE void addCorrectionMap(const CorrectionMapsView& maps, int map, con
     result.template add<1>(psi, Potential<Real>{0, perRadian * byPsi});
 }
 
-/// `x` holds the term's atoms in one piece. `qq` is the scaled charge product of a 1-4 pair.
+/// `p` has been prepared(), and `x` holds the term's atoms in one piece.
+/// `qq` is the scaled charge product of a 1-4 pair.
 template<class Real>
 HALITE_INLINE TermResult<Real> listedTerm(TermKind kind, const TermParameters& p, const TermVectors<Real>& x, Real qq,
                                           const CorrectionMapsView& maps = {})
@@ -217,19 +252,19 @@ HALITE_INLINE TermResult<Real> listedTerm(TermKind kind, const TermParameters& p
     if (kind == TermKind::pair14) {
         const Coordinate<Real> r = distance(x);
         const Real invR = 1 / r.value;
-        const PairTerm<Real> lj = lennardJones<Real>(cube(invR * invR), 6 * Real(p[0]), 12 * Real(p[1]));
+        const PairTerm<Real> lj = lennardJones<Real>(invR * invR, 6 * Real(p[0]), 12 * Real(p[1]));
         result.coulombEnergy = qq * invR;
-        result.add(r, Potential<Real>{lj.energy, -(lj.forceOverR + result.coulombEnergy) * invR});
+        result.add(r, Potential<Real>{lj.energy, -lj.forceOverR * r.value - result.coulombEnergy * invR});
     } else if (atomCountOf(kind) == 2) {
         const Coordinate<Real> r = distance(x);
         result.add(r, stretching(kind, p, r.value));
     } else if (atomCountOf(kind) == 3) {
-        const Coordinate<Real> theta = bendingAngle(x);
+        const AngleCoordinate<Real> theta = bendingAngle(x);
         result.add(theta, bending(kind, p, theta.value));
         if (kind != TermKind::ureyBradley) return result;
         const Coordinate<Real> r = distance(TermVectors<Real>{x[0], x[2]});
         result.template add<0, 2>(r, harmonic<Real>(r.value - p[2], p[3]));
-    } else if (const Coordinate<Real> phi = dihedralAngle(x); kind == TermKind::correctionMap) {
+    } else if (const AngleCoordinate<Real> phi = dihedralAngle(x); kind == TermKind::correctionMap) {
         addCorrectionMap(maps, int(p[0]), x, phi, result);
     } else if (kind == TermKind::bendingTorsion) {
         addBendingTorsion(p, x, phi, result);

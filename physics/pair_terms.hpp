@@ -37,17 +37,16 @@ HALITE_INLINE int integerIn(float carrier)
     return value;
 }
 
-HALITE_INLINE LjAtom<float> lookUp(const LjAtom<float>* row, float column)
+HALITE_INLINE LjAtom<float> lookUp(const LjAtom<float>* table, int row, float column)
 {
-    return loadConstant(row[integerIn(column)]);
+    return loadConstant((table + unsigned(integerIn(column)))[unsigned(row)]);
 }
 
-/// Takes 6 C6 and 12 C12, and gives r F in place of F / r.
 template<class Real>
-HALITE_INLINE PairTerm<Real> lennardJones(Real invR6, Real sixC6, Real twelveC12)
+    requires std::is_floating_point_v<Real>
+HALITE_INLINE Real positivePart(Real value)
 {
-    return {.forceOverR = invR6 * (twelveC12 * invR6 - sixC6),
-            .energy = invR6 * (twelveC12 * invR6 * Real(1.0 / 12) - sixC6 * Real(1.0 / 6))};
+    return value > 0 ? value : Real(0);
 }
 
 template<class Real>
@@ -56,16 +55,31 @@ HALITE_INLINE Real cube(Real x)
     return x * x * x;
 }
 
-// A modifier gives Lennard-Jones as it is changed near the cut-off, with the arguments and results of lennardJones().
+/// An excluded pair comes with invR = 0.
+template<class Real>
+struct Distance {
+    Real r2, invR, invR2;
+};
+
+/// Takes 6 C6 and 12 C12.
+template<class Real>
+HALITE_INLINE PairTerm<Real> lennardJones(Real invR2, Real sixC6, Real twelveC12)
+{
+    const Real invR4 = invR2 * invR2, invR6 = invR4 * invR2;
+    return {.forceOverR = invR4 * invR4 * (twelveC12 * invR6 - sixC6),
+            .energy = invR6 * (twelveC12 * invR6 * Real(1.0 / 12) - sixC6 * Real(1.0 / 6))};
+}
+
+// A modifier gives Lennard-Jones as it is changed near the cut-off.
 
 struct PotentialShift {
-    float invR6; ///< where the energy is to be zero
+    float invR2; ///< where the energy is to be zero
 
     template<class Real>
-    HALITE_INLINE PairTerm<Real> operator()(Real /*r*/, Real invR2, Real sixC6, Real twelveC12) const
+    HALITE_INLINE PairTerm<Real> operator()(const Distance<Real>& at, Real sixC6, Real twelveC12) const
     {
-        const PairTerm<Real> here = lennardJones(cube(invR2), sixC6, twelveC12);
-        return {here.forceOverR, here.energy - lennardJones(Real(invR6), sixC6, twelveC12).energy};
+        const PairTerm<Real> here = lennardJones(at.invR2, sixC6, twelveC12);
+        return {here.forceOverR, here.energy - lennardJones(Real(invR2), sixC6, twelveC12).energy};
     }
 };
 
@@ -79,45 +93,47 @@ struct ForceSwitch {
     Tail dispersion, repulsion;
 
     template<class Real>
-    HALITE_INLINE PairTerm<Real> operator()(Real r, Real invR2, Real sixC6, Real twelveC12) const
+    HALITE_INLINE PairTerm<Real> operator()(const Distance<Real>& at, Real sixC6, Real twelveC12) const
     {
-        const PairTerm<Real> plain = lennardJones(cube(invR2), sixC6, twelveC12);
-        const auto mixed = [&](float six, float twelve) { return twelveC12 * Real(twelve) - sixC6 * Real(six); };
-        const Real t = keepIf(Real(start) < r, r - Real(start)), a = mixed(dispersion.a, repulsion.a),
-                   bt = mixed(dispersion.b, repulsion.b) * t;
-        return {plain.forceOverR + (a + bt) * (t * t * r), plain.energy -
-                                                               (a * Real(1.0 / 3) + bt * Real(0.25)) * cube(t) -
-                                                               mixed(dispersion.shift, repulsion.shift)};
+        const PairTerm<Real> plain = lennardJones(at.invR2, sixC6, twelveC12);
+        const Real t = positivePart(at.r2 * at.invR - Real(start)), t2 = t * t;
+        const auto force = [&](const Tail& tail) { return Real(tail.b) * t + Real(tail.a); };
+        const auto energy = [&](const Tail& tail) {
+            return (Real(tail.b * 0.25F) * t + Real(tail.a * (1.0F / 3))) * (t2 * t) + Real(tail.shift);
+        };
+        return {(twelveC12 * force(repulsion) - sixC6 * force(dispersion)) * (t2 * at.invR) + plain.forceOverR,
+                plain.energy - twelveC12 * energy(repulsion) + sixC6 * energy(dispersion)};
     }
 };
 
-/// From `start` on, a polynomial of degree five takes the energy to zero.
-struct PotentialSwitch {
+/// Any modifier: a force switch, which may be a mere shift, and from `start` on a polynomial of degree five that takes
+/// the energy to zero, unless `invWidth` is 0.
+struct LjModifier {
+    ForceSwitch forceSwitch;
     float start, invWidth;
 
     template<class Real>
-    HALITE_INLINE PairTerm<Real> operator()(Real r, Real invR2, Real sixC6, Real twelveC12) const
+    HALITE_INLINE PairTerm<Real> operator()(const Distance<Real>& at, Real sixC6, Real twelveC12) const
     {
-        const PairTerm<Real> plain = lennardJones(cube(invR2), sixC6, twelveC12);
-        const Real t = keepIf(Real(start) < r, (r - Real(start)) * Real(invWidth)), hump = t - t * t;
+        const PairTerm<Real> plain = forceSwitch(at, sixC6, twelveC12);
+        const Real t = positivePart(at.r2 * at.invR - Real(start)) * Real(invWidth), hump = t - t * t;
         const Real left = Real(1) - cube(t) * (Real(10) + t * (Real(6) * t - Real(15)));
-        return {plain.forceOverR * left + plain.energy * r * Real(30 * invWidth) * hump * hump, plain.energy * left};
+        return {plain.forceOverR * left + plain.energy * at.invR * Real(30 * invWidth) * hump * hump,
+                plain.energy * left};
     }
 };
-
-using AnyLjModifier = std::variant<PotentialShift, ForceSwitch, PotentialSwitch>;
 
 /// Shifted Lennard-Jones by the Lorentz-Berthelot rule. An atom's numbers are sigma / 2 and sqrt(48 epsilon).
 struct LjByRule {
     PotentialShift shift;
 
     template<class Real>
-    HALITE_INLINE PairTerm<Real> operator()(Real /*r*/, Real invR2, LjAtom<float> i, const LjAtom<Real>& j) const
+    HALITE_INLINE PairTerm<Real> operator()(const Distance<Real>& at, LjAtom<float> i, const LjAtom<Real>& j) const
     {
         const Real sigma = Real(i.a) + j.a, sigma2 = sigma * sigma, strength = Real(i.b) * j.b;
-        const PairTerm<Real> here = lennardJones(cube(sigma2 * invR2), Real(0.5), Real(1));
-        const PairTerm<Real> atCutoff = lennardJones(cube(sigma2) * Real(shift.invR6), Real(0.5), Real(1));
-        return {strength * here.forceOverR, strength * (here.energy - atCutoff.energy)};
+        const Real here = cube(sigma2 * at.invR2), atCutoff = cube(sigma2 * Real(shift.invR2));
+        return {(strength * here) * (here - Real(0.5)) * at.invR2,
+                strength * Real(1.0 / 12) * (here - atCutoff) * (here + atCutoff - Real(1))};
     }
 };
 
@@ -128,23 +144,23 @@ struct LjByTable {
     const LjAtom<float>* table;
 
     template<class Real>
-    HALITE_INLINE PairTerm<Real> operator()(Real r, Real invR2, LjAtom<float> i, const LjAtom<Real>& j) const
+    HALITE_INLINE PairTerm<Real> operator()(const Distance<Real>& at, LjAtom<float> i, const LjAtom<Real>& j) const
     {
-        const LjAtom<Real> c = lookUp(table + integerIn(i.a), j.b);
-        return modifier(r, invR2, c.a, c.b);
+        const LjAtom<Real> c = lookUp(table, integerIn(i.a), j.b);
+        return modifier(at, c.a, c.b);
     }
 };
 
-// A Coulomb evaluator is for unit charges. An excluded pair comes with invR = 0, and keeps the smooth part.
+// A Coulomb evaluator is for unit charges. An excluded pair keeps the smooth part.
 
 /// Reaction field; with k = 0, a plain cut-off.
 struct ReactionField {
     float k, shift;
 
     template<class Real, class Mask>
-    HALITE_INLINE PairTerm<Real> operator()(Real r2, Real invR, Real invR2, Mask /*included*/) const
+    HALITE_INLINE PairTerm<Real> operator()(const Distance<Real>& at, Mask /*included*/) const
     {
-        return {invR * invR2 - Real(2 * k), invR + Real(k) * r2 - Real(shift)};
+        return {at.invR * at.invR2 - Real(2 * k), at.invR + Real(k) * at.r2 - Real(shift)};
     }
 };
 
@@ -166,11 +182,11 @@ struct EwaldRealSpace {
     std::array<float, degree + 3> meshEnergy;
 
     template<class Real, class Mask>
-    HALITE_INLINE PairTerm<Real> operator()(Real r2, Real invR, Real invR2, Mask included) const
+    HALITE_INLINE PairTerm<Real> operator()(const Distance<Real>& at, Mask included) const
     {
-        const Real t = r2 - Real(centre);
-        return {invR * invR2 - polynomial(meshForceOverR, t),
-                invR - polynomial(meshEnergy, t) - keepIf(included, Real(shift))};
+        const Real t = at.r2 - Real(centre);
+        return {at.invR * at.invR2 - polynomial(meshForceOverR, t),
+                at.invR - polynomial(meshEnergy, t) - keepIf(included, Real(shift))};
     }
 };
 
@@ -189,7 +205,7 @@ struct LjBesideMesh : LjByTable<PotentialShift> {
     template<class Real, class Mask>
     HALITE_INLINE PairTerm<Real> smooth(Real r2, LjAtom<float> i, const LjAtom<Real>& j, Mask included) const
     {
-        const Real c6 = lookUp(meshC6 + integerIn(i.a), j.b).a, t = r2 - Real(share.centre);
+        const Real c6 = lookUp(meshC6, integerIn(i.a), j.b).a, t = r2 - Real(share.centre);
         return {c6 * polynomial(share.forceOverR, t),
                 c6 * (polynomial(share.energy, t) - keepIf(included, Real(share.shift)))};
     }
@@ -197,6 +213,10 @@ struct LjBesideMesh : LjByTable<PotentialShift> {
 
 using AnyCoulomb = std::variant<ReactionField, EwaldRealSpace<10>, EwaldRealSpace<13>, EwaldRealSpace<20>>;
 using AnyLj =
-    std::variant<LjByRule, LjByTable<PotentialShift>, LjByTable<ForceSwitch>, LjByTable<PotentialSwitch>, LjBesideMesh>;
+    std::variant<LjByRule, LjByTable<PotentialShift>, LjByTable<ForceSwitch>, LjByTable<LjModifier>, LjBesideMesh>;
+
+/// The others take rvdw = rcoulomb, which spares the usual inputs a test for each pair.
+template<class Lj>
+inline constexpr bool hasOwnCutoff = std::is_same_v<Lj, LjByTable<LjModifier>> || std::is_same_v<Lj, LjBesideMesh>;
 
 } // namespace halite

@@ -26,7 +26,9 @@ HALITE_INLINE Spline<Real, order> cardinalSpline(Real t)
         for (int k = n - 1; k >= 0; k--) {
             const Real before = k > 0 ? s.weight[k - 1] : Real(0), here = s.weight[k];
             if (n == order) s.slope[k] = before - here;
-            s.weight[k] = ((t + Real(n - 1 - k)) * before + (Real(k + 1) - t) * here) * (Real(1) / Real(n - 1));
+            // The ends are written apart, since a compiler may not drop a product with zero.
+            const Real rising = (t + Real(n - 1 - k)) * before, falling = (Real(k + 1) - t) * here;
+            s.weight[k] = (k == 0 ? falling : k == n - 1 ? rising : rising + falling) * (Real(1) / Real(n - 1));
         }
     }
     return s;

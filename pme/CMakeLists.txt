@@ -2,3 +2,6 @@ halite_room(pme
   SOURCES fft.cpp interpolation_cpu.cpp interpolation_gpu.cu pme.cu slab_correction.cu
   PUBLIC halite_comm halite_physics
   PRIVATE ${FFTW_OPENMP_LIBRARY} PkgConfig::FFTW $<$<BOOL:${HALITE_CUDA}>:CUDA::cufft>)
+# Splines and stencils stay in registers only if all their loops are unrolled.
+set_source_files_properties(interpolation_cpu.cpp PROPERTIES
+  COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:--param=max-completely-peeled-insns=4000>")

@@ -14,14 +14,15 @@ namespace {
 
 class FftwPlans final : public Fft::Plans {
 public:
-    FftwPlans(const Int3& n, std::span<float> mesh, std::span<Complex> spectrum)
+    FftwPlans(const Int3& n, std::span<float> mesh, std::span<Complex> spectrum, bool timesPlans)
     {
         fftwf_init_threads();
         fftwf_plan_with_nthreads(omp_get_max_threads());
-        // Plans that are estimated, not timed, cost no start-up and are the same in every run.
+        fftwf_set_timelimit(2); // s
+        const unsigned effort = timesPlans ? FFTW_MEASURE : FFTW_ESTIMATE;
         auto* const complex = reinterpret_cast<fftwf_complex*>(spectrum.data());
-        forward_.reset(fftwf_plan_dft_r2c_3d(n.x, n.y, n.z, mesh.data(), complex, FFTW_ESTIMATE));
-        backward_.reset(fftwf_plan_dft_c2r_3d(n.x, n.y, n.z, complex, mesh.data(), FFTW_ESTIMATE));
+        forward_.reset(fftwf_plan_dft_r2c_3d(n.x, n.y, n.z, mesh.data(), complex, effort));
+        backward_.reset(fftwf_plan_dft_c2r_3d(n.x, n.y, n.z, complex, mesh.data(), effort));
     }
 
     void forward(std::span<float> /*mesh*/, std::span<Complex> /*spectrum*/) override { fftwf_execute(forward_.get()); }
@@ -94,7 +95,7 @@ Int3 fastMesh(Int3 points)
     return points;
 }
 
-Fft::Fft(Stream& stream, const Int3& points)
+Fft::Fft(Stream& stream, const Int3& points, bool timesPlans)
     : stream_(&stream), mesh_(stream.device(), "PME mesh", std::size_t(points.x) * points.y * points.z),
       spectrum_(stream.device(), "PME spectrum", std::size_t(points.x) * points.y * (points.z / 2 + 1))
 {
@@ -105,7 +106,7 @@ Fft::Fft(Stream& stream, const Int3& points)
     }
 #endif
     Launch launch(stream, "plan FFT");
-    plans_ = std::make_unique<FftwPlans>(points, launch.write(mesh_), launch.write(spectrum_));
+    plans_ = std::make_unique<FftwPlans>(points, launch.write(mesh_), launch.write(spectrum_), timesPlans);
 }
 
 Fft::~Fft() = default;

@@ -18,7 +18,8 @@ Int3 fastMesh(Int3 points);
 /// Owns both meshes, since a plan is tied to their place. The spectrum has z from 0 to half the points.
 class Fft {
 public:
-    Fft(Stream& stream, const Int3& points);
+    /// With `timesPlans` a CPU tries several ways, so that rounding may differ from run to run.
+    Fft(Stream& stream, const Int3& points, bool timesPlans);
     Fft(const Fft&) = delete;
     Fft& operator=(const Fft&) = delete;
     ~Fft();

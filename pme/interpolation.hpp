@@ -6,21 +6,24 @@
 
 namespace halite {
 
-/// The mesh is cut into bricks, and a search sorts the atoms by brick. A GPU gives each brick to a block, which works
+/// The mesh is cut into bricks, and a search sorts the atoms by brick. A GPU gives each brick to a block, which spreads
 /// on a tile in shared memory: the brick, the stencils' overhang, and a margin for drift until the next search.
 struct Bricks {
-    static constexpr int tileX = 16, tileY = 16, tileZ = 32, margin = 1;
+    static constexpr int tileSide = 16, margin = 1;
 
     Int3 counts, size;
 
-    Bricks(const Int3& points, int order) : counts{}, size{}
+    static Bricks tilesOf(const Int3& points, int order)
     {
-        const Int3 tile{tileX, tileY, tileZ};
+        Bricks bricks{};
         for (int d = 0; d < 3; d++) {
-            counts[d] = divideUp(points[d], tile[d] - 2 * margin - (order - 1));
-            size[d] = divideUp(points[d], counts[d]);
+            bricks.counts[d] = divideUp(points[d], tileSide - 2 * margin - (order - 1));
+            bricks.size[d] = divideUp(points[d], bricks.counts[d]);
         }
+        return bricks;
     }
+    /// For a CPU, whose threads and caches want the atoms in the order of the mesh.
+    static Bricks rowsOf(const Int3& points) { return {{points.x, points.y, 1}, {1, 1, points.z}}; }
 
     HALITE_INLINE int count() const { return counts.x * counts.y * counts.z; }
     HALITE_INLINE int brickOf(const Int3& point) const
@@ -56,11 +59,24 @@ struct Interpolation {
     HALITE_INLINE void store(Vec3& target, const Vec3& force) const { target = addsForces ? target + force : force; }
 };
 
-// Spreading adds to `charges`, which must be zero. `forces` is indexed like the positions.
+/// Each thread spreads a run of the atoms on a mesh of its own, of which it touches a few planes.
+class CpuSpreader {
+public:
+    void spread(const Interpolation& in, std::span<float> charges);
 
-void spreadOnCpu(const Interpolation& in, std::span<float> charges);
+    struct OwnMesh {
+        std::vector<std::vector<float>> planes; ///< empty until first touched, and zero between calls
+        std::vector<std::uint8_t> isTouched;
+    };
+
+private:
+    std::vector<OwnMesh> meshes_;
+};
+
+// `forces` is indexed like the positions.
 void gatherOnCpu(const Interpolation& in, std::span<const float> potential, std::span<Vec3> forces);
 
+/// `charges` must be zero.
 void spreadOnGpu(const Launch& launch, const Interpolation& in, std::span<float> charges, bool reproducibly);
 void gatherOnGpu(const Launch& launch, const Interpolation& in, std::span<const float> potential,
                  std::span<Vec3> forces);

@@ -2,64 +2,107 @@
 
 #include <omp.h>
 
+#include <algorithm>
+
 namespace halite {
 namespace {
 
-/// Calls use(indexOf), where indexOf(i, j, k) is the mesh index at those offsets from the stencil's corner. Most
-/// stencils do not wrap around the mesh, and their rows can then be moved as vectors.
-template<int order, class Use>
-HALITE_INLINE void withIndexing(const Stencil<order>& stencil, const MeshGeometry& mesh, const Use& use)
-{
-    const Int3 corner = stencil.corner();
-    if (corner.z + order <= mesh.points.z)
-        use([&](int i, int j, int k) {
-            return std::ptrdiff_t(mesh.index(stencil.along(mesh, 0, i), stencil.along(mesh, 1, j), corner.z)) + k;
-        });
-    else
-        use([&](int i, int j, int k) { return stencil.meshIndex(mesh, i, j, k); });
-}
+using FourFloats [[gnu::vector_size(16)]] = float;
+using EightFloats [[gnu::vector_size(32)]] = float;
 
-/// Adds to the planes of x that are in `slab`, and to no others, so that threads need no atomics.
+/// A row of a stencil along z, filled up with zeros.
 template<int order>
-void spreadSlab(const Interpolation& in, Range slab, std::span<float> charges)
+struct VectorRow {
+    static constexpr int width = order <= 4 ? 4 : 8;
+
+    std::conditional_t<width == 4, FourFloats, EightFloats> values;
+
+    static HALITE_INLINE VectorRow at(const float* first, int count = width)
+    {
+        VectorRow row{};
+        memcpy(&row.values, first, count * sizeof(float));
+        return row;
+    }
+
+    HALITE_INLINE float operator[](int k) const { return values[k]; }
+    HALITE_INLINE void add(float factor, const VectorRow& other) { values += factor * other.values; }
+};
+
+/// A thread's rows go on past the end of the mesh, so that no stencil wraps along z.
+constexpr int overhang = 8;
+
+template<int order>
+void spreadRun(const Interpolation& in, Range atoms, CpuSpreader::OwnMesh& own)
 {
     const MeshGeometry mesh = in.mesh;
-    const auto isOwn = [&](int plane) { return plane >= slab.begin && plane < slab.end; };
-    for (const MeshAtom& atom : in.atoms) {
-        const Vec3 position = in.positions[atom.atom];
-        const int last = mesh.pointBelow(mesh.placeOf(position, 0), 0) + order - 1;
-        if (wrapped(last - slab.begin, mesh.points.x) >= slab.size() + order - 1) continue;
-        const Stencil<order> stencil(mesh, position);
-        withIndexing(stencil, mesh, [&](const auto& indexOf) {
-            stencil.spread(atom.charge, [&](int i, int j, int k, float share) {
-                if (isOwn(stencil.along(mesh, 0, i))) charges[indexOf(i, j, k)] += share;
-            });
+    const std::size_t rowLength = mesh.points.z + overhang;
+    for (const MeshAtom& atom : in.atoms.subspan(atoms.begin, atoms.size())) {
+        if (atom.charge == 0) continue;
+        const Stencil<order> stencil(mesh, in.positions[atom.atom]);
+        std::array<float*, order> planes{};
+        std::array<std::size_t, order> rows{};
+        for (int k = 0; k < order; k++) {
+            const int x = stencil.along(mesh, 0, k);
+            if (own.isTouched[x] == 0) own.isTouched[x] = 1, own.planes[x].resize(mesh.points.y * rowLength);
+            planes[k] = own.planes[x].data();
+            rows[k] = stencil.along(mesh, 1, k) * rowLength + stencil.corner().z;
+        }
+        const auto weights = VectorRow<order>::at(stencil.weightsAlongZ().data(), order);
+        stencil.spreadRows(atom.charge, [&](int i, int j, float share) {
+            auto row = VectorRow<order>::at(planes[i] + rows[j]);
+            row.add(share, weights);
+            memcpy(planes[i] + rows[j], &row.values, sizeof(row.values));
         });
+    }
+}
+
+void joinPlane(int x, const Int3& points, std::span<CpuSpreader::OwnMesh> meshes, std::span<float> plane)
+{
+    std::ranges::fill(plane, 0);
+    for (CpuSpreader::OwnMesh& own : meshes) {
+        if (own.isTouched[x] == 0) continue;
+        const float* from = own.planes[x].data();
+        for (float* to = plane.data(); to != plane.data() + plane.size(); to += points.z, from += points.z + overhang) {
+            for (int z = 0; z < points.z; z++) to[z] += from[z];
+            for (int z = 0; z < std::min(overhang, points.z); z++) to[z] += from[points.z + z];
+        }
+        std::ranges::fill(own.planes[x], 0);
     }
 }
 
 template<int order>
 void gatherAll(const Interpolation& in, std::span<const float> potential, std::span<Vec3> forces)
 {
-#pragma omp parallel for schedule(static)
+    using Row = VectorRow<order>;
+    const MeshGeometry mesh = in.mesh;
+#pragma omp parallel for schedule(static) firstprivate(mesh)
     for (const MeshAtom& atom : in.atoms) {
-        const Stencil<order> stencil(in.mesh, in.positions[atom.atom]);
-        withIndexing(stencil, in.mesh, [&](const auto& indexOf) {
-            in.store(forces[atom.atom], stencil.gather(in.mesh, atom.charge, [&](int i, int j, int k) {
-                return potential[indexOf(i, j, k)];
-            }));
-        });
+        const Stencil<order> stencil(mesh, in.positions[atom.atom]);
+        const int z = stencil.corner().z;
+        const auto rowAt = [&](int i, int j) {
+            return Row::at(&potential[mesh.index(stencil.along(mesh, 0, i), stencil.along(mesh, 1, j), z)]);
+        };
+        in.store(forces[atom.atom], z + Row::width <= mesh.points.z ? stencil.gatherRows(mesh, atom.charge, rowAt)
+                                                                    : stencil.gather(mesh, atom.charge, potential));
     }
 }
 
 } // namespace
 
-void spreadOnCpu(const Interpolation& in, std::span<float> charges)
+void CpuSpreader::spread(const Interpolation& in, std::span<float> charges)
 {
+    const Int3 points = in.mesh.points;
+    const std::size_t planeSize = std::size_t(points.y) * points.z;
+    meshes_.resize(omp_get_max_threads());
+    for (OwnMesh& own : meshes_) own.planes.resize(points.x), own.isTouched.assign(points.x, 0);
 #pragma omp parallel
     {
-        const Range slab = Range{0, in.mesh.points.x}.piece(omp_get_thread_num(), omp_get_num_threads());
-        if (!slab.empty()) withOrder(in.order, [&]<int order>() { spreadSlab<order>(in, slab, charges); });
+        const int thread = omp_get_thread_num();
+        const Range atoms = Range{0, int(in.atoms.size())}.piece(thread, omp_get_num_threads());
+        withOrder(in.order, [&]<int order>() { spreadRun<order>(in, atoms, meshes_[thread]); });
+#pragma omp barrier
+#pragma omp for schedule(static) nowait
+        for (int x = 0; x < points.x; x++) joinPlane(x, points, meshes_, charges.subspan(x * planeSize, planeSize));
     }
 }
 

@@ -6,17 +6,14 @@
 namespace halite {
 namespace {
 
-constexpr int tileRows = Bricks::tileX * Bricks::tileY, tilePoints = tileRows * Bricks::tileZ;
-constexpr int threadsPerBrick = 256;
-static_assert(Bricks::tileZ == simt::warpWidth && tileRows == threadsPerBrick);
+constexpr int side = Bricks::tileSide, tileRows = side * side;
 
-template<class T>
 struct TileSpace {
-    std::array<T, tilePoints> points;
+    std::array<int, std::size_t(tileRows) * side> points;
     std::array<int, tileRows> rowStarts; ///< on the mesh
 };
 
-/// One block's window on the mesh.
+/// One block's part of the mesh. It has a thread for each row.
 template<int order>
 class Tile {
 public:
@@ -24,8 +21,8 @@ public:
     HALITE_INLINE Tile(const Interpolation& in, simt::Thread thread, std::array<int, tileRows>& rowStarts)
         : points_(in.mesh.points), origin_(in.bricks.tileOrigin(thread.block)), thread_(thread), rowStarts_(rowStarts)
     {
-        rowStarts[thread.index] = in.mesh.index(wrapped(origin_.x + thread.index / Bricks::tileY, points_.x),
-                                                wrapped(origin_.y + thread.index % Bricks::tileY, points_.y), 0);
+        rowStarts[thread.index] = in.mesh.index(wrapped(origin_.x + thread.index / side, points_.x),
+                                                wrapped(origin_.y + thread.index % side, points_.y), 0);
     }
 
     /// Where a stencil starts in the tile, or -1 if its atom has drifted out of the margin.
@@ -34,23 +31,20 @@ public:
         Int3 p = stencil.corner() - origin_;
         HALITE_UNROLL
         for (int d = 0; d < 3; d++) p[d] += p[d] < 0 ? points_[d] : p[d] >= points_[d] ? -points_[d] : 0;
-        const bool inside =
-            p.x + order <= Bricks::tileX && p.y + order <= Bricks::tileY && p.z + order <= Bricks::tileZ;
+        const bool inside = p.x + order <= side && p.y + order <= side && p.z + order <= side;
         return inside ? offset(p.x, p.y, p.z) : -1;
     }
 
-    static HALITE_INLINE int offset(int i, int j, int k) { return (i * Bricks::tileY + j) * Bricks::tileZ + k; }
+    static HALITE_INLINE int offset(int i, int j, int k) { return (i * side + j) * side + k; }
 
-    /// Calls use(index in the tile, index on the mesh) for this thread's points. A warp takes whole rows.
+    /// Calls use(index in the tile, index on the mesh) for this thread's points.
     template<class Use>
     HALITE_INLINE void forEachPoint(const Use& use) const
     {
-        constexpr int warps = threadsPerBrick / simt::warpWidth;
-        const int z = wrapped(origin_.z + thread_.lane(), points_.z);
+        const int z = wrapped(origin_.z + thread_.index % side, points_.z);
         HALITE_UNROLL
-        for (int turn = 0; turn < tileRows / warps; turn++) {
-            const int row = turn * warps + thread_.warp();
-            use(row * Bricks::tileZ + thread_.lane(), rowStarts_[row] + z);
+        for (int turn = 0; turn < side; turn++) {
+            use(turn * tileRows + thread_.index, rowStarts_[turn * side + thread_.index / side] + z);
         }
     }
 
@@ -63,8 +57,8 @@ private:
 /// The tile is summed in fixed point, since shared memory has atomics for integers alone.
 template<int order>
 struct SpreadKernel {
-    static constexpr int threads = threadsPerBrick, blocksPerMultiprocessor = 4;
-    using Shared = TileSpace<int>;
+    static constexpr int threads = tileRows, blocksPerMultiprocessor = 4;
+    using Shared = TileSpace;
 
     Interpolation in;
     std::span<float> charges;
@@ -83,7 +77,7 @@ struct SpreadKernel {
         const Range atoms{in.brickStarts[thread.block], in.brickStarts[thread.block + 1]};
         if (atoms.empty()) return;
         const Tile<order> tile(in, thread, shared.rowStarts);
-        for (int point = thread.index; point < tilePoints; point += threads) shared.points[point] = 0;
+        for (int point = thread.index; point < tileRows * side; point += threads) shared.points[point] = 0;
         simt::syncBlock();
 
         const float perUnit = 1 / in.fixedUnit();
@@ -116,34 +110,18 @@ struct FromFixedPoint {
     }
 };
 
+/// Neighbouring threads have atoms of one brick, so the cache does what a tile would, and sooner.
 template<int order>
-struct GatherKernel {
-    static constexpr int threads = threadsPerBrick, blocksPerMultiprocessor = 4;
-    using Shared = TileSpace<float>;
-
+struct Gather {
     Interpolation in;
     std::span<const float> potential;
     std::span<Vec3> forces;
 
-    HALITE_INLINE void operator()(simt::Thread thread, Shared& shared) const
+    HALITE_INLINE void operator()(int k) const
     {
-        const Range atoms{in.brickStarts[thread.block], in.brickStarts[thread.block + 1]};
-        if (atoms.empty()) return;
-        const Tile<order> tile(in, thread, shared.rowStarts);
-        simt::syncBlock();
-        tile.forEachPoint([&](int inTile, int onMesh) { shared.points[inTile] = loadConstant(potential[onMesh]); });
-        simt::syncBlock();
-
-        for (int k = atoms.begin + thread.index; k < atoms.end; k += threads) {
-            const MeshAtom atom = loadConstant(in.atoms[k]);
-            const Stencil<order> stencil(in.mesh, in.positions[atom.atom]);
-            const int start = tile.startOf(stencil);
-            const auto inTile = [&](int x, int y, int z) {
-                return shared.points[start + Tile<order>::offset(x, y, z)];
-            };
-            in.store(forces[atom.atom], start >= 0 ? stencil.gather(in.mesh, atom.charge, inTile)
-                                                   : stencil.gather(in.mesh, atom.charge, potential));
-        }
+        const MeshAtom atom = loadConstant(in.atoms[k]);
+        const Stencil<order> stencil(in.mesh, in.positions[atom.atom]);
+        in.store(forces[atom.atom], stencil.gather(in.mesh, atom.charge, potential));
     }
 };
 
@@ -161,7 +139,7 @@ void gatherOnGpu(const Launch& launch, const Interpolation& in, std::span<const 
                  std::span<Vec3> forces)
 {
     withOrder(in.order, [&]<int order>() {
-        simt::launchBlocks(launch, in.bricks.count(), GatherKernel<order>{in, potential, forces});
+        forEach(launch, Range{0, int(in.atoms.size())}, Gather<order>{in, potential, forces});
     });
 }
 

@@ -14,18 +14,26 @@ struct MeshGeometry {
     Int3 points;
     /// The reciprocal box vectors, each times the number of points along it.
     std::array<Vec3, 3> toMesh;
+    Vec3 invPoints;
 
     HALITE_INLINE int index(int x, int y, int z) const { return (x * points.y + y) * points.z + z; }
 
-    /// The place on the mesh along one box vector, from 0 to the number of points.
-    HALITE_INLINE float placeOf(const Vec3& position, int d) const
+    /// Along each box vector, from 0 to the number of points.
+    HALITE_INLINE Vec3 placeOf(const Vec3& position) const
     {
-        const float u = dot(position, toMesh[d]), count = float(points[d]);
-        return u - count * std::floor(u / count);
+        const auto along = [&](int d) {
+            const float u = dot(position, toMesh[d]);
+            return u - float(points[d]) * std::floor(u * invPoints[d]);
+        };
+        return {along(0), along(1), along(2)};
     }
 
     /// Rounding may leave a place just off the mesh.
-    HALITE_INLINE int pointBelow(float place, int d) const { return std::min(std::max(int(place), 0), points[d] - 1); }
+    HALITE_INLINE Int3 pointBelow(const Vec3& place) const
+    {
+        const auto along = [&](int d) { return std::min(std::max(int(place[d]), 0), points[d] - 1); };
+        return {along(0), along(1), along(2)};
+    }
 };
 
 inline std::array<Vec3d, 3> reciprocalVectors(const Box& box)
@@ -37,23 +45,29 @@ inline std::array<Vec3d, 3> reciprocalVectors(const Box& box)
 inline MeshGeometry meshGeometry(const Int3& points, const Box& box)
 {
     MeshGeometry geometry{points};
-    for (int d = 0; d < 3; d++) geometry.toMesh[d] = (double(points[d]) * reciprocalVectors(box)[d]).as<float>();
+    for (int d = 0; d < 3; d++)
+        geometry.toMesh[d] = (double(points[d]) * reciprocalVectors(box)[d]).as<float>(),
+        geometry.invPoints[d] = 1 / float(points[d]);
     return geometry;
 }
+
+template<int order>
+struct PlainRow {
+    std::array<float, order> values;
+
+    HALITE_INLINE float operator[](int k) const { return values[k]; }
+    HALITE_INLINE void add(float factor, const PlainRow& other)
+    {
+        HALITE_UNROLL
+        for (int k = 0; k < order; k++) values[k] += factor * other.values[k];
+    }
+};
 
 /// The order^3 points that an atom touches.
 template<int order>
 class Stencil {
 public:
-    HALITE_INLINE Stencil(const MeshGeometry& mesh, const Vec3& position)
-    {
-        HALITE_UNROLL
-        for (int d = 0; d < 3; d++) {
-            const float place = mesh.placeOf(position, d);
-            corner_[d] = mesh.pointBelow(place, d);
-            splines_[d] = cardinalSpline<order>(place - float(corner_[d]));
-        }
-    }
+    HALITE_INLINE Stencil(const MeshGeometry& mesh, const Vec3& position) : Stencil(mesh.placeOf(position), mesh) {}
 
     HALITE_INLINE const Int3& corner() const { return corner_; }
 
@@ -69,43 +83,63 @@ public:
         return mesh.index(along(mesh, 0, i), along(mesh, 1, j), along(mesh, 2, k));
     }
 
-    /// Calls put(i, j, k, share of the charge), with offsets from the corner.
+    HALITE_INLINE const std::array<float, order>& weightsAlongZ() const { return splines_[2].weight; }
+
+    /// Calls put(i, j, share of the charge) for each row along z, with offsets from the corner.
     template<class Put>
-    HALITE_INLINE void spread(float charge, const Put& put) const
+    HALITE_INLINE void spreadRows(float charge, const Put& put) const
     {
         HALITE_UNROLL
         for (int i = 0; i < order; i++) {
             HALITE_UNROLL
-            for (int j = 0; j < order; j++) {
-                const float row = charge * splines_[0].weight[i] * splines_[1].weight[j];
-                HALITE_UNROLL
-                for (int k = 0; k < order; k++) put(i, j, k, row * splines_[2].weight[k]);
-            }
+            for (int j = 0; j < order; j++) put(i, j, charge * splines_[0].weight[i] * splines_[1].weight[j]);
         }
     }
 
-    /// The force on a charge in the potential potentialAt(i, j, k).
+    /// Calls put(i, j, k, share of the charge).
+    template<class Put>
+    HALITE_INLINE void spread(float charge, const Put& put) const
+    {
+        spreadRows(charge, [&](int i, int j, float share) {
+            HALITE_UNROLL
+            for (int k = 0; k < order; k++) put(i, j, k, share * weightsAlongZ()[k]);
+        });
+    }
+
+    /// The force on a charge in the potential whose rows along z are rowAt(i, j), each a PlainRow or the like.
+    template<class RowAt>
+    HALITE_INLINE Vec3 gatherRows(const MeshGeometry& mesh, float charge, const RowAt& rowAt) const
+    {
+        using Row = decltype(rowAt(0, 0));
+        const auto& [x, y, z] = splines_;
+        Row byX{}, byY{}, plain{};
+        HALITE_UNROLL
+        for (int i = 0; i < order; i++) {
+            Row plane{}, planeByY{};
+            HALITE_UNROLL
+            for (int j = 0; j < order; j++) {
+                const Row row = rowAt(i, j);
+                plane.add(y.weight[j], row), planeByY.add(y.slope[j], row);
+            }
+            byX.add(x.slope[i], plane), byY.add(x.weight[i], planeByY), plain.add(x.weight[i], plane);
+        }
+        Vec3 gradient{};
+        HALITE_UNROLL
+        for (int k = 0; k < order; k++)
+            gradient += Vec3{z.weight[k] * byX[k], z.weight[k] * byY[k], z.slope[k] * plain[k]};
+        return -charge * (gradient.x * mesh.toMesh[0] + gradient.y * mesh.toMesh[1] + gradient.z * mesh.toMesh[2]);
+    }
+
+    /// The same in the potential potentialAt(i, j, k).
     template<class PotentialAt>
     HALITE_INLINE Vec3 gather(const MeshGeometry& mesh, float charge, const PotentialAt& potentialAt) const
     {
-        const auto& [x, y, z] = splines_;
-        Vec3 gradient{};
-        HALITE_UNROLL
-        for (int i = 0; i < order; i++) {
-            Vec3 plane{};
+        return gatherRows(mesh, charge, [&](int i, int j) {
+            PlainRow<order> row{};
             HALITE_UNROLL
-            for (int j = 0; j < order; j++) {
-                float row = 0, rowSlope = 0;
-                HALITE_UNROLL
-                for (int k = 0; k < order; k++) {
-                    const float potential = potentialAt(i, j, k);
-                    row += z.weight[k] * potential, rowSlope += z.slope[k] * potential;
-                }
-                plane += Vec3{y.weight[j] * row, y.slope[j] * row, y.weight[j] * rowSlope};
-            }
-            gradient += Vec3{x.slope[i] * plane.x, x.weight[i] * plane.y, x.weight[i] * plane.z};
-        }
-        return -charge * (gradient.x * mesh.toMesh[0] + gradient.y * mesh.toMesh[1] + gradient.z * mesh.toMesh[2]);
+            for (int k = 0; k < order; k++) row.values[k] = potentialAt(i, j, k);
+            return row;
+        });
     }
 
     HALITE_INLINE Vec3 gather(const MeshGeometry& mesh, float charge, std::span<const float> potential) const
@@ -114,8 +148,15 @@ public:
     }
 
 private:
-    Int3 corner_{};
-    std::array<Spline<float, order>, 3> splines_{};
+    HALITE_INLINE Stencil(const Vec3& place, const MeshGeometry& mesh)
+        : corner_(mesh.pointBelow(place)),
+          splines_{cardinalSpline<order>(place.x - float(corner_.x)), cardinalSpline<order>(place.y - float(corner_.y)),
+                   cardinalSpline<order>(place.z - float(corner_.z))}
+    {
+    }
+
+    Int3 corner_;
+    std::array<Spline<float, order>, 3> splines_;
 };
 
 /// Calls use.template operator()<order>() for a run-time order from 4 to 6.

@@ -5,6 +5,7 @@
 #include "physics/lj_pme.hpp"
 
 #include <complex>
+#include <utility>
 
 namespace halite {
 namespace {
@@ -39,8 +40,7 @@ struct KeyByBrick {
 
     HALITE_INLINE void operator()(int atom) const
     {
-        const auto along = [&](int d) { return mesh.pointBelow(mesh.placeOf(positions[atom], d), d); };
-        keys[atom] = bricks.brickOf(Int3{along(0), along(1), along(2)});
+        keys[atom] = bricks.brickOf(mesh.pointBelow(mesh.placeOf(positions[atom])));
     }
 };
 
@@ -61,6 +61,7 @@ struct SolveWave {
     float beta, scale;
     std::span<const float> splineCorrection;
     std::span<Complex> spectrum;
+    std::span<float> gains; ///< empty unless they are kept
 
     struct Wave {
         Vec3 m;
@@ -81,6 +82,7 @@ struct SolveWave {
                                                : dispersionInfluence(norm2(m), beta);
         // The mean potential exerts no force, and would only take digits from the rest.
         const float gain = index == 0 ? 0 : scale * correction * influence.value;
+        if (!gains.empty()) gains[index] = gain;
         const Complex charge = spectrum[index];
         spectrum[index] = {gain * charge.re, gain * charge.im};
         // A stored wave stands for its mirror image too, unless it lies in a plane that is its own mirror image.
@@ -96,15 +98,26 @@ struct SolveWave {
     }
 };
 
+struct ApplyGain {
+    std::span<const float> gains;
+    std::span<Complex> spectrum;
+
+    HALITE_INLINE void operator()(int index) const
+    {
+        spectrum[index] = {gains[index] * spectrum[index].re, gains[index] * spectrum[index].im};
+    }
+};
+
 } // namespace
 
-Pme::Pme(const Model& model, const Int3& points, const Communicator& ranks, Stream& stream, bool reproducible)
+Pme::Pme(const Model& model, const Int3& points, const Communicator& ranks, Stream& stream, PmeOptions options)
     : ranks_(ranks), stream_(&stream), points_(points), order_(model.settings.interactions.pmeOrder),
-      reproducible_(reproducible), bricks_(points_, order_),
+      reproducible_(options.reproducible),
+      bricks_(stream.device().isCpu() ? Bricks::rowsOf(points_) : Bricks::tilesOf(points_, order_)),
       splineCorrection_(uploaded(stream, "spline correction", splineCorrection(points_, order_))),
       brickStarts_(stream.device(), "brick starts"), forces_(stream.device(), "PME forces"),
       meshOnHost_(stream.device().host(), "PME mesh on the host"), meshCopied_(stream.device(), "pme_mesh_on_host"),
-      fft_(stream, points_), sorter_(stream.device())
+      fft_(stream, points_, options.timesFfts), sorter_(stream.device())
 {
     const InteractionSettings& settings = model.settings.interactions;
     if (settings.coulomb == CoulombKind::pme)
@@ -123,8 +136,10 @@ void Pme::addField(EnergyKind energy, double beta, double weight, const std::vec
 {
     float largest = 1e-6F; // a unit is needed even if all are zero
     for (const float charge : chargeByKind) largest = std::max(largest, std::abs(charge));
-    fields_.push_back({energy, beta, weight, largest, uploaded(*stream_, "charges", chargeByKind),
-                       Buffer<MeshAtom>(stream_->device(), "PME atoms")});
+    fields_.push_back(
+        {energy, beta, weight, largest, uploaded(*stream_, "charges", chargeByKind),
+         Buffer<MeshAtom>(stream_->device(), "PME atoms"),
+         Buffer<float>(stream_->device(), "PME gains", stream_->device().isCpu() ? fft_.spectrum().size() : 0)});
 }
 
 void Pme::sortAtoms(const AtomSet& home, const Box& box)
@@ -151,7 +166,7 @@ void Pme::sortAtoms(const AtomSet& home, const Box& box)
 void Pme::finish(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums)
 {
     Buffer<ForceSums>* const ownSums = ranks_.isRoot() ? sums : nullptr;
-    for (const Field& field : fields_) {
+    for (Field& field : fields_) {
         if (&field != &fields_.front()) spread(field, positions, box);
         if (ranks_.size() > 1) sumMeshes();
         if (forces_.size() == 0 && !ownSums) continue;
@@ -177,14 +192,21 @@ Interpolation Pme::interpolation(Launch& launch, const Field& field, const Buffe
             &field != &fields_.front()};
 }
 
+void Pme::clearMesh()
+{
+    if (!stream_->device().isCpu() && !std::exchange(meshIsClear_, true)) clear(*stream_, "clear mesh", fft_.mesh());
+}
+
 void Pme::spread(const Field& field, const Buffer<Vec3>& positions, const Box& box)
 {
-    clear(*stream_, "clear mesh", fft_.mesh());
-    if (field.atoms.size() > 0) {
+    const bool onCpu = stream_->device().isCpu();
+    clearMesh();
+    meshIsClear_ = false;
+    if (onCpu || field.atoms.size() > 0) {
         Launch launch(*stream_, "spread");
         const Interpolation in = interpolation(launch, field, positions, box);
-        if (stream_->device().isCpu())
-            spreadOnCpu(in, launch.write(fft_.mesh()));
+        if (onCpu)
+            cpuSpreader_.spread(in, launch.write(fft_.mesh()));
         else
             spreadOnGpu(launch, in, launch.write(fft_.mesh()), reproducible_);
     }
@@ -204,9 +226,12 @@ void Pme::sumMeshes()
     if (staged) copy(*stream_, "mesh H2D", fft_.mesh(), meshOnHost_);
 }
 
-void Pme::solve(const Field& field, const Box& box, Buffer<ForceSums>* sums)
+void Pme::solve(Field& field, const Box& box, Buffer<ForceSums>* sums)
 {
     Launch launch(*stream_, sums ? "solve with energies" : "solve");
+    if (std::exchange(field.gainsBox, box) == box && field.gains.size() > 0 && !sums)
+        return forEach(launch, {0, field.gains.count()},
+                       ApplyGain{launch.read(field.gains), launch.write(fft_.spectrum())});
     const std::array<Vec3d, 3> reciprocal = reciprocalVectors(box);
     const auto solveFor = [&]<EnergyKind energy>() {
         const SolveWave<energy> solveWave{
@@ -215,7 +240,8 @@ void Pme::solve(const Field& field, const Box& box, Buffer<ForceSums>* sums)
             .beta = float(field.beta),
             .scale = float(field.weight / box.volume()),
             .splineCorrection = launch.read(splineCorrection_),
-            .spectrum = launch.write(fft_.spectrum())};
+            .spectrum = launch.write(fft_.spectrum()),
+            .gains = launch.write(field.gains)};
         forEach(launch, Range{0, fft_.spectrum().count()}, solveWave, sums);
     };
     if (field.energy == EnergyKind::coulombReciprocal)

@@ -15,9 +15,14 @@
 
 namespace halite {
 
+struct PmeOptions {
+    bool reproducible = false;
+    bool timesFfts = false;
+};
+
 class Pme {
 public:
-    Pme(const Model& model, const Int3& points, const Communicator& ranks, Stream& stream, bool reproducible);
+    Pme(const Model& model, const Int3& points, const Communicator& ranks, Stream& stream, PmeOptions options);
 
     /// After each search, when the home atoms have a new order.
     void sortAtoms(const AtomSet& home, const Box& box);
@@ -26,6 +31,9 @@ public:
     void start(const Buffer<Vec3>& positions, const Box& box) { spread(fields_.front(), positions, box); }
     /// With several ranks, this holds the host until their meshes are summed. Only the root adds to `sums`.
     void finish(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums);
+
+    /// Does now what the next start() would do first.
+    void clearMesh();
 
     /// On the home atoms.
     const Buffer<Vec3>& forces() const { return forces_; }
@@ -38,6 +46,9 @@ private:
         float largestCharge;
         Buffer<float> chargeByKind;
         Buffer<MeshAtom> atoms; ///< by brick
+        /// A CPU keeps the factor of each wave for as long as the box stays that of `gainsBox`.
+        Buffer<float> gains;
+        Box gainsBox{};
     };
 
     void addField(EnergyKind energy, double beta, double weight, const std::vector<float>& chargeByKind);
@@ -45,14 +56,14 @@ private:
                                 const Box& box) const;
     void spread(const Field& field, const Buffer<Vec3>& positions, const Box& box);
     void sumMeshes();
-    void solve(const Field& field, const Box& box, Buffer<ForceSums>* sums);
+    void solve(Field& field, const Box& box, Buffer<ForceSums>* sums);
     void gather(const Field& field, const Buffer<Vec3>& positions, const Box& box);
 
     Communicator ranks_;
     Stream* stream_;
     Int3 points_;
     int order_;
-    bool reproducible_;
+    bool reproducible_, meshIsClear_ = false;
     Bricks bricks_;
     std::vector<Field> fields_;
     std::optional<SlabCorrection> slab_;
@@ -61,6 +72,7 @@ private:
     Buffer<Vec3> forces_;
     Buffer<float> meshOnHost_;
     Event meshCopied_;
+    CpuSpreader cpuSpreader_;
     Fft fft_;
     Sorter sorter_;
 };

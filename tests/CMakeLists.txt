@@ -19,6 +19,7 @@ set(halite_mpi_environment
 add_subdirectory(input)
 add_subdirectory(output)
 add_subdirectory(audit)
+add_subdirectory(benchmarks)
 add_subdirectory(engine)
 add_subdirectory(physics)
 add_subdirectory(app)

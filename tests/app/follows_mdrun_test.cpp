@@ -6,7 +6,7 @@
 namespace halite {
 namespace {
 
-constexpr const char* topology = R"([ defaults ]
+constexpr const char* forceField = R"([ defaults ]
 1 2 yes 0.5 0.5
 [ atomtypes ]
 C 12 0 A 0.30 0.5
@@ -15,9 +15,9 @@ H 1 0 A 0 0
 M 0 0 V 0 0
 [ cmaptypes ]
 C C C C C 1 4 4 1 5 -2 3 0 -4 2 6 3 1 -5 2 -1 4 0 -3
-[ moleculetype ]
-Chain 3
-[ atoms ]
+)";
+
+constexpr const char* chain = R"([ atoms ]
 1 C 1 CHN C1 1 0.2
 2 C 1 CHN C2 1 -0.2
 3 C 1 CHN C3 1 0.1
@@ -52,10 +52,20 @@ Chain 3
 2 3 4 5 6 1
 [ dihedral_restraints ]
 2 3 4 5 1 -150 10 8
+#ifdef TRIANGLE
+[ constraints ]
+4 6 2 0.78
+#endif
 [ position_restraints ]
 1 1 1000 0 5000
 3 2 1 0.002 4000
 5 2 6 0.001 9000
+)";
+
+/// mdrun takes distance restraints in a molecule that is there once.
+constexpr const char* rest = R"([ distance_restraints ]
+1 5 1 0 1 0.2 1.2 1.4 0.02
+2 5 1 1 1 1.5 1.6 1.7 0.05
 [ moleculetype ]
 SOL 2
 [ atoms ]
@@ -78,19 +88,20 @@ SOL 2
 [ system ]
 Everything
 [ molecules ]
-Chain 6
+First 1
+Chain 5
 SOL 180
 )";
 
 /// A lattice: six helices along z, and then waters. Some terms span more than half the box.
-std::string coordinates()
+std::string coordinates(double height)
 {
     std::string lines;
     int atoms = 0;
     for (int site = 0; site < 216; site++) {
         const int column = site / 36, row = site / 6 % 6;
-        const double x = 0.4 * column, y = 0.4 * row, z = 0.4 * (site % 6), turn = 1.9 * site, c = std::cos(turn),
-                     s = std::sin(turn);
+        const double x = 0.4 * column, y = 0.4 * row, z = (height - 2.4) / 2 + 0.4 * (site % 6), turn = 1.9 * site,
+                     c = std::cos(turn), s = std::sin(turn);
         const auto add = [&](const std::string& name, double dx, double dy, double dz) {
             lines += fmt::format("{:5}{:5}{:>5}{:5}{:8.3f}{:8.3f}{:8.3f}\n", site + 1, site < 36 ? "CHN" : "SOL", name,
                                  ++atoms, x + dx, y + dy, z + dz);
@@ -103,13 +114,16 @@ std::string coordinates()
         add("OW", 0, 0, 0), add("HW1", 0.06 * c, 0.06 * s, 0.08), add("HW2", 0.06 * c, 0.06 * s, -0.08),
             add("M1", 0, 0, 0), add("M2", 0, 0, 0);
     }
-    return fmt::format("Everything\n{}\n{}2.4 2.4 2.4\n", atoms, lines);
+    return fmt::format("Everything\n{}\n{}2.4 2.4 {}\n", atoms, lines, height);
 }
 
 struct Variant {
     const char* name;
     const char* mdp;
     const char* terms;
+    const char* coulomb = "reaction-field";
+    double height = 2.4;
+    double pressureFloor = 1; ///< bar
 
     friend std::ostream& operator<<(std::ostream& stream, const Variant& variant) { return stream << variant.name; }
 };
@@ -120,14 +134,18 @@ TEST_P(FollowsMdrun, ForFortySteps)
 {
     if (!isInstalled("gmx_d")) GTEST_SKIP() << "gmx_d is not installed";
     const std::string common =
-        "dt = 0.001\nnsteps = 40\nnstcalcenergy = 1\nnstenergy = 4\nnstcomm = 10\ncoulombtype = reaction-field\n"
+        "dt = 0.001\nnsteps = 40\nnstcalcenergy = 1\nnstenergy = 4\nnstcomm = 10\n"
         "rcoulomb = 0.9\nrvdw = 0.9\nrvdw-switch = 0.7\nverlet-buffer-tolerance = -1\nrlist = 1.05\n"
         "gen-vel = yes\ngen-seed = 1\ntc-grps = CHN SOL\nref-t = 250 350\ntau-t = 0.2 0.3\n"
         "nsttcouple = 2\nnstpcouple = 4\ntau-p = 1\n";
-    grompp(folder, {common + GetParam().mdp, topology, coordinates()}, "gmx_d");
-    const CommandResult ours = halite("run -s topol.tpr -deffnm md -nb cpu -ntomp 1", 3);
+    const std::string topology =
+        fmt::format("{0}[ moleculetype ]\nChain 2\n{1}[ moleculetype ]\nFirst 2\n{1}{2}", forceField, chain, rest);
+    grompp(folder,
+           {common + GetParam().mdp + "coulombtype = " + GetParam().coulomb, topology, coordinates(GetParam().height)},
+           "gmx_d");
+    const CommandResult ours = halite("run -s topol.tpr -deffnm md -nb cpu -ntomp 1 -notunepme", 3);
     ASSERT_EQ(ours.status, 0) << ours.output;
-    const CommandResult theirs = folder.run("gmx_d mdrun -s topol.tpr -deffnm gmx -nt 1");
+    const CommandResult theirs = folder.run("gmx_d mdrun -s topol.tpr -deffnm gmx -nt 1 -notunepme");
     ASSERT_EQ(theirs.status, 0) << theirs.output;
 
     std::istringstream terms(std::string("Potential Kinetic-En. Pres-XX Pres-ZZ Pres-XY LJ-(SR) ") + GetParam().terms);
@@ -137,7 +155,9 @@ TEST_P(FollowsMdrun, ForFortySteps)
         ASSERT_EQ(wanted.size(), 11) << term;
         ASSERT_EQ(got.size(), wanted.size()) << term;
         // Float against double. The virial of the constraints loses most, being a small difference over dt^2.
-        const double floor = term.starts_with("Pres-") ? 1 : term.starts_with("Box") ? 0 : 0.02;
+        const double floor = term.starts_with("Pres-") ? GetParam().pressureFloor
+                             : term.starts_with("Box") ? 1e-6
+                                                       : 0.02;
         for (std::size_t k = 0; k < wanted.size(); k++)
             EXPECT_NEAR(got[k], wanted[k], (term.starts_with("Box") ? 2e-6 : 1e-4) * std::abs(wanted[k]) + floor)
                 << term << ", frame " << k;
@@ -147,11 +167,11 @@ TEST_P(FollowsMdrun, ForFortySteps)
 INSTANTIATE_TEST_SUITE_P(
     , FollowsMdrun,
     testing::Values(
-        Variant{"EveryTerm", "comm-grps = CHN SOL\n",
+        Variant{"EveryTerm", "comm-grps = CHN SOL\ndisre = simple\n",
                 "Bond G96Bond Morse Harmonic-Pot. Restraint-Pot. Angle G96Angle Restr.-Angles U-B Proper-Dih. "
                 "Ryckaert-Bell. Restr.-Dih. "
                 "CBT-Dih. Fourier-Dih. Improper-Dih. Per.-Imp.-Dih. CMAP-Dih. Dih.-Rest. LJ-14 Coulomb-14 "
-                "Position-Rest. Flat"},
+                "Dis.-Rest. Position-Rest. Flat"},
         Variant{"Berendsen",
                 "tcoupl = berendsen\npcoupl = berendsen\npcoupltype = semiisotropic\nref-p = 1 500\ncompressibility = "
                 "4e-5 8e-5\n"
@@ -161,7 +181,31 @@ INSTANTIATE_TEST_SUITE_P(
                 "tcoupl = nose-hoover\npcoupl = parrinello-rahman\npcoupltype = semiisotropic\nref-p = 1 500\n"
                 "compressibility = 4e-5 8e-5\nrefcoord-scaling = com\nvdw-modifier = potential-switch\nDispCorr = "
                 "EnerPres\n",
-                "Box-X Box-Z Position-Rest. Disper.-corr. T-CHN Conserved-En."}),
+                "Box-X Box-Z Position-Rest. Disper.-corr. T-CHN Conserved-En."},
+        Variant{"SlabWithLjPmeAndEnergyGroups",
+                "vdwtype = PME\nDispCorr = EnerPres\newald-geometry = 3dc\nenergygrps = CHN\n",
+                "Coul.-recip. LJ-recip. Disper.-corr. Coul-SR:CHN-CHN LJ-SR:CHN-CHN LJ-14:CHN-CHN Coul-14:CHN-CHN "
+                "Coul-SR:CHN-rest "
+                "LJ-SR:CHN-rest Coul-SR:rest-rest LJ-SR:rest-rest",
+                "PME", 7.2},
+        Variant{"LorentzBerthelotOnTheMesh", "vdwtype = PME\nlj-pme-comb-rule = Lorentz-Berthelot\n", "LJ-recip.",
+                "PME"},
+        Variant{"AnnealedAndShearedByBerendsen",
+                "tcoupl = berendsen\nannealing = single periodic\nannealing-npoints = 2 3\nannealing-time = 0 0.03 0 "
+                "0.01 0.025\n"
+                "annealing-temp = 100 900 600 50 600\npcoupl = berendsen\npcoupltype = anisotropic\nref-p = 1 300 -500 "
+                "200 0 -400\n"
+                "compressibility = 4e-5 8e-5 2e-5 3e-5 0 5e-5\nrefcoord-scaling = all\n",
+                "Box-XX Box-YY Box-ZZ Box-YX Box-ZY T-CHN T-SOL"},
+        Variant{
+            "AllBondsAndShearedByParrinelloRahman",
+            "constraints = all-bonds\ndefine = -DTRIANGLE\ntcoupl = berendsen\npcoupl = "
+            "parrinello-rahman\npcoupltype = anisotropic\n"
+            "ref-p = 1 300 -500 200 0 -400\ncompressibility = 4e-5 8e-5 2e-5 3e-5 0 5e-5\nrefcoord-scaling = all\n",
+            "Box-XX Box-YY Box-ZZ Box-YX Box-ZY T-CHN", "reaction-field", 2.4,
+            // Positions are rounded by 1e-7 nm, which over dt^2 pulls on these long, straight chains with some 5 bar.
+            15},
+        Variant{"Frozen", "freezegrps = CHN\nfreezedim = Y N Y\ncomm-mode = None\ntcoupl = berendsen\n", "T-CHN Bond"}),
     testing::PrintToStringParamName());
 
 } // namespace

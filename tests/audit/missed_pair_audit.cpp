@@ -91,7 +91,6 @@ public:
         });
     }
 
-    /// With r F in place of F / r.
     PairTerm<double> lj(AtomPair pair, double r) const
     {
         if (r >= s_.vdwCutoff) return {};
@@ -124,14 +123,12 @@ AuditResult auditPairList(Simulation& simulation, int steps)
     for (int step = 0; step < steps; step++) {
         // Between steps, the list and the positions are those that the next step's kernel will see, unless it searches.
         simulation.finishWork();
-        const bool searches =
-            (simulation.step() - model.settings.firstStep) % simulation.plan().list.searchInterval == 0;
-        Census now = searches ? Census{.pairs = last.pairs} : takeCensus(simulation);
+        Census now = simulation.searchesNext() ? Census{.pairs = last.pairs} : takeCensus(simulation);
         for (const auto& [pair, r] : last.missed)
             if (!now.missed.contains(pair)) result.drift += std::abs(effects.energy(pair, r)) / atomPicoseconds;
         for (const auto& [pair, r] : now.missed)
-            result.pressureError +=
-                std::abs(effects.lj(pair, r).forceOverR) * barPerPressureUnit / (3 * simulation.box().volume() * steps);
+            result.pressureError += std::abs(effects.lj(pair, r).forceOverR * r * r) * barPerPressureUnit /
+                                    (3 * simulation.box().volume() * steps);
         result.pairsPerStep += double(now.pairs) / steps;
         result.missedPerStep += double(now.missed.size()) / steps;
         last = std::move(now);

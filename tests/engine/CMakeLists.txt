@@ -1,5 +1,5 @@
 set(sources delay_test.cu dynamics_test.cpp forces_test.cpp main.cpp order_checker.cpp pair_list_test.cpp
-            reference.cpp stream_order_test.cpp systems.cpp)
+            properties_test.cpp reference.cpp stream_order_test.cpp systems.cpp)
 halite_portable_sources(${sources})
 add_executable(test_engine ${sources})
 target_link_libraries(test_engine PRIVATE halite_audit halite_input halite_md GTest::gmock)
@@ -15,6 +15,9 @@ endfunction()
 
 foreach(ranks 1 2 3 4 5)
   halite_engine_test(forces ${ranks} "Forces.*:Dynamics.*-*RealGpu*" 1)
+endforeach()
+foreach(ranks 1 4 6)
+  halite_engine_test(properties ${ranks} "Properties.*/Cpu" 1)
 endforeach()
 halite_engine_test(forces 8 "Forces.MatchThe*/Cpu:Dynamics.DependOn*-*RealGpu*" 1)
 halite_engine_test(forces_with_threads 1 "Forces.*/Cpu:Dynamics.*/Cpu:Simd.*" 3)

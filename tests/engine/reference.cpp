@@ -99,7 +99,7 @@ private:
                     x[k] = x[k - 1] + box_.nearestImage(x_[id(k)] - x_[id(k - 1)]);
                 const double qq = topology_.coulomb14Scale * coulombConstant / s_.epsilonR * atoms_[id(0)].charge *
                                   atoms_[id(1)].charge;
-                const TermResult<double> own = listedTerm(term.kind, term.parameters, x, qq);
+                const TermResult<double> own = listedTerm(term.kind, prepared(term.kind, term.parameters), x, qq);
                 result.sums[EnergyKind(term.kind)] += own.energy;
                 result.sums[EnergyKind::coulomb14] += own.coulombEnergy;
                 for (int k = 0; k < atomCountOf(term.kind); k++) result.forces[id(k)] += own.forces[k];

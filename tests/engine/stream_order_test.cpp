@@ -50,6 +50,7 @@ TEST_P(StreamOrder, TheStepHasNoRace)
     system.model.settings.interactions.correctsForSlab = true;
     const Trace trace = traceOf(system);
     EXPECT_THAT(findRaces(trace), IsEmpty());
+    EXPECT_EQ(launchesOf(trace, "count the step") > 0, ranks.size() == 1 && !GetParam().stateOnHost) << "replays";
     for (const char* name : {"search: pairs", "pair kernel", "pair kernel with energies", "rolling prune", "gather",
                              "rescale", "place sites", "position restraints", "energy groups", "slab correction"})
         EXPECT_GT(launchesOf(trace, name), 0) << name;
@@ -84,16 +85,19 @@ TEST_P(StreamOrder, EveryWaitGuardsABufferOrIsMarkedAsImplied)
         {{"PME", "x_updated"}, positions},
         {{"non-local", "x_updated"}, positions},
         {{"non-local", "misc_ops_and_local_H2D_done"}, "x+q"},
+        {{"local", "x_updated"}, positions},
+        {{"update", "misc_ops_and_local_H2D_done"}, "x+q"},
+        {{"update", "local_done"}, "slot forces"},
         {{"local", "halo_planned"}, "halo positions"},
         {{"local", "nonlocal_prune_done"}, "x+q"},
-        {{"local", "halo_f_received"}, "returned forces"},
-        {{"local", "pme_done"}, "PME forces"},
+        {{"update", "halo_f_received"}, "returned forces"},
+        {{"update", "pme_done"}, "PME forces"},
         {{"host", "nonlocal_x_on_host"}, "given positions on the host"},
         {{"host", "halo_identities_on_host"}, "given identities on the host"},
         {{"host", "halo_f_sent"}, "halo forces on the host"},
         {{"host", "pme_mesh_on_host"}, "PME mesh on the host"},
         // The host has waited for halo_f_sent by then, which comes later in the same stream.
-        {{"local", "nonlocal_done"}, implied},
+        {{"update", "nonlocal_done"}, implied},
         // The host waited for it in the last step.
         {{"local", "halo_f_sent"}, implied},
         // The host reads the size of the local list in between, except in an empty domain, which has no non-local list.

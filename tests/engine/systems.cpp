@@ -71,7 +71,7 @@ private:
 
     void addAngle(int a, int b, int c)
     {
-        const float now = bendingAngle<float>({positions[a], positions[b], positions[c]}).value;
+        const float now = bendingAngle<float>({positions[a], positions[b], positions[c]}).value.radians();
         molecule.terms.push_back({TermKind::angle, {a, b, c}, {now + 0.03F, 300}});
     }
 

@@ -24,8 +24,7 @@ Vec3d randomVector(std::mt19937& random, double size)
 
 TEST(ListedTerms, ForcesAreTheSlopeOfTheEnergy)
 {
-    std::mt19937 random(1);
-    const TermParameters parameters{0.3F, 0.5F, 0.75F, -2, 1, 0.5F};
+    std::mt19937 random(2);
     std::vector<Float4> points(25);
     for (Float4& point : points)
         point = makeFloat4(randomVector(random, 1).as<float>(), float(randomVector(random, 1).x));
@@ -33,6 +32,7 @@ TEST(ListedTerms, ForcesAreTheSlopeOfTheEnergy)
     for (int number = 0; number < termKindCount; number++)
         for (int trial = 0; trial < 20; trial++) {
             const auto kind = TermKind(number);
+            const TermParameters parameters = prepared(kind, {0.3F, 0.5F, trial % 2 == 0 ? 0.75F : 3, -2, 1, 0.5F});
             TermVectors<double> x{};
             for (Vec3d& position : x) position = randomVector(random, 0.5);
             const TermResult<double> result = listedTerm(kind, parameters, x, 7.0, map);
@@ -136,21 +136,21 @@ TEST(LjPme, TheFittedShareOfTheMeshIsTheExactOne)
 TEST(LennardJones, ASwitchTakesEnergyAndForceSmoothlyToZero)
 {
     for (const VdwModifier kind : {VdwModifier::forceSwitch, VdwModifier::potentialSwitch}) {
-        const AnyLjModifier modifier = ljModifier({.vdwCutoff = 1.2, .vdwModifier = kind, .vdwSwitch = 0.9});
+        const LjModifier modifier = ljModifier({.vdwCutoff = 1.2, .vdwModifier = kind, .vdwSwitch = 0.9});
         const auto at = [&](double r) { return modifiedLj(modifier, {1, 0.1F}, r); };
         // The constants are float.
         EXPECT_NEAR(at(1.2).energy, 0, 1e-6);
         EXPECT_NEAR(at(1.2).forceOverR, 0, 1e-6);
-        EXPECT_EQ(at(0.8).forceOverR, modifiedLj(PotentialShift{0}, {1, 0.1F}, 0.8).forceOverR);
+        EXPECT_EQ(at(0.8).forceOverR, modifiedLj(LjModifier{}, {1, 0.1F}, 0.8).forceOverR);
         for (const double r : {0.8, 0.9, 1.0, 1.15})
-            EXPECT_NEAR(at(r).forceOverR / r, (at(r - 1e-6).energy - at(r + 1e-6).energy) / 2e-6, 1e-5);
+            EXPECT_NEAR(at(r).forceOverR * r, (at(r - 1e-6).energy - at(r + 1e-6).energy) / 2e-6, 1e-5);
     }
 }
 
 TEST(ListedTerms, ADihedralTurningClockwiseIsPositive)
 {
     // Seen along the axis, which is z, the far atom is a quarter turn clockwise from the near one.
-    EXPECT_NEAR(dihedralAngle<double>({{{1, 0, 0}, {0, 0, 0}, {0, 0, 1}, {0, 1, 1}}}).value, pi / 2, 1e-12);
+    EXPECT_NEAR(dihedralAngle<double>({{{1, 0, 0}, {0, 0, 0}, {0, 0, 1}, {0, 1, 1}}}).value.radians(), pi / 2, 1e-12);
 }
 
 TEST(ListedTerms, AtomsInALineGiveNoForceAndNoNaN)
@@ -174,8 +174,9 @@ TEST(Ewald, ThePolynomialErrsByLessThanTheCutOffNeglects)
         const double floatRounding = 3e-7 * beta * beta * beta;
         for (int step = 1; step <= 100; step++) {
             const double r = 0.012 * step;
-            const PairTerm<double> got = std::visit(
-                [&](const auto& term) { return term(r * r, 1 / r, 1 / (r * r), true); }, coulombEvaluator(model));
+            const PairTerm<double> got =
+                std::visit([&](const auto& term) { return term(Distance<double>{r * r, 1 / r, 1 / (r * r)}, true); },
+                           coulombEvaluator(model));
             EXPECT_NEAR(got.forceOverR, exactForce(r), exactForce(1.2) / 2 + floatRounding) << tolerance;
             EXPECT_NEAR(got.energy, (std::erfc(beta * r) / r - tolerance / 1.2), tolerance / 2 + floatRounding)
                 << tolerance;

@@ -1,0 +1,2 @@
+add_executable(time_kernels time_kernels.cpp)
+target_link_libraries(time_kernels PRIVATE halite_app)
