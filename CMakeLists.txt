@@ -21,6 +21,7 @@ add_subdirectory(pme)
 add_subdirectory(listed)
 add_subdirectory(md)
 add_subdirectory(app)
+include(cmake/install.cmake)
 
 if(HALITE_TESTS)
   enable_testing()

@@ -1,9 +1,23 @@
+add_custom_target(halite_commit BYPRODUCTS commit.cpp
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/commit.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/commit.cmake VERBATIM)
+
 halite_room(app
-  SOURCES check_command.cpp commands.cpp describe.cpp energy_terms.cpp load_system.cpp load_text.cpp minimise.cpp
-          options.cpp output_sizes.cpp performance.cpp placement.cpp progress.cpp run_command.cpp run_files.cpp
-  PUBLIC halite_checkpoint halite_input halite_md halite_output
+  SOURCES background.cpp check_command.cpp commands.cpp describe.cpp energy_terms.cpp flags.cpp given.cpp
+          load_system.cpp load_text.cpp minimise.cpp options.cpp output_claim.cpp output_sizes.cpp performance.cpp
+          placement.cpp progress.cpp rerun.cpp run_command.cpp run_files.cpp simulate.cpp start.cpp version.cpp
+          watch.cpp ${CMAKE_CURRENT_BINARY_DIR}/commit.cpp
+  PUBLIC halite_checkpoint halite_input halite_md
   PRIVATE Boost::program_options nlohmann_json::nlohmann_json)
+add_dependencies(halite_app halite_commit)
 target_compile_definitions(halite_app PRIVATE HALITE_VERSION="${PROJECT_VERSION}")
+
+set(cuda_build "not built in")
+if(HALITE_CUDA)
+  list(JOIN CMAKE_CUDA_ARCHITECTURES ", " targets)
+  set(cuda_build "${CUDAToolkit_VERSION}, for ${targets}")
+endif()
+set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS HALITE_CUDA_BUILD="${cuda_build}")
 
 add_executable(halite main.cpp)
 target_link_libraries(halite PRIVATE halite_app)

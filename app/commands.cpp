@@ -1,6 +1,7 @@
 #include "app/commands.hpp"
 
 #include "app/describe.hpp"
+#include "app/version.hpp"
 #include "core/error.hpp"
 #include "io/output/backup.hpp"
 #include "io/output/output_file.hpp"
@@ -34,20 +35,17 @@ void writeEvaluation(const std::filesystem::path& path, const Model& model, cons
 Placement settleRanks(const HardwareOptions& options, const Communicator& ranks)
 {
     const std::vector<RankHardware> hardware = surveyHardware(options, ranks);
+    HardwareOptions wanted = options;
+    if (wanted.threads == 0 && wanted.totalThreads > 0)
+        wanted.threads = std::max(1, wanted.totalThreads / ranks.size());
     Placement placement;
     ranks.together([&] {
-        placement = placeRanks(options, hardware);
+        placement = placeRanks(wanted, hardware);
         takePlace(placement.ranks[ranks.rank()]);
     });
     if (ranks.isRoot() && !placement.onGpu && options.forces == Target::automatic)
         fmt::print(stderr, "Running on the CPU, since {}.\n", placement.whyThisMode);
     return placement;
-}
-
-std::string versionLine()
-{
-    return fmt::format("Halite {} ({}, {})", HALITE_VERSION, HALITE_CUDA ? "with CUDA" : "without CUDA",
-                       MpiSession::libraryVersion());
 }
 
 std::string logHeader(const Options& options, const Placement& placement, const System& system, const RunPlan& plan,

@@ -7,13 +7,22 @@
 
 namespace halite {
 
+class CheckpointWriter;
+struct Start;
+
 void runCommand(const Options& options, const Communicator& ranks);
 void energyCommand(const Options& options, const Communicator& ranks);
 void checkCommand(const Options& options, const Communicator& ranks);
 
-/// What `run` does for an input that asks for steepest descent.
+/// What `run` does for an input that asks for dynamics. It gives up `system` once each rank has its own atoms.
+void simulate(const Options& options, const Communicator& ranks, const Placement& placement, System system,
+              const RunPlan& plan, Start start, const CheckpointWriter* checkpoints);
+/// And for steepest descent.
 void minimise(const Options& options, const Communicator& ranks, const Placement& placement, const System& system,
-              const RunPlan& plan);
+              const RunPlan& plan, const Start& start);
+/// And for -rerun.
+void rerun(const Options& options, const std::filesystem::path& trajectory, const Communicator& ranks,
+           const Placement& placement, System system);
 
 std::string logHeader(const Options& options, const Placement& placement, const System& system, const RunPlan& plan,
                       std::string_view pairKernel);
@@ -23,7 +32,5 @@ System loadSystem(const Options& options, const Communicator& ranks);
 
 /// Places the ranks, and has this one take its place.
 Placement settleRanks(const HardwareOptions& options, const Communicator& ranks);
-
-std::string versionLine();
 
 } // namespace halite

@@ -1,4 +1,6 @@
 #include "app/commands.hpp"
+#include "app/version.hpp"
+#include "app/watch.hpp"
 #include "core/error.hpp"
 
 #include <cstdlib>
@@ -16,8 +18,7 @@ void dispatch(const std::vector<std::string>& words, const Communicator& ranks)
     case Command::check: checkCommand(options, ranks); break;
     case Command::help:
     case Command::version:
-        if (ranks.isRoot())
-            fmt::print("{}", options.command == Command::help ? options.helpText : versionLine() + "\n");
+        if (ranks.isRoot()) fmt::print("{}", options.command == Command::help ? options.helpText : versionText());
     }
 }
 
@@ -26,6 +27,8 @@ void dispatch(const std::vector<std::string>& words, const Communicator& ranks)
 
 int main(int count, char** arguments)
 {
+    // Starting MPI can take long, and a signal in that time asks for a pause too.
+    if (count > 1 && std::string_view(arguments[1]) == "run") halite::catchSignals();
     const halite::MpiSession mpi;
     const auto ranks = halite::Communicator::world();
     try {

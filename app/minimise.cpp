@@ -2,16 +2,16 @@
 
 #include "app/describe.hpp"
 #include "app/run_files.hpp"
+#include "app/summary.hpp"
 #include "md/minimiser.hpp"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 namespace halite {
 namespace {
 
 /// Scripts look for these lines, so they keep mdrun's layout.
-std::string summaryOf(const Minimiser& minimiser, const Settings& settings)
+std::string outcomeOf(const Minimiser& minimiser, const Settings& settings)
 {
     const Minimiser::Status status = minimiser.status();
     const double tolerance = settings.minimisation.forceTolerance;
@@ -27,34 +27,36 @@ std::string summaryOf(const Minimiser& minimiser, const Settings& settings)
         minimiser.sums().potential(), minimiser.largestForce().size, minimiser.largestForce().atom + 1);
 }
 
-std::string jsonOf(const Minimiser& minimiser, const Model& model)
+std::string jsonOf(const Minimiser& minimiser, const Model& model, const std::optional<Pause>& pause)
 {
-    const nlohmann::ordered_json json{{"format_version", 1},
-                                      {"halite_version", HALITE_VERSION},
-                                      {"atoms", model.topology.atomCount()},
-                                      {"steps", minimiser.step()},
-                                      {"converged", minimiser.status() == Minimiser::Status::converged},
-                                      {"potential", minimiser.sums().potential()},
-                                      {"largest_force", minimiser.largestForce().size}};
-    return json.dump(2) + "\n";
+    Summary summary = summaryOf(model, pause);
+    summary.update({{"steps", minimiser.step()},
+                    {"converged", minimiser.status() == Minimiser::Status::converged},
+                    {"potential", minimiser.sums().potential()},
+                    {"largest_force", minimiser.largestForce().size}});
+    return summary.dump(2);
 }
 
 } // namespace
 
 void minimise(const Options& options, const Communicator& ranks, const Placement& placement, const System& system,
-              const RunPlan& plan)
+              const RunPlan& plan, const Start& start)
 {
     const Model& model = system.model;
     Device device(placement.deviceKind(), {.wait = placement.wait});
     Minimiser minimiser(system, plan, {ranks, device, placement.stateOnHost});
+    Watch watch(options, ranks);
+    std::optional<Pause> pause;
     std::unique_ptr<RunFiles> files;
     ranks.onRoot([&] {
-        files = std::make_unique<RunFiles>(options, model, system.compressedAtoms);
-        files->log(logHeader(options, placement, system, plan, minimiser.pairs().description()));
+        files = std::make_unique<RunFiles>(start, model, system.compressedAtoms);
+        files->introduce(logHeader(options, placement, system, plan, minimiser.pairs().description()), options.verbose);
     });
     // Every point that lowers the energy goes into the .edr file, with its step for a time.
-    for (bool isLast = false; !isLast; minimiser.descend()) {
-        isLast = minimiser.status() != Minimiser::Status::descending;
+    for (;; minimiser.descend()) {
+        const bool goesOn = minimiser.status() == Minimiser::Status::descending;
+        if (goesOn) pause = watch.agree().pause;
+        const bool isLast = !goesOn || pause;
         Due due = Due::at(minimiser.step(), model.settings, false);
         due.energies = true, due.velocities = false, due.log = due.log || isLast,
         due.structure = isLast && options.writeStructure;
@@ -63,11 +65,13 @@ void minimise(const Options& options, const Communicator& ranks, const Placement
         if (due.request().positions) result.positions = minimiser.positions();
         if (due.forces) result.forces = minimiser.forces();
         ranks.onRoot([&] { files->record(result, due); });
+        if (isLast) break;
     }
     ranks.onRoot([&] {
-        files->writeJson(jsonOf(minimiser, model));
-        files->log(summaryOf(minimiser, model.settings));
-        fmt::print(stderr, "{}", summaryOf(minimiser, model.settings));
+        files->writeJson(jsonOf(minimiser, model, pause));
+        if (pause) files->tell(fmt::format("\nStopping early, since {}.", pause->words));
+        files->log(outcomeOf(minimiser, model.settings));
+        fmt::print(stderr, "{}", outcomeOf(minimiser, model.settings));
     });
 }
 

@@ -25,13 +25,21 @@ struct InputOptions {
 
 struct HardwareOptions {
     Target forces = Target::automatic, update = Target::automatic;
-    int threads = 0; ///< 0 is Halite's choice
+    int threads = 0;      ///< 0 is Halite's choice
+    int totalThreads = 0; ///< over all ranks; likewise
     std::vector<int> gpuIds;
     std::optional<WaitPolicy> wait;
 };
 
 struct OutputPaths {
-    std::filesystem::path log, energies, structure, compressedTrajectory, fullTrajectory, json;
+    std::filesystem::path log, energies, structure, compressedTrajectory, fullTrajectory, json, checkpoint;
+};
+
+struct CheckpointOptions {
+    std::optional<std::filesystem::path> input;
+    std::optional<double> minutes; ///< between them; none if only a pause writes one
+    std::optional<bool> append;
+    bool keepsAll = false;
 };
 
 struct Options {
@@ -40,11 +48,17 @@ struct Options {
     InputOptions input;
     HardwareOptions hardware;
     OutputPaths paths;
-    std::optional<std::int64_t> steps;
+    CheckpointOptions checkpoints;
+    std::optional<std::filesystem::path> rerun;
+    std::vector<std::string> folders; ///< of -multidir
+    std::vector<std::string> notes;   ///< on flags that have no effect
+    std::optional<double> maxHours;
+    std::optional<std::int64_t> steps, resetStep;
     std::optional<int> searchInterval;
     std::optional<Int3> domains;
     int ranksToCheck = 1;
     bool resetHalfway = false, writeStructure = true, timers = true, tunePme = true;
+    bool verbose = false, reproducible = false;
 };
 
 /// `words` leaves out the program's name. Throws InputError.

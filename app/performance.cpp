@@ -65,14 +65,12 @@ std::string performanceLines(const Performance& performance, const Placement& pl
                        "(ms/step)", speed, 24 / speed, 1000 * performance.seconds / double(performance.steps));
 }
 
-std::string performanceJson(const Performance& performance, const Placement& placement, const RunPlan& plan,
-                            const Model& model)
+Summary performanceSummary(const Performance& performance, const Placement& placement, const RunPlan& plan)
 {
-    using Json = nlohmann::ordered_json;
-    Json ranks = Json::array(), timings = Json::array();
+    Summary ranks = Summary::array(), timings = Summary::array();
     for (const RankPlacement& rank : placement.ranks)
         ranks.push_back(
-            {{"host", rank.host}, {"threads", rank.threads}, {"gpu", rank.gpu ? Json(rank.gpu->name) : Json()}});
+            {{"host", rank.host}, {"threads", rank.threads}, {"gpu", rank.gpu ? Summary(rank.gpu->name) : Summary()}});
     for (const TimeRow& row : performance.rows)
         timings.push_back({{"where", row.place},
                            {"work", row.work},
@@ -80,24 +78,19 @@ std::string performanceJson(const Performance& performance, const Placement& pla
                            {"min_seconds", row.least},
                            {"mean_seconds", row.mean},
                            {"max_seconds", row.most}});
-    const Json json{{"format_version", 1},
-                    {"halite_version", HALITE_VERSION},
-                    {"atoms", model.topology.atomCount()},
-                    {"steps", model.settings.steps},
-                    {"time_step_ps", performance.timeStep},
-                    {"mode", modeName(placement)},
-                    {"ranks", ranks},
-                    {"domains", {plan.domains.cells.x, plan.domains.cells.y, plan.domains.cells.z}},
-                    {"pair_list",
-                     {{"search_interval", plan.list.searchInterval},
-                      {"outer_radius_nm", plan.list.outerRadius},
-                      {"prune_interval", plan.list.pruneInterval},
-                      {"inner_radius_nm", plan.list.innerRadius}}},
-                    {"timed_steps", performance.steps},
-                    {"wall_seconds", performance.seconds},
-                    {"ns_per_day", performance.nanosecondsPerDay()},
-                    {"timings", timings}};
-    return json.dump(2) + "\n";
+    return {{"time_step_ps", performance.timeStep},
+            {"mode", modeName(placement)},
+            {"ranks", ranks},
+            {"domains", {plan.domains.cells.x, plan.domains.cells.y, plan.domains.cells.z}},
+            {"pair_list",
+             {{"search_interval", plan.list.searchInterval},
+              {"outer_radius_nm", plan.list.outerRadius},
+              {"prune_interval", plan.list.pruneInterval},
+              {"inner_radius_nm", plan.list.innerRadius}}},
+            {"timed_steps", performance.steps},
+            {"wall_seconds", performance.seconds},
+            {"ns_per_day", performance.nanosecondsPerDay()},
+            {"timings", timings}};
 }
 
 } // namespace halite

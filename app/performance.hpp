@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/placement.hpp"
+#include "app/summary.hpp"
 #include "core/timings.hpp"
 #include "md/run_plan.hpp"
 
@@ -28,7 +29,6 @@ std::vector<TimeRow> timesOverRanks(const std::vector<TimeSpent>& own, const Com
 std::string timeTable(const Performance& performance, bool onGpu);
 /// Scaling tools parse these lines, so they keep mdrun's layout.
 std::string performanceLines(const Performance& performance, const Placement& placement);
-std::string performanceJson(const Performance& performance, const Placement& placement, const RunPlan& plan,
-                            const Model& model);
+Summary performanceSummary(const Performance& performance, const Placement& placement, const RunPlan& plan);
 
 } // namespace halite

@@ -12,9 +12,9 @@ double nanosecondsPerDay(double picoseconds, double seconds)
     return picoseconds / 1000 * 86400 / seconds;
 }
 
-Progress::Progress(const Settings& settings)
-    : settings_(settings), onTerminal_(isatty(STDERR_FILENO) != 0), pause_(1s), lastTime_(Clock::now()),
-      lastStep_(settings.firstStep)
+Progress::Progress(const Settings& settings, std::int64_t firstStep, bool isVerbose)
+    : settings_(settings), onTerminal_(isatty(STDERR_FILENO) != 0), isVerbose_(isVerbose), pause_(1s),
+      lastTime_(Clock::now()), lastStep_(firstStep)
 {
 }
 
@@ -40,7 +40,7 @@ void Progress::update(std::int64_t step)
     if (onTerminal_)
         fmt::print(stderr, "\r{}\x1b[K", line);
     else
-        fmt::print(stderr, "{}\n", line), pause_ = std::min<Clock::duration>(2 * pause_, 10min);
+        fmt::print(stderr, "{}\n", line), pause_ = std::min<Clock::duration>(2 * pause_, isVerbose_ ? 1s : 10min);
     lineIsOpen_ = onTerminal_;
     lastTime_ = now, lastStep_ = step;
 }

@@ -7,10 +7,11 @@
 
 namespace halite {
 
-/// On a terminal one line is rewritten every second. In a file or a pipe, whole lines come ever more rarely.
+/// On a terminal one line is rewritten every second. In a file or a pipe, whole lines come ever more rarely,
+/// unless it is verbose.
 class Progress {
 public:
-    explicit Progress(const Settings& settings);
+    Progress(const Settings& settings, std::int64_t firstStep, bool isVerbose);
     Progress(const Progress&) = delete;
     Progress& operator=(const Progress&) = delete;
     ~Progress();
@@ -22,7 +23,7 @@ private:
     using Clock = std::chrono::steady_clock;
 
     const Settings& settings_;
-    bool onTerminal_, lineIsOpen_ = false;
+    bool onTerminal_, isVerbose_, lineIsOpen_ = false;
     Clock::duration pause_;
     Clock::time_point lastTime_;
     std::int64_t lastStep_;

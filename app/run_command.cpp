@@ -1,111 +1,82 @@
 #include "app/commands.hpp"
 
-#include "app/performance.hpp"
-#include "app/progress.hpp"
-#include "app/run_files.hpp"
+#include "app/output_claim.hpp"
 #include "core/error.hpp"
+#include "io/checkpoint/checkpoint_files.hpp"
+
+#include <set>
 
 namespace halite {
 namespace {
 
-class Run {
-public:
-    Run(const Options& options, const Communicator& ranks, const Placement& placement, const System& system,
-        const RunPlan& plan)
-        : options_(options), ranks_(ranks), placement_(placement),
-          device_(placement.deviceKind(), {placement.wait, options.timers ? &timings_ : nullptr}),
-          simulation_(system, plan, {ranks, device_, placement.stateOnHost})
-    {
-        const Model& model = simulation_.model();
-        ranks_.onRoot([&] {
-            files_ = std::make_unique<RunFiles>(options, model, system.compressedAtoms);
-            files_->log(logHeader(options, placement, system, plan, simulation_.pairs().description()));
-        });
+namespace fs = std::filesystem;
+
+void runOne(const Options& options, const Communicator& ranks, const Placement& placement)
+{
+    System system = loadSystem(options, ranks);
+    if (options.rerun) {
+        rerun(options, *options.rerun, ranks, placement, std::move(system));
+        return;
     }
+    // From the input alone, so that every job of a run has the same plan.
+    RunPlan plan;
+    ranks.together([&] {
+        plan = planRun(system, {ranks.size(), placement.onGpu, options.searchInterval, options.domains, options.tunePme,
+                                options.reproducible});
+    });
+    const bool minimises = system.model.settings.integrator == IntegratorKind::steepestDescent;
+    std::unique_ptr<CheckpointWriter> checkpoints; // before any is read, as another run may still be writing them
+    ranks.onRoot([&] {
+        checkWritable(options.paths);
+        if (!minimises)
+            checkpoints = std::make_unique<CheckpointWriter>(options.paths.checkpoint, options.checkpoints.keepsAll);
+    });
+    Start start = findStart(options, system.model, ranks);
+    if (minimises)
+        minimise(options, ranks, placement, system, plan, start);
+    else
+        simulate(options, ranks, placement, std::move(system), plan, std::move(start), checkpoints.get());
+}
 
-    void execute()
-    {
-        try {
-            report(doSteps());
-        } catch (const SharedError& error) {
-            // If the log is what failed, this fails too, and has the same to say.
-            ranks_.onRoot([&] { files_->log(fmt::format("\nError: {}\n", error.what())); });
-            throw;
-        }
+void enterOwnFolder(const std::vector<std::string>& folders, const Communicator& world)
+{
+    if (world.size() % folders.size() != 0)
+        throw InputError("-multidir", "{} folders cannot share {} rank(s) equally; start a multiple of {}",
+                         folders.size(), world.size(), folders.size());
+    std::set<fs::path> seen;
+    for (const std::string& folder : folders) {
+        if (!fs::is_directory(folder)) throw InputError("-multidir", "{} is no folder", folder);
+        if (!seen.insert(fs::canonical(folder)).second) throw InputError("-multidir", "names {} twice", folder);
     }
+    fs::current_path(folders[world.rank() / (world.size() / folders.size())]);
+}
 
-private:
-    using Clock = std::chrono::steady_clock;
-
-    Performance doSteps()
-    {
-        const Settings& settings = simulation_.model().settings;
-        const std::int64_t halfway = options_.resetHalfway && settings.steps > 0 ? settings.steps / 2 : 0;
-        Progress progress(settings);
-        Clock::time_point start;
-        for (std::int64_t done = 0; settings.steps < 0 || done <= settings.steps; done++) {
-            if (done == 0 || done == halfway) {
-                simulation_.finishWork();
-                timings_.reset();
-                start = Clock::now();
-            }
-            doStep(Due::at(simulation_.step(), settings, options_.writeStructure));
-            if (ranks_.isRoot()) progress.update(simulation_.step() - 1);
-        }
-        simulation_.finishWork();
-        return {settings.steps + 1 - halfway, std::chrono::duration<double>(Clock::now() - start).count(),
-                settings.timeStep, timesOverRanks(timings_.report(), ranks_)};
+/// The runs share the hardware and nothing else: one that fails leaves the others to go on.
+void runInFolders(const Options& options, const Communicator& world)
+{
+    world.together([&] { enterOwnFolder(options.folders, world); });
+    Placement placement = settleRanks(options.hardware, world);
+    const int share = world.size() / int(options.folders.size()), own = world.rank() / share;
+    placement.ranks = {placement.ranks.begin() + own * share, placement.ranks.begin() + (own + 1) * share};
+    const Communicator ranks = world.split(own);
+    std::int64_t failures = 0;
+    try {
+        runOne(options, ranks, placement);
+    } catch (const SharedError& error) {
+        if (ranks.isRoot()) fmt::print(stderr, "Error in {}: {}\n", options.folders[own], error.what()), failures = 1;
     }
-
-    void doStep(const Due& due)
-    {
-        const StepResult result = simulation_.advance(due.request());
-        if (due.any()) {
-            const ScopedTimer timer(device_.timings(), "write output");
-            ranks_.onRoot([&] { files_->record(result, due); });
-        } else if (result.observables && files_) {
-            files_->record(result, due);
-        }
-    }
-
-    void report(const Performance& performance)
-    {
-        ranks_.onRoot([&] {
-            const std::string lines = performanceLines(performance, placement_);
-            files_->writeJson(performanceJson(performance, placement_, simulation_.plan(), simulation_.model()));
-            files_->logAverages();
-            files_->log(timeTable(performance, placement_.onGpu) + lines);
-            fmt::print(stderr, "{}", lines);
-        });
-    }
-
-    const Options& options_;
-    Communicator ranks_;
-    Placement placement_;
-    Timings timings_;
-    Device device_;
-    Simulation simulation_;
-    std::unique_ptr<RunFiles> files_; ///< on the root
-};
+    failures = world.sum(failures);
+    if (failures > 0) throw SharedError(fmt::format("{} of the {} runs failed", failures, options.folders.size()));
+}
 
 } // namespace
 
 void runCommand(const Options& options, const Communicator& ranks)
 {
-    System system = loadSystem(options, ranks);
-    const Placement placement = settleRanks(options.hardware, ranks);
-    RunPlan plan;
-    ranks.together([&] {
-        plan =
-            planRun(system, {ranks.size(), placement.onGpu, options.searchInterval, options.domains, options.tunePme});
-    });
-    if (system.model.settings.integrator == IntegratorKind::steepestDescent) {
-        minimise(options, ranks, placement, system, plan);
-        return;
-    }
-    Run run(options, ranks, placement, system, plan);
-    system = {}; // from here on, a rank holds its own atoms alone
-    run.execute();
+    if (options.folders.empty())
+        runOne(options, ranks, settleRanks(options.hardware, ranks));
+    else
+        runInFolders(options, ranks);
 }
 
 } // namespace halite

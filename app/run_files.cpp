@@ -5,27 +5,26 @@
 #include "io/output/backup.hpp"
 #include "io/output/gro.hpp"
 
-#include <unistd.h>
-
-#include <set>
+#include <fmt/ranges.h>
 
 namespace halite {
 namespace {
 
-/// Some files are written at the very end, which is too late to learn that they cannot be.
-OutputPaths checked(const OutputPaths& paths)
+using Paths = std::vector<std::filesystem::path>;
+
+FrameIntervals fullIntervals(const Model& model)
 {
-    std::set<std::filesystem::path> seen;
-    for (const auto& path :
-         {paths.log, paths.energies, paths.structure, paths.compressedTrajectory, paths.fullTrajectory, paths.json}) {
-        const std::filesystem::path absolute = std::filesystem::absolute(path).lexically_normal();
-        if (std::filesystem::is_directory(absolute)) throw InputError(path.string(), "is a folder; name a file");
-        if (!std::filesystem::exists(absolute) && access(absolute.parent_path().c_str(), W_OK) != 0)
-            throw InputError(path.string(), "cannot be written: {}", std::generic_category().message(errno));
-        if (!seen.insert(absolute).second)
-            throw InputError(path.string(), "is named for two outputs; give each its own file");
-    }
-    return paths;
+    const OutputIntervals& every = model.settings.output;
+    return {every.positions, every.velocities, every.forces};
+}
+
+Paths growingFiles(const OutputPaths& paths, const Model& model)
+{
+    checkWritable(paths);
+    Paths growing{paths.log, paths.energies};
+    if (model.settings.output.compressedPositions > 0) growing.push_back(paths.compressedTrajectory);
+    if (fullIntervals(model) != FrameIntervals{}) growing.push_back(paths.fullTrajectory);
+    return growing;
 }
 
 } // namespace
@@ -43,27 +42,51 @@ Due Due::at(std::int64_t step, const Settings& settings, bool withStructure)
             .forces = isDue(step, every.forces)};
 }
 
-RunFiles::RunFiles(const Options& options, const Model& model, std::vector<int> compressedAtoms)
-    : paths_(checked(options.paths)), model_(model), compressedAtoms_(std::move(compressedAtoms)), terms_(model),
-      sums_(terms_.tabulate({}, rectangularBox(1, 1, 1))), log_(cleared(paths_.log)),
-      energies_(cleared(paths_.energies), sums_.terms, model.settings.timeStep)
+RunFiles::RunFiles(const Start& start, const Model& model, std::vector<int> compressedAtoms)
+    : paths_(start.paths), notes_(start.notes), model_(model), compressedAtoms_(std::move(compressedAtoms)),
+      terms_(model), sums_(terms_.tabulate({}, rectangularBox(1, 1, 1))), claim_(start, growingFiles(paths_, model)),
+      log_(paths_.log, claim_.kept(paths_.log)), energies_(openEnergies(start))
 {
+    // An earlier job's figures must never be taken for this one's.
+    if (start.appends && is_regular_file(paths_.json)) remove(paths_.json);
+    backUp(paths_.json);
+
     std::ranges::fill(sums_.values, 0);
+    if (start.checkpoint && start.appends && start.checkpoint->outputs.averagedSums.size() == sums_.values.size())
+        sums_.values = start.checkpoint->outputs.averagedSums, samples_ = start.checkpoint->outputs.averagedSamples;
     const OutputIntervals& every = model.settings.output;
     const int atoms = model.topology.atomCount();
     if (every.compressedPositions > 0)
-        compressed_ = openCompressedTrajectory(cleared(paths_.compressedTrajectory),
+        compressed_ = openCompressedTrajectory(paths_.compressedTrajectory,
                                                compressedAtoms_.empty() ? atoms : int(compressedAtoms_.size()),
-                                               every.compressedPrecision);
-    if (every.positions > 0 || every.velocities > 0 || every.forces > 0)
-        full_ = openFullTrajectory(cleared(paths_.fullTrajectory), atoms);
-    backUp(paths_.json); // so that an earlier run's figures are never taken for this one's
+                                               every.compressedPrecision, claim_.kept(paths_.compressedTrajectory));
+    if (fullIntervals(model) != FrameIntervals{})
+        full_ =
+            openFullTrajectory(paths_.fullTrajectory, atoms, fullIntervals(model), claim_.kept(paths_.fullTrajectory));
 }
 
-std::filesystem::path RunFiles::cleared(const std::filesystem::path& path)
+EdrWriter RunFiles::openEnergies(const Start& start)
 {
-    if (const auto backup = backUp(path)) fmt::print(stderr, "Backed up {} as {}\n", path.string(), backup->string());
-    return path;
+    const FileMark* const kept = claim_.kept(paths_.energies);
+    if (!kept || !start.checkpoint) return {paths_.energies, sums_.terms, model_.settings.timeStep};
+    EdrWriter writer(paths_.energies, sums_.terms, model_.settings.timeStep, *kept, start.checkpoint->outputs.energies);
+    if (!writer.lacking().empty())
+        notes_.push_back(fmt::format("Note: {} has terms that Halite does not compute, and writes as NaN: {}.",
+                                     paths_.energies.string(), fmt::join(writer.lacking(), ", ")));
+    return writer;
+}
+
+void RunFiles::introduce(std::string_view header, bool isVerbose)
+{
+    log(fmt::format("{}{}", claim_.kept(paths_.log) ? "\n" : "", header));
+    if (isVerbose) fmt::print(stderr, "{}", header);
+    for (const std::string& note : notes_) tell(note);
+}
+
+void RunFiles::tell(std::string_view line)
+{
+    fmt::print(stderr, "{}\n", line);
+    log(fmt::format("{}\n", line));
 }
 
 void RunFiles::log(std::string_view text)
@@ -106,6 +129,7 @@ void RunFiles::logValues(std::span<const double> values)
 
 void RunFiles::logAverages()
 {
+    if (samples_ == 0) return;
     std::vector<double> means = sums_.values;
     for (double& mean : means) mean /= double(samples_);
     log_.write(fmt::format("\nAverages over {} samples\n\n", samples_));
@@ -125,17 +149,31 @@ void RunFiles::writeFrames(const StepResult& result, const Due& due)
         std::ranges::transform(compressedAtoms_, chosen.begin(), [&](int atom) { return result.positions[atom]; });
         compressed_->write({result.step, result.time, result.box, chosen.empty() ? result.positions : chosen});
     }
-    if (due.structure) {
-        std::vector<Vec3> whole = result.positions;
-        WholeMolecules(model_.topology).makeWhole(whole, result.box);
-        writeGro(cleared(paths_.structure), model_.topology, result.box, whole, result.velocities);
-    }
+    if (due.structure) writeStructure(paths_.structure, result.box, result.positions, result.velocities);
+}
+
+void RunFiles::writeStructure(const std::filesystem::path& path, const Box& box, std::vector<Vec3> positions,
+                              std::span<const Vec3> velocities) const
+{
+    WholeMolecules(model_.topology).makeWhole(positions, box);
+    writeGro(cleared(path), model_.topology, box, positions, velocities);
+}
+
+OutputState RunFiles::mark()
+{
+    OutputState state{{}, energies_.pending(), samples_, sums_.values};
+    const auto add = [&](auto* file) {
+        if (auto mark = file ? file->mark() : std::nullopt) state.marks.push_back(std::move(*mark));
+    };
+    add(&log_), add(&energies_), add(compressed_.get()), add(full_.get());
+    return state;
 }
 
 void RunFiles::writeJson(std::string_view text) const
 {
     OutputFile file(cleared(paths_.json));
     file.write(text);
+    file.write("\n");
     file.flush();
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/energy_terms.hpp"
-#include "app/options.hpp"
+#include "app/output_claim.hpp"
 #include "io/output/trajectory.hpp"
 #include "md/simulation.hpp"
 
@@ -22,28 +22,43 @@ struct Due {
     bool any() const { return log || energies || compressedFrame || structure || positions || velocities || forces; }
 };
 
+/// One thread at a time may use it.
 class RunFiles {
 public:
-    /// Backs up what is in the way, and opens all that the run will write to as it goes. `model` must outlive this.
-    RunFiles(const Options& options, const Model& model, std::vector<int> compressedAtoms);
+    /// Opens all that the run will write to as it goes. `model` must outlive this.
+    RunFiles(const Start& start, const Model& model, std::vector<int> compressedAtoms);
 
+    /// Opens this job's part of the log, and tells the notes on its start.
+    void introduce(std::string_view header, bool isVerbose);
     void log(std::string_view text);
+    /// In the log and on standard error.
+    void tell(std::string_view line);
     /// For every step that has observables or anything due.
     void record(const StepResult& result, const Due& due);
     void logAverages();
+    /// With whole molecules.
+    void writeStructure(const std::filesystem::path& path, const Box& box, std::vector<Vec3> positions,
+                        std::span<const Vec3> velocities) const;
     void writeJson(std::string_view text) const;
 
+    /// Brings all that was written to the disk, for a checkpoint.
+    OutputState mark();
+
+    const OutputPaths& paths() const { return paths_; }
+
 private:
-    static std::filesystem::path cleared(const std::filesystem::path& path);
+    EdrWriter openEnergies(const Start& start);
     void logValues(std::span<const double> values);
     void writeFrames(const StepResult& result, const Due& due);
 
     OutputPaths paths_;
+    std::vector<std::string> notes_;
     const Model& model_;
     std::vector<int> compressedAtoms_;
     EnergyTerms terms_;
     TermValues sums_; ///< over all samples
     std::int64_t samples_ = 0;
+    OutputClaim claim_;
     OutputFile log_;
     EdrWriter energies_;
     std::unique_ptr<TrajectoryWriter> compressed_, full_;

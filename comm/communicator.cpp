@@ -50,6 +50,13 @@ Communicator Communicator::self()
     return Communicator(std::make_shared<Handle>(Handle{MPI_COMM_SELF}));
 }
 
+Communicator Communicator::split(int group) const
+{
+    MPI_Comm part = MPI_COMM_NULL;
+    MPI_Comm_split(handle_->mpi, group, rank_, &part);
+    return Communicator(std::make_shared<Handle>(Handle{part}));
+}
+
 void Communicator::sum(std::span<double> values) const
 {
     MPI_Allreduce(MPI_IN_PLACE, values.data(), int(values.size()), MPI_DOUBLE, MPI_SUM, handle_->mpi);

@@ -38,6 +38,9 @@ public:
     static Communicator world();
     static Communicator self();
 
+    /// The ranks that give the same `group`, in their order. It lasts until MPI ends.
+    Communicator split(int group) const;
+
     int rank() const { return rank_; }
     int size() const { return size_; }
     bool isRoot() const { return rank_ == 0; }

@@ -13,7 +13,7 @@ Evaluation evaluate(const System& system, const RunPlan& plan, const Resources& 
     domain.repartition(system.box);
     schedule.compute({.output = Output::forcesAndSums, .groupEnergies = true}, system.box);
     Evaluation result{schedule.collectSums(system.box), domain.atoms.gather(schedule.forces()),
-                      schedule.collectGroupEnergies()};
+                      schedule.collectGroupEnergies(), std::string(schedule.pairs().description())};
     resources.ranks.sumAll(result.sums, result.groupEnergies);
     return result;
 }

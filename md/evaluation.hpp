@@ -11,6 +11,7 @@ struct Evaluation {
     ForceSums sums;
     std::vector<Vec3> forces; ///< in input order, and on the root alone
     std::vector<GroupPairEnergies> groupEnergies;
+    std::string pairKernel; ///< for the log
 };
 
 /// For all ranks together.

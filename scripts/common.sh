@@ -11,7 +11,7 @@ declare -ra build_packages=(
     cmake g++ ninja-build pkg-config
     libboost-context-dev libboost-program-options-dev libfftw3-dev libfmt-dev libhdf5-dev libhwy-dev
     libmd-dev libopenmpi-dev librandom123-dev nlohmann-json3-dev openmpi-bin
-) test_packages=(gromacs hdf5-tools libgmock-dev libgtest-dev)
+) test_packages=(gromacs hdf5-tools libgmock-dev libgtest-dev procps python3-venv)
 
 announce() {
     printf '\n==> %s\n' "$*"
@@ -33,6 +33,12 @@ install_missing() {
     announce "Installing ${missing[*]}"
     "${as_root[@]}" apt-get update
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends "${missing[@]}"
+}
+
+# install_python_packages REQUIREMENTS_FILE puts them in .venv.
+install_python_packages() {
+    [[ -x .venv/bin/pip ]] || python3 -m venv .venv
+    .venv/bin/pip install --quiet --requirement "$1"
 }
 
 # build FOLDER [CMAKE_OPTION...]

@@ -16,20 +16,20 @@ files=$(git ls-files --cached --others --exclude-standard --full-name --error-un
 cd "$(dirname "$0")/.."
 source scripts/common.sh
 
-cxx=() python=() shell=()
+cxx=() python=() typed=() shell=()
 while IFS= read -r file; do
     [[ -f $file ]] || continue # deleted, but still in the index
     case $file in
         *.cpp | *.hpp | *.cu) cxx+=("$file") ;;
-        *.py) python+=("$file") ;;
+        tests/*.py) python+=("$file") ;;
+        *.py) python+=("$file") typed+=("$file") ;;
         *.sh | .ci/run) shell+=("$file") ;;
     esac
 done <<<"$files"
 
 install_missing "${build_packages[@]}" "${test_packages[@]}" \
-    clang-format-22 clang-tidy-22 libomp-22-dev python3-venv shellcheck
-[[ -x .venv/bin/pip ]] || python3 -m venv .venv
-.venv/bin/pip install --quiet --requirement scripts/requirements.txt
+    clang-format-22 clang-tidy-22 libomp-22-dev shellcheck
+install_python_packages scripts/requirements.txt
 
 failed=()
 # over FILES COMMAND... runs the command on the array named FILES, unless that is empty. A failure stops nothing.
@@ -48,7 +48,7 @@ else
     over cxx clang-format-22 --dry-run --Werror
     over python .venv/bin/ruff format --diff
     over python .venv/bin/ruff check
-    over python .venv/bin/mypy
+    over typed .venv/bin/mypy
     over shell shellcheck --external-sources
     over cxx .venv/bin/python scripts/tidy.py
 fi

@@ -9,6 +9,7 @@ cd "$(dirname "$0")/.."
 source scripts/common.sh
 
 install_missing "${build_packages[@]}" "${test_packages[@]}"
+install_python_packages tests/requirements.txt
 build build -DHALITE_TESTS=ON "$@"
 announce "Testing"
 ctest --test-dir build --parallel "$(nproc)" --output-on-failure --no-tests=error

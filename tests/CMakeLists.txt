@@ -14,7 +14,7 @@ endfunction()
 set(halite_mpi_environment
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
     OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
-    OMP_WAIT_POLICY=passive)
+    OMPI_MCA_odls_base_sigkill_timeout=0 OMP_WAIT_POLICY=passive)
 
 add_subdirectory(input)
 add_subdirectory(output)
@@ -23,4 +23,5 @@ add_subdirectory(benchmarks)
 add_subdirectory(engine)
 add_subdirectory(physics)
 add_subdirectory(app)
+add_subdirectory(cluster)
 add_subdirectory(fuzz)

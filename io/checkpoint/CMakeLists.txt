@@ -1,2 +1,5 @@
-halite_room(checkpoint SOURCES cpt.cpp frame_reader.cpp PUBLIC halite_output)
+halite_room(checkpoint
+  SOURCES checkpoint.cpp checkpoint_files.cpp cpt.cpp frame_reader.cpp state_file.cpp
+  PUBLIC halite_output
+  PRIVATE HDF5::HDF5)
 target_compile_definitions(halite_checkpoint PRIVATE HALITE_VERSION="${PROJECT_VERSION}")

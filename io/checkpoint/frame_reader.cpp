@@ -4,6 +4,8 @@
 #include "io/output/trr.hpp"
 #include "io/output/xtc.hpp"
 
+#include <algorithm>
+
 namespace halite {
 
 FrameReader::FrameReader(const std::filesystem::path& path)
@@ -27,6 +29,19 @@ std::optional<StoredFrame> FrameReader::next()
         wasCutShort_ = true;
         return std::nullopt;
     }
+}
+
+void checkFrame(const Box& box, std::span<const Vec3> positions, int atomCount, const std::string& origin)
+{
+    constexpr double farthest = 1e6; // nm; there, a float is too coarse for any force
+    if (std::ssize(positions) != atomCount)
+        throw InputError(origin, "has {} atoms, and the input has {}", positions.size(), atomCount);
+    if (box.a.y != 0 || box.a.z != 0 || box.b.z != 0 || std::min({box.a.x, box.b.y, box.c.z}) <= 0 ||
+        !(norm(box.a) + norm(box.b) + norm(box.c) < farthest))
+        throw InputError(origin, "has no valid periodic box");
+    const auto lost = std::ranges::find_if(positions, [](const Vec3& x) { return !(norm(x) < farthest); });
+    if (lost != positions.end())
+        throw InputError(origin, "has atom {} over {:g} nm from the origin", lost - positions.begin() + 1, farthest);
 }
 
 } // namespace halite

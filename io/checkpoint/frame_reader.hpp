@@ -24,4 +24,7 @@ private:
     bool isFirst_ = true, wasCutShort_ = false;
 };
 
+/// Throws InputError unless forces can be computed for positions that came from a file.
+void checkFrame(const Box& box, std::span<const Vec3> positions, int atomCount, const std::string& origin);
+
 } // namespace halite

@@ -2,6 +2,7 @@
 
 #include "core/assert.hpp"
 #include "core/error.hpp"
+#include "io/output/file_access.hpp"
 #include "io/output/output_file.hpp"
 #include "io/output/xdr_encoder.hpp"
 #include "io/output/xtc_packing.hpp"
@@ -86,6 +87,12 @@ std::unique_ptr<TrajectoryWriter> openXtc(const std::filesystem::path& path, int
     }
     if (atomCount > maxAtomCount) {
         throw InputError(path.string(), "XTC holds at most {} atoms, not {}; write .h5md", maxAtomCount, atomCount);
+    }
+    if (kept && kept->size > 0) {
+        const MappedFile file(path);
+        XdrDecoder in(file.bytes(), path);
+        if (const auto found = std::ssize(decodeXtcFrame(in).positions); found != atomCount)
+            throw InputError(path.string(), "has {} atoms, and this run writes {}; give -noappend", found, atomCount);
     }
     return std::make_unique<XtcWriter>(path, atomCount, float(precision), kept);
 }

@@ -1,8 +1,9 @@
-#include "app/options.hpp"
+#include "app/flags.hpp"
 #include "core/error.hpp"
 
 #include <gmock/gmock.h>
 
+#include <fstream>
 #include <iterator>
 #include <sstream>
 
@@ -56,12 +57,45 @@ TEST(Options, ReadValues)
     EXPECT_EQ(parsed("run -nsteps 5000000000").steps, 5'000'000'000);
 }
 
+TEST(Options, ReadThoseOfCheckpointsAsMdrunDoes)
+{
+    const Options plain = parsed("run -cpi -maxh -1 -replex 0");
+    EXPECT_EQ(plain.checkpoints.input, "state.cpt");
+    EXPECT_EQ(plain.checkpoints.minutes, 15);
+    EXPECT_FALSE(plain.checkpoints.append || plain.maxHours);
+    const Options named = parsed("run -deffnm md -cpi old -cpt -1 -append no -v yes -maxh .5 -multidir a b");
+    EXPECT_EQ(named.checkpoints.input, "old.cpt");
+    EXPECT_EQ(named.paths.checkpoint, "md.cpt");
+    EXPECT_EQ(named.checkpoints.append, false);
+    EXPECT_TRUE(named.verbose && !named.checkpoints.minutes && named.maxHours == 0.5);
+    EXPECT_THAT(named.folders, ElementsAre("a", "b"));
+    EXPECT_EQ(parsed("run -cpi md.state.h5").checkpoints.input, "md.state.h5");
+}
+
+TEST(Options, AreAllInTheManual)
+{
+    std::ostringstream manual;
+    manual << std::ifstream(HALITE_DOCS "/flags.md").rdbuf();
+    for (const Command command : {Command::run, Command::energy, Command::check}) {
+        const auto flags = flagsOf(command);
+        for (const auto& flag : flags.options()) {
+            const std::string name = flag->long_name().substr(flag->long_name().starts_with("no") ? 2 : 0);
+            EXPECT_THAT(manual.str(), testing::ContainsRegex("`-(no)?" + name + "[` ]")) << name;
+        }
+    }
+}
+
 TEST(Options, SayWhatIsWrong)
 {
     for (const auto& [line, message] : std::vector<std::pair<std::string, std::string>>{
              {"", "needs a command"},
              {"mdrun", "mdrun: is not a command"},
-             {"run -plumed a.dat", "-plumed: this command has no such flag"},
+             {"run -plumed a.dat", "-plumed: Halite does not support PLUMED"},
+             {"run -replex 100", "does not support replica exchange"},
+             {"run -append -noappend", "contradicts -noappend"},
+             {"run -rerun a.xtc -cpi", "leave out -cpi"},
+             {"run -multidir", "takes 1 value(s), not 0"},
+             {"run -maxh nan", "-maxh: must be"},
              {"run -nst 5", "-nst: this command has no such flag"},
              {"run -deffnm -resethway", "-deffnm: takes 1 value(s), not 0"},
              {"run -dd 2 2", "-dd: takes 3 value(s), not 2"},

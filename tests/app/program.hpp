@@ -12,9 +12,8 @@ class Program : public testing::Test {
 protected:
     CommandResult halite(const std::string& arguments, int ranks = 1) const
     {
-        const std::string launcher =
-            ranks > 1 ? fmt::format("{} timeout 120 '{}' -n {} ", HALITE_MPI_ENVIRONMENT, HALITE_MPIEXEC, ranks) : "";
-        return folder.run(fmt::format("{}'{}' {}", launcher, HALITE_PROGRAM, arguments));
+        const std::string launcher = ranks > 1 ? fmt::format("timeout 120 '{}' -n {} ", HALITE_MPIEXEC, ranks) : "";
+        return folder.run(fmt::format("{} {}'{}' {}", HALITE_MPI_ENVIRONMENT, launcher, HALITE_PROGRAM, arguments));
     }
 
     /// On two ranks it must fail, with exactly one message.

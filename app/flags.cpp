@@ -1,0 +1,187 @@
+#include "app/flags.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace halite {
+namespace {
+
+namespace po = boost::program_options;
+
+using Names = std::vector<const char*>;
+
+/// Flags of mdrun's that Halite knows and does not act on.
+struct Unused {
+    const char* reason;
+    Names withValues, switches;
+    bool isRefused = false;
+};
+
+std::vector<Unused> unusedFlags()
+{
+    return {{"every force is computed where -nb says", {"pme", "pmefft", "bonded", "nbfe"}},
+            {"no ranks are set apart for PME", {"npme", "ntomp_pme", "ddorder"}},
+            {"a rank has one GPU, chosen among those of -gpu_id", {"gputasks"}},
+            {"the ranks are those that mpirun or srun starts", {"ntmpi"}},
+            {"threads stay on the cores that mpirun or srun gives them", {"pin", "pinoffset", "pinstride", "nice"}},
+            {"Halite sizes and checks its domains by itself",
+             {"dlb", "dds", "rdd", "rcon", "ddcsx", "ddcsy", "ddcsz"},
+             {"ddcheck", "ddbondcomm"}},
+            {"Halite's messages are not set by it", {"stepout", "pforce"}, {"quiet", "copyright"}},
+            {"a file that is in the way is always backed up", {}, {"backup"}},
+            {"no input that Halite runs writes such a file",
+             {"xvg", "dhdl", "field", "tpi", "tpid", "eo", "px", "pf", "ro", "ra", "rs", "rt", "mtx", "if", "swap"}},
+            {"a rerun always places the virtual sites", {}, {"rerunvsite"}},
+            {"PLUMED", {"plumed"}, {}, true},
+            {"replica exchange", {"replex", "nex", "reseed"}, {}, true},
+            {"essential dynamics", {"ei"}, {}, true},
+            {"AWH", {"awh"}, {}, true},
+            {"membrane embedding", {"membed", "mp", "mn"}, {}, true},
+            {"tabulated potentials", {"table", "tablep", "tableb"}, {}, true},
+            {"interactive MD", {"imdport"}, {"imdwait", "imdterm", "imdpull"}, true}};
+}
+
+template<class T>
+po::typed_value<T>* takes(const char* name)
+{
+    return po::value<T>()->value_name(name);
+}
+
+po::typed_value<std::vector<int>>* takesThree()
+{
+    return po::value<std::vector<int>>()->multitoken()->value_name("X Y Z");
+}
+
+class FlagList {
+public:
+    void add(auto... description) { flags.add_options()(description...); }
+
+    /// The help lists the form that has a description.
+    void addSwitch(const std::string& name, const char* whenOn, const char* whenOff = "")
+    {
+        add(name.c_str(), whenOn);
+        add(("no" + name).c_str(), whenOff);
+    }
+
+    void addInput()
+    {
+        add("s", takes<std::string>("FILE"), "the run input (topol.tpr)");
+        add("f", takes<std::string>("FILE"), "in place of -s: the settings (grompp.mdp)");
+        add("p", takes<std::string>("FILE"), "with them, the topology (topol.top)");
+        add("conf", takes<std::string>("FILE"), "and the starting structure, as .gro or .pdb");
+        add("n", takes<std::string>("FILE"), "groups of atoms, as .ndx (the default groups)");
+        add("r", takes<std::string>("FILE"), "the structure that position restraints hold atoms to");
+        add("t", takes<std::string>("FILE"), "a .cpt or .trr whose last positions, velocities and box replace -conf's");
+        add("I", po::value<std::vector<std::string>>()->composing()->value_name("FOLDER"),
+            "where else to look for included files; may be repeated");
+        add("maxwarn", takes<int>("N"), "how many warnings about text input to pass (0)");
+        add("water", takes<int>("N"), "in place of files: a box of SPC/E water with about N atoms");
+        add("replicate", takesThree(), "tile the input along each box vector");
+    }
+
+    void addOutputs()
+    {
+        add("g", takes<std::string>("FILE"), "the log (md.log)");
+        add("e", takes<std::string>("FILE"), "the energies (ener.edr)");
+        add("c", takes<std::string>("FILE"), "the final structure (confout.gro)");
+        add("x", takes<std::string>("[FILE]"),
+            "positions every nstxout-compressed steps, as .xtc or .h5md (traj_comp.xtc)");
+        add("o", takes<std::string>("[FILE]"),
+            "what nstxout, nstvout and nstfout ask for, as .trr or .h5md (traj.trr)");
+        addSwitch("confout", "", "write no final structure, and no checkpoint at the last step");
+        addSwitch("v", "print the head of the log, and the progress every second");
+        addSwitch("resethway", "start the timers afresh half way through the steps or -maxh");
+        add("resetstep", takes<std::int64_t>("N"), "start them afresh after N steps");
+        addSwitch("timers", "", "leave out the table of times");
+    }
+
+    void addProduction()
+    {
+        add("cpi", takes<std::string>("[FILE]"), "continue from this .cpt or .state.h5, if it is there (state.cpt)");
+        add("cpo", takes<std::string>("[FILE]"), "the checkpoint, with a .state.h5 beside it (state.cpt)");
+        add("cpt", takes<double>("MINUTES"), "between checkpoints; if negative, only a pause writes one (15)");
+        addSwitch("cpnum", "keep a copy of every checkpoint, named by its step");
+        addSwitch("append", "with -cpi: append to the outputs, or fail (append if there is a checkpoint)",
+                  "write the outputs in numbered parts");
+        add("maxh", takes<double>("HOURS"), "pause with a checkpoint at 99% of this time");
+        addSwitch("reprod", "give the same bits each time, on the same hardware and number of ranks");
+        add("rerun", takes<std::string>("[FILE]"),
+            "compute the energies of the frames of an .xtc, .trr or .cpt (rerun.xtc)");
+        add("multidir", po::value<std::vector<std::string>>()->multitoken()->value_name("FOLDER..."),
+            "one run in each folder, with an equal share of the ranks");
+        add("nt", takes<int>("N"), "OpenMP threads for all ranks together, unless -ntomp is given");
+    }
+
+    void addUnused()
+    {
+        for (const Unused& unused : unusedFlags()) {
+            for (const char* name : unused.withValues)
+                add(name, po::value<std::vector<std::string>>()->multitoken()->value_name("[VALUE]..."), "");
+            for (const char* name : unused.switches) addSwitch(name, "");
+        }
+    }
+
+    po::options_description flags;
+};
+
+} // namespace
+
+po::options_description flagsOf(Command command)
+{
+    FlagList list;
+    list.addInput();
+    list.add("deffnm", takes<std::string>("NAME"), "the default name of every file");
+    list.add("dd", takesThree(), "the grid of domains (the one with the smallest halos)");
+    list.add("nb", takes<std::string>("auto|cpu|gpu"), "where forces are computed (on a GPU if there is one)");
+    if (command != Command::energy) {
+        list.add("nsteps", takes<std::int64_t>("N"), "the number of steps; -1 is without end, -2 the input's");
+        list.add("nstlist", takes<int>("N"), "steps between pair searches (the cheapest)");
+    }
+    list.addSwitch("tunepme", "", "keep the input's own PME mesh (a finer one, if its FFT is faster)");
+    if (command == Command::check) {
+        list.add("np", takes<int>("N"), "the number of ranks to plan for (1)");
+        return list.flags;
+    }
+    list.add("update", takes<std::string>("auto|cpu|gpu"), "where the state lives (with the forces)");
+    list.add("ntomp", takes<int>("N"), "OpenMP threads for each rank (its share of the cores)");
+    list.add("gpu_id", takes<std::string>("IDS"), "the GPUs that a node's ranks may use, as 01 or 0,1 (all)");
+    list.add("wait", takes<std::string>("auto|sync|poll"), "how the host waits for the GPU");
+    list.add("json", takes<std::string>("FILE"),
+             command == Command::run ? "status, speed and timings (md.json)" : "the result");
+    if (command == Command::energy) return list.flags;
+    list.addOutputs();
+    list.addProduction();
+    list.addUnused();
+    return list.flags;
+}
+
+std::string helpFor(const std::string& command, const po::options_description& flags)
+{
+    std::string text = fmt::format("halite {} [flags]; the defaults are in brackets\n\n", command);
+    for (const auto& flag : flags.options())
+        if (!flag->description().empty())
+            text += fmt::format("  {:24}{}\n", "-" + flag->long_name() + " " + flag->format_parameter(),
+                                flag->description());
+    return text;
+}
+
+std::vector<std::string> notesOnUnusedFlags(const Given& given)
+{
+    std::vector<std::string> notes;
+    const bool exchanges = given.get<std::vector<std::string>>("replex") != std::vector<std::string>{"0"};
+    for (const Unused& unused : unusedFlags()) {
+        std::vector<std::string> found;
+        for (const std::string name : unused.withValues)
+            if (given.has(name.c_str()) && (name != "replex" || exchanges)) found.push_back("-" + name);
+        for (const std::string name : unused.switches)
+            if (const auto on = given.toggle(name); on && (*on || !unused.isRefused))
+                found.push_back((*on ? "-" : "-no") + name);
+        if (found.empty()) continue;
+        if (unused.isRefused) throw InputError(found.front(), "Halite does not support {}", unused.reason);
+        notes.push_back(fmt::format("Note: {} ignored, since {}.", fmt::join(found, ", "), unused.reason));
+    }
+    return notes;
+}
+
+} // namespace halite

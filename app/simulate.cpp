@@ -1,0 +1,197 @@
+// Dynamics from its start to its end or a pause. The root's outputs are written by a second thread.
+#include "app/commands.hpp"
+
+#include "app/background.hpp"
+#include "app/performance.hpp"
+#include "app/progress.hpp"
+#include "app/run_files.hpp"
+#include "core/error.hpp"
+#include "io/checkpoint/checkpoint_files.hpp"
+
+#include <atomic>
+
+namespace halite {
+namespace {
+
+/// The memory that a job for the background holds, about.
+std::size_t bytesOf(std::initializer_list<std::span<const Vec3>> arrays)
+{
+    std::size_t bytes = 4096;
+    for (const auto array : arrays) bytes += array.size_bytes();
+    return bytes;
+}
+
+class Run {
+public:
+    Run(const Options& options, const Communicator& ranks, const Placement& placement, const System& system,
+        const RunPlan& plan, Start start, const CheckpointWriter* checkpoints)
+        : options_(options), ranks_(ranks), placement_(placement), checkpoints_(checkpoints), part_(start.part),
+          watch_(options, ranks),
+          device_(placement.deviceKind(), {placement.wait, options.timers ? &timings_ : nullptr}),
+          simulation_(start.checkpoint
+                          ? Simulation(system, plan, {ranks, device_, placement.stateOnHost}, start.checkpoint->state)
+                          : Simulation(system, plan, {ranks, device_, placement.stateOnHost})),
+          settings_(simulation_.model().settings), firstStep_(simulation_.step())
+    {
+        ranks_.onRoot([&] {
+            std::ranges::copy(watch_.notes(), std::back_inserter(start.notes));
+            // They describe the outputs that are about to be backed up.
+            if (!start.checkpoint) std::ranges::for_each(checkpoints->files(), cleared);
+            files_ = std::make_unique<RunFiles>(start, simulation_.model(), system.compressedAtoms);
+            files_->introduce(logHeader(options, placement, system, plan, simulation_.pairs().description()),
+                              options.verbose);
+        });
+    }
+
+    void execute()
+    {
+        try {
+            report(doSteps());
+        } catch (const BlowUp& error) {
+            fail(error.what() + keepWreck());
+        } catch (const SharedError& error) {
+            fail(error.what());
+        }
+    }
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    Performance doSteps()
+    {
+        const std::int64_t lastStep = settings_.steps < 0 ? -1 : settings_.firstStep + settings_.steps;
+        const std::int64_t halfway = options_.resetHalfway && lastStep > 0 ? (lastStep - firstStep_) / 2 : 0;
+        const bool checkpointsLastStep = options_.checkpoints.minutes && options_.writeStructure;
+        Progress progress(settings_, firstStep_, options_.verbose);
+        resetTimers();
+        for (std::int64_t step = firstStep_; lastStep < 0 || step <= lastStep; step++) {
+            // The ranks wait for each other at a search in any case.
+            if (step == lastStep && checkpointsLastStep)
+                writeCheckpoint();
+            else if (step != firstStep_ && simulation_.searchesNext() && !heedWatch())
+                break;
+            if (step - firstStep_ == options_.resetStep.value_or(halfway)) resetTimers();
+            doStep(Due::at(step, settings_, options_.writeStructure));
+            if (ranks_.isRoot()) progress.update(step);
+        }
+        simulation_.finishWork();
+        return {simulation_.step() - timedFrom_, std::chrono::duration<double>(Clock::now() - timedSince_).count(),
+                settings_.timeStep, timesOverRanks(timings_.report(), ranks_)};
+    }
+
+    /// Returns whether the run goes on.
+    bool heedWatch()
+    {
+        const Verdict verdict = watch_.agree(background_.hasFailed(), !isCheckpointing_);
+        if (verdict.failed) ranks_.onRoot([&] { background_.finish(); });
+        if (verdict.checkpoint || verdict.pause) writeCheckpoint();
+        if (verdict.halfTime && options_.resetHalfway && !verdict.pause && timedFrom_ == firstStep_) resetTimers();
+        pause_ = verdict.pause;
+        return !pause_;
+    }
+
+    void resetTimers()
+    {
+        simulation_.finishWork();
+        timings_.reset();
+        timedFrom_ = simulation_.step();
+        timedSince_ = Clock::now();
+    }
+
+    void doStep(const Due& due)
+    {
+        StepResult result = simulation_.advance(due.request());
+        if (!ranks_.isRoot() || (!due.any() && !result.observables)) return;
+        const ScopedTimer timer(device_.timings(), "hand over output");
+        const std::size_t bytes = bytesOf({result.positions, result.velocities, result.forces});
+        background_.post(bytes, [this, due, result = std::move(result)] { files_->record(result, due); });
+    }
+
+    void writeCheckpoint()
+    {
+        const ScopedTimer timer(device_.timings(), "gather a checkpoint");
+        RunState state = simulation_.state();
+        if (!ranks_.isRoot()) return;
+        isCheckpointing_ = true;
+        const std::size_t bytes = bytesOf({state.positions, state.velocities});
+        background_.post(bytes, [this, state = std::move(state)]() mutable {
+            const double time = settings_.timeAt(state.step);
+            files_->log(fmt::format("\nWriting checkpoint, step {}\n", state.step));
+            checkpoints_->write({part_, time, traitsOf(simulation_.model()), std::move(state), files_->mark()},
+                                settings_);
+            isCheckpointing_ = false;
+        });
+    }
+
+    void report(const Performance& performance)
+    {
+        ranks_.onRoot([&] {
+            background_.finish();
+            if (pause_)
+                files_->tell(fmt::format("Paused before step {}, since {}. To go on, give -cpi {}", simulation_.step(),
+                                         pause_->words, options_.paths.checkpoint.string()));
+            const std::string lines = performanceLines(performance, placement_);
+            files_->logAverages();
+            files_->log(timeTable(performance, placement_.onGpu) + lines);
+            Summary summary = summaryOf(simulation_.model(), pause_);
+            summary.update({{"steps", settings_.steps},
+                            {"part", part_},
+                            {"first_step", firstStep_},
+                            {"last_step", simulation_.step() - 1}});
+            summary.update(performanceSummary(performance, placement_, simulation_.plan()));
+            files_->writeJson(summary.dump(2));
+            fmt::print(stderr, "{}", lines);
+        });
+    }
+
+    /// Writes the last positions of a system that has blown up, and says where, or why not.
+    std::string keepWreck()
+    {
+        const RunState state = simulation_.state();
+        if (!ranks_.isRoot()) return "";
+        const auto path = std::filesystem::path(files_->paths().structure).replace_extension("blowup.gro");
+        try {
+            background_.finish();
+            files_->writeStructure(path, state.box, state.positions, {});
+            return fmt::format(". The last positions are in {}", path.string());
+        } catch (const RunError& error) {
+            return fmt::format(". The last positions are lost: {}", error.what());
+        }
+    }
+
+    [[noreturn]] void fail(const std::string& message)
+    {
+        // The log may be what has failed, and the user hears the message anyway.
+        if (ranks_.isRoot()) background_.post(0, [this, message] { files_->log("\nError: " + message + "\n"); });
+        throw SharedError(message);
+    }
+
+    const Options& options_;
+    Communicator ranks_;
+    Placement placement_;
+    const CheckpointWriter* checkpoints_; ///< on the root
+    int part_;
+    Watch watch_;
+    Timings timings_;
+    Device device_;
+    Simulation simulation_;
+    const Settings& settings_;
+    std::int64_t firstStep_, timedFrom_ = 0; ///< of this job
+    Clock::time_point timedSince_;
+    std::optional<Pause> pause_;
+    std::atomic<bool> isCheckpointing_ = false; ///< so that checkpoints do not queue up before a slow disk
+    std::unique_ptr<RunFiles> files_;           ///< on the root
+    Background background_;                     ///< last, so that its jobs are done before anything else goes
+};
+
+} // namespace
+
+void simulate(const Options& options, const Communicator& ranks, const Placement& placement, System system,
+              const RunPlan& plan, Start start, const CheckpointWriter* checkpoints)
+{
+    Run run(options, ranks, placement, system, plan, std::move(start), checkpoints);
+    system = {};
+    run.execute();
+}
+
+} // namespace halite

@@ -1,0 +1,22 @@
+// Where a run starts, and whether it appends to its outputs.
+#pragma once
+
+#include "app/options.hpp"
+#include "comm/communicator.hpp"
+#include "io/checkpoint/checkpoint.hpp"
+
+namespace halite {
+
+struct Start {
+    std::optional<Checkpoint> checkpoint;
+    int part = 1;
+    bool appends = false;
+    OutputPaths paths;              ///< with the number of the part, if the run is in parts
+    std::vector<std::string> notes; ///< for the user, on the root
+};
+
+/// For all ranks together; only the root needs to see the files. As in mdrun, -nsteps counts from the checkpoint, which
+/// changes the model's number of steps.
+Start findStart(const Options& options, Model& model, const Communicator& ranks);
+
+} // namespace halite

@@ -1,0 +1,100 @@
+#include "app/watch.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <charconv>
+#include <chrono>
+#include <csignal>
+#include <ctime>
+
+namespace halite {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+const Clock::time_point programStart = Clock::now();
+std::atomic<bool> wasSignalled = false;
+
+double now()
+{
+    return std::chrono::duration<double>(Clock::now() - programStart).count();
+}
+
+/// If the text begins with one.
+std::optional<std::int64_t> numberIn(const char* text)
+{
+    const std::string_view letters = text ? text : "";
+    std::int64_t number = 0;
+    if (std::from_chars(letters.begin(), letters.end(), number).ec != std::errc()) return std::nullopt;
+    return number;
+}
+
+/// In seconds since 1970. SLURM has put it in the environment since 23.02.
+std::optional<std::int64_t> endOfSlurmJob()
+{
+    if (const auto end = numberIn(std::getenv("SLURM_JOB_END_TIME"))) return end;
+    const auto job = numberIn(std::getenv("SLURM_JOB_ID"));
+    if (!job) return std::nullopt;
+    // In an array, one task has the number of the whole, for which squeue lists them all.
+    const std::string command = fmt::format(
+        "SLURM_TIME_FORMAT=%s squeue --noheader --jobs={0} --format='%A %e' 2>/dev/null | sed -n 's/^{0} //p'", *job);
+    // NOLINTNEXTLINE(bugprone-command-processor): only a number goes into it
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> answer(popen(command.c_str(), "r"), pclose);
+    std::array<char, 64> line{};
+    return numberIn(answer ? std::fgets(line.data(), line.size(), answer.get()) : nullptr);
+}
+
+} // namespace
+
+void catchSignals()
+{
+    for (const int number : {SIGTERM, SIGINT, SIGUSR1}) {
+        struct sigaction action{};
+        action.sa_handler = [](int) { wasSignalled = true; };
+        action.sa_flags = int(number == SIGINT ? SA_RESTART | SA_RESETHAND : SA_RESTART);
+        sigaction(number, &action, nullptr);
+    }
+    std::signal(SIGXFSZ, SIG_IGN); // so that a limit on the size of files gives an error, like a full disk
+}
+
+double marginOfJob(double secondsLeft)
+{
+    return std::min(std::clamp(0.01 * secondsLeft, 30.0, 300.0), secondsLeft / 2);
+}
+
+Watch::Watch(const Options& options, Communicator ranks)
+    : ranks_(std::move(ranks)), checkpointPeriod_(60 * options.checkpoints.minutes.value_or(never)),
+      nextCheckpoint_(now() + checkpointPeriod_), timeLimit_(0.99 * 3600 * options.maxHours.value_or(never)),
+      halfTime_(timeLimit_ / 2)
+{
+    if (const auto end = ranks_.isRoot() ? endOfSlurmJob() : std::nullopt) {
+        const double left = double(*end) - double(std::time(nullptr)), margin = marginOfJob(left);
+        if (left <= 0) return; // the limit has been raised, or the variable is that of another job
+        endOfJob_ = now() + left - margin;
+        notes_.push_back(fmt::format("The SLURM job ends in {:.0f} s; the run pauses {:.0f} s before.", left, margin));
+    }
+}
+
+Verdict Watch::agree(bool failed, bool isReadyForCheckpoint)
+{
+    struct Votes {
+        double signal, timeLimit, endOfJob, checkpoint, halfTime, failed;
+    };
+    const double time = ranks_.isRoot() ? now() : -never;
+    const auto hasCome = [&](double moment) { return double(time >= moment); };
+    Votes votes{double(wasSignalled), hasCome(timeLimit_),
+                hasCome(endOfJob_),   isReadyForCheckpoint ? hasCome(nextCheckpoint_) : 0,
+                hasCome(halfTime_),   double(failed)};
+    ranks_.sumAll(votes);
+    Verdict verdict{.checkpoint = votes.checkpoint > 0, .halfTime = votes.halfTime > 0, .failed = votes.failed > 0};
+    if (votes.timeLimit > 0) verdict.pause = {"maxh", "the time of -maxh is nearly up"};
+    if (votes.endOfJob > 0) verdict.pause = {"job_end", "the SLURM job is about to end"};
+    if (votes.signal > 0) verdict.pause = {"signal", "a signal asked for it"};
+    if (verdict.checkpoint) nextCheckpoint_ = now() + checkpointPeriod_;
+    if (verdict.halfTime) halfTime_ = never;
+    return verdict;
+}
+
+} // namespace halite

@@ -1,0 +1,15 @@
+# What `cmake --install` installs, and `cpack` packs.
+include(GNUInstallDirs)
+
+# The program finds cuFFT, MPI and the rest where they were at the build, with no LD_LIBRARY_PATH.
+set_target_properties(halite PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS halite)
+install(FILES scripts/completion.sh DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME halite)
+install(DIRECTORY scripts/slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/halite USE_SOURCE_PERMISSIONS)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/halite)
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/halite)
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_PACKAGE_NAME halite)
+set(CPACK_PACKAGE_FILE_NAME halite-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR})
+include(CPack)

@@ -1,0 +1,40 @@
+// A run as it stands before a step, whose outputs are not yet written.
+#pragma once
+
+#include "core/run_state.hpp"
+#include "core/system.hpp"
+#include "io/checkpoint/cpt.hpp"
+
+#include <map>
+
+namespace halite {
+
+/// What an input must share with the one that a checkpoint came from, by name. Files hold these names and values.
+using InputTraits = std::map<std::string, std::string>;
+
+InputTraits traitsOf(const Model& model);
+
+/// What the writers of the outputs remember.
+struct OutputState {
+    std::vector<FileMark> marks; ///< the log's first
+    EnergySums energies;
+    std::int64_t averagedSamples = 0; ///< for the end of the log
+    std::vector<double> averagedSums;
+};
+
+struct Checkpoint {
+    int part = 1; ///< how many jobs the run has taken
+    double time = 0;
+    InputTraits input;
+    RunState state;
+    OutputState outputs;
+};
+
+/// Throws InputError, naming `origin` and the cause, unless the model's run can go on from it.
+void checkFits(const Checkpoint& checkpoint, const Model& model, const std::string& origin);
+
+// A .cpt has no place for a scaling that coupling has prepared for the coming step, nor for HDF5 outputs.
+Cpt toCpt(const Checkpoint& checkpoint, const Settings& settings);
+Checkpoint fromCpt(Cpt cpt);
+
+} // namespace halite

@@ -1,0 +1,182 @@
+#include "io/checkpoint/state_file.hpp"
+
+#include "io/checkpoint/newer_format.hpp"
+#include "io/output/hdf5_file.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace halite {
+namespace {
+
+/// Raise it with any change to transfer(), and keep reading the older ones.
+constexpr int formatVersion = 1;
+constexpr std::string_view formatName = "Halite state";
+
+// These are stored as they lie in memory, so a change to them is a change of format.
+static_assert(sizeof(ThermostatState) == 4 * sizeof(double) && sizeof(Tensor) == 6 * sizeof(double));
+
+template<class Number>
+hid_t typeOf()
+{
+    if constexpr (std::is_same_v<Number, double>) return H5T_NATIVE_DOUBLE;
+    if constexpr (std::is_same_v<Number, float>) return H5T_NATIVE_FLOAT;
+    if constexpr (std::is_same_v<Number, std::int64_t>) return H5T_NATIVE_INT64;
+    return H5T_NATIVE_UINT8;
+}
+
+/// Moves values to or from a file, and sums up all that has passed.
+class Archive {
+public:
+    Archive(Hdf5File& file, bool isReading) : file_(file), isReading_(isReading) {}
+
+    /// A row is made of `Number`s alone.
+    template<class Number, class Row>
+    void table(const std::string& name, std::vector<Row>& rows)
+    {
+        constexpr hsize_t width = sizeof(Row) / sizeof(Number); // NOLINT(bugprone-sizeof-expression): may be 1
+        if (isReading_) {
+            const std::vector<std::byte> bytes = file_.readTable(name, typeOf<Number>(), width);
+            rows.resize(bytes.size() / sizeof(Row));
+            std::ranges::copy(bytes, std::as_writable_bytes(std::span(rows)).begin());
+        } else {
+            file_.writeTable(name, typeOf<Number>(), width, std::as_bytes(std::span(rows)));
+        }
+        digests_.push_back(md5Of(std::as_bytes(std::span(rows))));
+    }
+
+    template<class Number, class Row>
+    void row(const std::string& name, Row& value)
+    {
+        std::vector<Row> rows{value};
+        table<Number>(name, rows);
+        value = rows.at(0);
+    }
+
+    template<class Integer>
+    void integer(const std::string& name, Integer& value)
+    {
+        auto wide = std::int64_t(value);
+        row<std::int64_t>(name, wide);
+        value = Integer(wide);
+    }
+
+    void text(const std::string& name, std::string& value)
+    {
+        std::vector<char> letters(value.begin(), value.end());
+        table<char>(name, letters);
+        value.assign(letters.begin(), letters.end());
+    }
+
+    /// Calls each(path, item) for the items, which are groups numbered from 0.
+    template<class Item, class Each>
+    void list(const std::string& name, std::vector<Item>& items, const Each& each)
+    {
+        std::size_t count = items.size();
+        integer(name + "/count", count);
+        for (std::size_t k = 0; k < count; k++)
+            each(fmt::format("{}/{}", name, k), isReading_ ? items.emplace_back() : items[k]);
+    }
+
+    std::string checksum() const
+    {
+        return fmt::format("{:02x}", fmt::join(md5Of(std::as_bytes(std::span(digests_))), ""));
+    }
+
+private:
+    Hdf5File& file_;
+    bool isReading_;
+    std::vector<Md5> digests_;
+};
+
+void transferOutputs(Archive& archive, OutputState& outputs)
+{
+    archive.list("/outputs/files", outputs.marks, [&](const std::string& path, FileMark& mark) {
+        archive.text(path + "/name", mark.name);
+        archive.integer(path + "/size", mark.size);
+        archive.row<std::uint8_t>(path + "/md5", *(mark.checksum = mark.checksum.value_or(Md5{})));
+        archive.table<std::int64_t>(path + "/changeable", mark.changeable);
+        archive.table<std::uint8_t>(path + "/saved", mark.saved);
+    });
+    archive.integer("/outputs/energies/samples", outputs.energies.samples);
+    archive.integer("/outputs/energies/first_step", outputs.energies.firstStep);
+    archive.table<double>("/outputs/energies/sums", outputs.energies.sums);
+    archive.table<double>("/outputs/energies/squared_deviations", outputs.energies.squaredDeviations);
+    archive.integer("/outputs/averages/samples", outputs.averagedSamples);
+    archive.table<double>("/outputs/averages/sums", outputs.averagedSums);
+}
+
+/// The layout, for both directions.
+void transfer(Archive& archive, Checkpoint& checkpoint)
+{
+    RunState& state = checkpoint.state;
+    archive.integer("/part", checkpoint.part);
+    archive.integer("/step", state.step);
+    archive.row<double>("/time", checkpoint.time);
+    archive.row<double>("/box", state.box);
+    archive.table<float>("/positions", state.positions);
+    archive.table<float>("/velocities", state.velocities);
+    archive.table<double>("/coupling/thermostats", state.coupling.thermostats);
+    archive.table<double>("/coupling/kinetic_energies", state.coupling.kineticEnergies);
+    archive.row<double>("/coupling/bath_energy", state.coupling.bathEnergy);
+    archive.row<double>("/coupling/box_velocity", state.coupling.boxVelocity);
+    archive.integer("/coupling/box_moves", state.coupling.boxMoves);
+
+    std::vector<std::pair<std::string, std::string>> traits(checkpoint.input.begin(), checkpoint.input.end());
+    archive.list("/input", traits, [&](const std::string& path, auto& trait) {
+        archive.text(path + "/name", trait.first);
+        archive.text(path + "/value", trait.second);
+    });
+    checkpoint.input = {traits.begin(), traits.end()};
+    transferOutputs(archive, checkpoint.outputs);
+}
+
+/// cutBack() relies on this.
+bool isConsistent(const FileMark& mark)
+{
+    std::int64_t reached = 0, total = 0;
+    for (const auto [begin, end] : mark.changeable) {
+        if (begin < reached || end < begin) return false;
+        reached = end, total += end - begin;
+    }
+    return reached <= mark.size && total == std::ssize(mark.saved);
+}
+
+} // namespace
+
+void writeStateFile(const std::filesystem::path& path, Checkpoint checkpoint)
+{
+    Hdf5File file(path, Hdf5File::Opening::createChecked);
+    Archive archive(file, false);
+    transfer(archive, checkpoint);
+    file.setAttribute("/", "format", std::string(formatName));
+    file.setAttribute("/", "format_version", formatVersion);
+    file.setAttribute("/", "halite_version", HALITE_VERSION);
+    file.setAttribute("/", "checksum", archive.checksum());
+    file.close();
+}
+
+bool isStateFile(std::span<const std::byte> bytes)
+{
+    return bytes.size() >= 4 && std::memcmp(bytes.data(), "\x89HDF", 4) == 0;
+}
+
+Checkpoint decodeStateFile(std::span<const std::byte> bytes, const std::string& origin)
+{
+    if (!isStateFile(bytes)) throw InputError(origin, "the file is damaged, or is no HDF5 file");
+    Hdf5File file(bytes, origin);
+    if (file.textAttribute("/", "format") != formatName) throw InputError(origin, "is no state file of Halite's");
+    if (const int version = file.integerAttribute("/", "format_version"); version > formatVersion)
+        throw NewerFormat(origin, version, formatVersion);
+    Checkpoint checkpoint;
+    Archive archive(file, true);
+    transfer(archive, checkpoint);
+    if (archive.checksum() != file.textAttribute("/", "checksum") ||
+        !std::ranges::all_of(checkpoint.outputs.marks, isConsistent))
+        throw InputError(origin, "the file is damaged: its contents do not match their checksum");
+    return checkpoint;
+}
+
+} // namespace halite

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Runs NAME.tpr on the GPUs of one node, or continues it. Options given to sbatch replace those below.
+#
+#   sbatch one-node.sh NAME [FLAG...]
+#
+#SBATCH --job-name=halite
+#SBATCH --nodes=1
+#SBATCH --ntasks-per-node=1
+#SBATCH --gres=gpu:1
+#SBATCH --cpus-per-task=2
+#SBATCH --time=24:00:00
+set -euo pipefail
+
+# A rank needs one core, and the first has a second thread that writes. srun does not always inherit their number.
+srun --mpi="${SLURM_MPI_TYPE:-pmix}" --kill-on-bad-exit --cpus-per-task="$SLURM_CPUS_PER_TASK" \
+    halite run -deffnm "${1:?name the run, as md for md.tpr}" -cpi "${@:2}"

@@ -1,0 +1,105 @@
+// What goes wrong on a cluster.
+#include "app/background.hpp"
+#include "tests/app/production.hpp"
+
+#include <future>
+
+namespace halite {
+namespace {
+
+using testing::AllOf, testing::ContainsRegex, testing::HasSubstr;
+
+using Fault = Production;
+
+TEST_F(Fault, ASecondRunIsKeptFromTheFilesOfTheFirst)
+{
+    prepare({{"nsteps", "-1"}});
+    const CommandResult result = during("-cpi", 1,
+                                        fmt::format(R"(await grep -q afresh job.out
+        for flags in '-deffnm md' '-deffnm md -cpi -noappend' '-s md.tpr -deffnm other -x md.xtc'; do
+            '{}' run -nb cpu -nsteps 0 $flags
+        done
+        kill $ranks)",
+                                                    HALITE_PROGRAM));
+    EXPECT_EQ(result.status, 0);
+    EXPECT_THAT(result.output,
+                ContainsRegex("md.cpt.lock: another run.*md.cpt.lock: another run.*md.xtc: another run"));
+    EXPECT_EQ(shell("ls | grep '^#\\|part\\|other\\|lock' || true"), "");
+    EXPECT_EQ(stepsIn("md.xtc"), multiples(10, summary()["last_step"]));
+}
+
+TEST_F(Fault, ADeadRankEndsTheRun)
+{
+    prepare({{"nsteps", "-1"}});
+    const CommandResult result = during("-cpt 0", 3, "await test -e md.cpt; kill -KILL $(echo \"$ranks\" | tail -n 1)");
+    EXPECT_EQ(result.status, 128 + SIGKILL) << result.output;
+    EXPECT_THAT(run("-cpi -nsteps 0"), HasSubstr("Continuing from md"));
+}
+
+/// A limit on the size of files stands for a full disk. The .trr file reaches it first, or else the state file.
+TEST_F(Fault, AFullDiskEndsTheRunAndLeavesTheLastCheckpoint)
+{
+    for (const auto& [interval, file] : {std::pair("20", "md.trr"), {"0", "md.state.h5.new"}}) {
+        prepare({{"nsteps", "-1"},
+                 {"nstxout", interval},
+                 {"nstvout", interval},
+                 {"nstxout-compressed", "0"},
+                 {"nstlog", "0"},
+                 {"nstenergy", "100000"}});
+        run("-maxh 1e-9");
+        const CommandResult result =
+            during(std::string("-cpi -cpt ") + (interval == std::string("0") ? "0.02" : "60"), 2,
+                   "await grep -q Continuing job.out; for rank in $ranks; do prlimit --fsize=20000 --pid $rank; done");
+        EXPECT_EQ(result.status, 1);
+        EXPECT_THAT(result.output, HasSubstr(fmt::format("Error: {}: cannot write the file: File too large", file)));
+        EXPECT_THAT(folder.read("md.log"), HasSubstr("File too large"));
+        EXPECT_FALSE(exists(folder / "md.json") || exists(folder / "md.state.h5.new"));
+        EXPECT_THAT(run("-cpi -nsteps 10"),
+                    AllOf(HasSubstr("Continuing from md.state.h5"), testing::Not(HasSubstr("Warning"))));
+    }
+}
+
+TEST_F(Fault, AnUnwritableCheckpointIsFoundBeforeTheFirstStep)
+{
+    expectRefusal("run -water 700 -nb cpu -cpo /proc/md.cpt", "/proc/md.cpt");
+    EXPECT_EQ(shell("ls -A"), "");
+}
+
+TEST_F(Fault, ABlowUpIsExplainedAndLeavesAStructure)
+{
+    prepare({{"dt", "0.02"}, {"nsteps", "1000"}, {"verlet-buffer-tolerance", "-1"}, {"rlist", "0.8"}});
+    const CommandResult result = halite("run -deffnm md -nb cpu -ntomp 1", 2);
+    EXPECT_EQ(result.status, 1);
+    EXPECT_THAT(result.output, ContainsRegex("step [0-9]+: atom [0-9]+ .*SOL.*time step.*in md.blowup.gro"));
+    EXPECT_THAT(folder.read("md.log"), HasSubstr("md.blowup.gro"));
+    EXPECT_THAT(shell("gmx check -f md.blowup.gro"), ContainsRegex("Atoms +648"));
+    EXPECT_FALSE(exists(folder / "md.gro") || exists(folder / "md.cpt"));
+}
+
+TEST(Background, DoesNotHoldUpItsCallerUntilTheQueueIsFull)
+{
+    std::promise<void> diskIsBack;
+    std::vector<int> done;
+    Background background;
+    background.post(1, [&] { diskIsBack.get_future().wait(), done.push_back(1); });
+    background.post(Background::mostQueuedBytes, [&] { done.push_back(2); });
+    auto third = std::async(std::launch::async, [&] { background.post(1, [&] { done.push_back(3); }); });
+    EXPECT_EQ(third.wait_for(std::chrono::milliseconds(50)), std::future_status::timeout);
+    diskIsBack.set_value();
+    third.get();
+    background.finish();
+    EXPECT_THAT(done, testing::ElementsAre(1, 2, 3));
+}
+
+TEST(Background, WritesNothingAfterAFailure)
+{
+    bool wroteCheckpoint = false;
+    Background background;
+    background.post(1, [] { throw RunError("disk full"); });
+    background.post(1, [&] { wroteCheckpoint = true; });
+    EXPECT_THROW(background.finish(), RunError);
+    EXPECT_FALSE(wroteCheckpoint);
+}
+
+} // namespace
+} // namespace halite

@@ -1,0 +1,146 @@
+#!/usr/bin/env bash
+# Runs the job scripts under a SLURM of its own, on loopback. It needs root, and exits with 77 if it cannot run.
+#
+#   tests/cluster/slurm_test.sh PROGRAM
+set -euo pipefail
+PATH=$(dirname "$(realpath "$1")"):$PATH:/usr/sbin
+scripts=$(realpath "$(dirname "$0")/../../scripts/slurm")
+{ ((EUID == 0)) && type slurmctld slurmd munged sbatch gmx >/dev/null; } || exit 77
+# shellcheck source=tests/cluster/checks.sh
+source "$(dirname "$0")/checks.sh"
+
+unset "${!SLURM_@}" "${!SBATCH_@}"
+export SLURM_CONF=$scratch/slurm.conf OMPI_MCA_btl=self,vader
+daemons=()
+
+# eventually COMMAND...
+eventually() {
+    local deadline=$((SECONDS + 300))
+    until "$@"; do
+        ((SECONDS < deadline)) || fail "waiting for $*"
+        sleep 0.2
+    done
+}
+
+# is_in JOB STATE_PATTERN
+is_in() {
+    [[ $(squeue --noheader --states=all --jobs="$1" --format=%T) =~ ^($2)$ ]]
+}
+
+is_idle() {
+    [[ $(sinfo --noheader --format=%T 2>/dev/null) == idle ]]
+}
+
+finish() {
+    local status=$?
+    ((status == 0)) || tail -n 40 slurm-*.out ./*.daemon || true
+    (scancel --partition=debug && eventually is_idle) || true
+    kill "${daemons[@]}" || true
+    wait
+    rm -r "$scratch"
+    exit $status
+}
+
+start_slurm() {
+    local host
+    host=$(hostname --short)
+    cat >slurm.conf <<END
+ClusterName=test
+SlurmctldHost=$host(127.0.0.1)
+SlurmctldPort=16817
+SlurmdPort=16818
+CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
+SlurmUser=root
+AuthType=auth/munge
+AuthInfo=socket=$scratch/munge.sock
+StateSaveLocation=$scratch/state
+SlurmdSpoolDir=$scratch/spool
+SlurmctldPidFile=$scratch/slurmctld.pid
+SlurmdPidFile=$scratch/slurmd.pid
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
+SchedulerParameters=sched_interval=1,batch_sched_delay=0
+SlurmdParameters=config_overrides
+ReturnToService=2
+MailProg=/bin/true
+NodeName=$host NodeAddr=127.0.0.1 CPUs=4 RealMemory=4000
+PartitionName=debug Nodes=ALL Default=YES State=UP
+END
+    chmod 755 .
+    mkdir state spool
+    (umask 077 && head --bytes 64 /dev/urandom >munge.key)
+    munged --foreground --force --key-file="$scratch/munge.key" --socket="$scratch/munge.sock" \
+        --pid-file="$scratch/munge.pid" --seed-file="$scratch/munge.seed" >munged.daemon 2>&1 &
+    daemons+=($!)
+    trap finish EXIT
+    eventually test -S munge.sock
+    for daemon in slurmctld slurmd; do
+        $daemon -D >$daemon.daemon 2>&1 &
+        daemons+=($!)
+    done
+    eventually is_idle
+}
+
+# reaches JOB STATE waits for that, and not for a job that has failed.
+reaches() {
+    eventually is_in "$1" "$2|FAILED|TIMEOUT"
+    expect is_in "$1" "$2"
+}
+
+# submit SCRIPT NAME [FLAG...] prints the job's number.
+submit() {
+    sbatch --parsable --gres=none --nodes=1 --ntasks-per-node=2 --time=1 "$scripts/$1" "${@:2}" -nb cpu -ntomp 1
+}
+
+last_step() {
+    sed -n 's/.*"last_step": \([0-9]*\).*/\1/p' 'my md.json'
+}
+
+start_slurm
+printf '#include "oplsaa.ff/%s.itp"\n' forcefield spce >topol.top
+printf '[ system ]\nwater\n[ molecules ]\n' >>topol.top
+printf '%s\n' nsteps=1000000000 dt=0.002 coulombtype=pme rcoulomb=0.8 rvdw=0.8 nstxout-compressed=50 gen-vel=yes \
+    tcoupl=v-rescale tc-grps=System tau-t=0.1 ref-t=300 >grompp.mdp
+gmx -quiet solvate -cs spc216 -box 2.4 -p topol.top -o conf.gro >gmx.out 2>&1
+gmx -quiet grompp -o 'my md.tpr' >gmx.out 2>&1
+
+echo "The plain scripts start a run, and continue it"
+for script in one-node.sh many-nodes.sh; do
+    job=$(submit $script plain -s 'my md.tpr' -nsteps 20)
+    reaches "$job" COMPLETED
+done
+expect has plain.json '"last_step": 40,'
+
+echo "The chain pauses at a signal"
+job=$(submit chain.sh 'my md')
+eventually has 'my md.log' 'starts afresh'
+scancel --signal=USR1 "$job"
+reaches "$job" PENDING
+expect has 'my md.json' '"paused_by": "signal"'
+first_pause=$(last_step)
+
+echo "It pauses by itself before the job's time is up"
+scontrol update JobId="$job" StartTime=now # a requeued job is held back for two minutes
+eventually has 'my md.log' 'as part 2'
+reaches "$job" PENDING
+expect has 'my md.json' '"paused_by": "job_end"'
+expect test "$(last_step)" -gt "$first_pause"
+
+echo "It ends when the run does"
+steps=$(($(last_step) / 50 * 50 + 200))
+gmx -quiet convert-tpr -s 'my md.tpr' -nsteps $steps -o 'my md.tpr' >gmx.out 2>&1
+scontrol update JobId="$job" StartTime=now
+reaches "$job" COMPLETED
+expect has 'my md.json' '"status": "finished"'
+expect has 'my md.json' '"part": 3,'
+gmx -quiet check -f 'my md.xtc' >check.out 2>&1
+expect has check.out "^Coords +$((steps / 50 + 1)) +0.1$"
+
+echo "scancel ends a chain, with a checkpoint"
+job=$(submit chain.sh cancelled -s 'my md.tpr' -nsteps -1)
+eventually has cancelled.log 'starts afresh'
+scancel "$job"
+reaches "$job" CANCELLED
+expect test -s cancelled.cpt
