@@ -53,6 +53,7 @@ OutputClaim::OutputClaim(const Start& start, const std::vector<fs::path>& growin
     std::ranges::for_each(growing, lockIfThere);
     for (const auto& [path, mark] : kept_) lockIfThere(path), verify(path, mark);
 
+    std::ranges::for_each(start.outdated, cleared);
     for (const auto& [path, mark] : kept_) cutBack(path, mark);
     for (const fs::path& path : growing) {
         if (kept_.contains(path) || fs::is_other(path)) continue;

@@ -16,8 +16,8 @@ std::filesystem::path cleared(const std::filesystem::path& path);
 /// Holds the locks of the files that grow as a run goes.
 class OutputClaim {
 public:
-    /// Cuts back those that the start appends to, and backs up the others among `growing`. If one is in use or cannot
-    /// be appended to, it throws InputError and has touched none.
+    /// Cuts back those that the start appends to, and backs up the others among `growing` and what is outdated. If one
+    /// is in use or cannot be appended to, it throws InputError and has touched none.
     OutputClaim(const Start& start, const std::vector<std::filesystem::path>& growing);
 
     /// The mark that the file was cut back to, or null if it is new.

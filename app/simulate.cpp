@@ -35,8 +35,7 @@ public:
     {
         ranks_.onRoot([&] {
             std::ranges::copy(watch_.notes(), std::back_inserter(start.notes));
-            // They describe the outputs that are about to be backed up.
-            if (!start.checkpoint) std::ranges::for_each(checkpoints->files(), cleared);
+            if (!start.checkpoint) start.outdated = checkpoints->files();
             files_ = std::make_unique<RunFiles>(start, simulation_.model(), system.compressedAtoms);
             files_->introduce(logHeader(options, placement, system, plan, simulation_.pairs().description()),
                               options.verbose);
@@ -65,7 +64,6 @@ private:
         Progress progress(settings_, firstStep_, options_.verbose);
         resetTimers();
         for (std::int64_t step = firstStep_; lastStep < 0 || step <= lastStep; step++) {
-            // The ranks wait for each other at a search in any case.
             if (step == lastStep && checkpointsLastStep)
                 writeCheckpoint();
             else if (step != firstStep_ && simulation_.searchesNext() && !heedWatch())
@@ -79,7 +77,7 @@ private:
                 settings_.timeStep, timesOverRanks(timings_.report(), ranks_)};
     }
 
-    /// Returns whether the run goes on.
+    /// For search steps, where the ranks wait for each other in any case. Returns whether the run goes on.
     bool heedWatch()
     {
         const Verdict verdict = watch_.agree(background_.hasFailed(), !isCheckpointing_);

@@ -11,8 +11,9 @@ struct Start {
     std::optional<Checkpoint> checkpoint;
     int part = 1;
     bool appends = false;
-    OutputPaths paths;              ///< with the number of the part, if the run is in parts
-    std::vector<std::string> notes; ///< for the user, on the root
+    OutputPaths paths;                           ///< with the number of the part, if the run is in parts
+    std::vector<std::filesystem::path> outdated; ///< the checkpoints of the outputs that a fresh start replaces
+    std::vector<std::string> notes;              ///< for the user, on the root
 };
 
 /// For all ranks together; only the root needs to see the files. As in mdrun, -nsteps counts from the checkpoint, which

@@ -1,11 +1,12 @@
-// The .cpt is renamed last, so it says which state counts. That also follows a user who puts an older .cpt in its
-// place.
+// The .cpt is renamed last, so it says which state counts, also if the user has put an older one in its place.
 #include "io/checkpoint/checkpoint_files.hpp"
 
 #include "io/checkpoint/newer_format.hpp"
 #include "io/checkpoint/state_file.hpp"
 
 #include <fmt/ranges.h>
+
+#include <set>
 
 namespace halite {
 namespace {
@@ -56,7 +57,7 @@ public:
         } catch (const NewerFormat&) {
             throw;
         } catch (const std::exception& error) {
-            faults.emplace_back(error.what());
+            faults.emplace(error.what());
             return std::nullopt;
         }
     }
@@ -74,7 +75,7 @@ public:
         return cpt ? cpt : examine(previousOf(named));
     }
 
-    std::vector<std::string> faults;
+    std::set<std::string> faults;
 };
 
 void renameOver(const fs::path& from, const fs::path& to)
@@ -92,12 +93,15 @@ Checkpoint decodeCheckpoint(std::span<const std::byte> bytes, const std::string&
 
 std::optional<fs::path> findCheckpoint(const fs::path& named, std::vector<std::string>& notes)
 {
-    const bool namesState = named.string().ends_with(stateFileEnding);
-    if (namesState && fs::exists(named)) return named;
-    // A .cpt that is missing was removed by the user, unless a kill came between two renames.
     Search search;
-    const auto found =
-        !namesState && (fs::exists(named) || fs::exists(staged(named))) ? search.best(named) : std::nullopt;
+    std::optional<Candidate> found;
+    fs::path cpt = named;
+    if (named.string().ends_with(stateFileEnding)) {
+        found = search.examine(named);
+        cpt.replace_extension().replace_extension(".cpt");
+    }
+    // A .cpt that is missing was removed by the user, unless a kill came between two renames.
+    if (!found && (fs::exists(cpt) || fs::exists(staged(cpt)) || !search.faults.empty())) found = search.best(cpt);
     if (!found && !search.faults.empty())
         throw InputError(named.string(), "no checkpoint of this run can be used: {}", fmt::join(search.faults, "; "));
     if (!found) {

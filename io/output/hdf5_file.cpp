@@ -169,8 +169,9 @@ std::string Hdf5File::textAttribute(const std::string& object, const char* name)
 {
     const Hdf5Handle attribute = own(H5Aopen_by_name(file_.get(), object.c_str(), name, H5P_DEFAULT, H5P_DEFAULT));
     const std::size_t length = H5Tget_size(own(H5Aget_type(attribute.get())).get());
-    std::vector<char> letters(H5Aget_storage_size(attribute.get()) + 1);
-    check(H5Aread(attribute.get(), stringType(length).get(), letters.data()));
+    // Not every writer stores a terminator, so each string gets room for one.
+    std::vector<char> letters(2 * H5Aget_storage_size(attribute.get()) + 1);
+    check(H5Aread(attribute.get(), stringType(length + 1).get(), letters.data()));
     return letters.data();
 }
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs NAME.tpr to its end, and requeues itself whenever the run pauses. An error or scancel ends the chain.
-# Options given to sbatch replace those below. Leave out -nsteps, which would count afresh in each job.
+# Options given to sbatch replace those below. It is for one run of dynamics: leave out -multidir, and -nsteps,
+# which would count afresh in each job.
 #
 #   sbatch chain.sh NAME [FLAG...]
 #

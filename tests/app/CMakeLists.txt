@@ -7,5 +7,5 @@ target_compile_definitions(test_app PRIVATE HALITE_PROGRAM="$<TARGET_FILE:halite
                                             HALITE_MPI_ENVIRONMENT="${environment}")
 target_compile_definitions(test_app PRIVATE HALITE_DOCS="${PROJECT_SOURCE_DIR}/docs"
                                             HALITE_PYTHON="${PROJECT_SOURCE_DIR}/.venv/bin/python"
-                                            HALITE_MDANALYSIS_DUMP="${CMAKE_CURRENT_SOURCE_DIR}/mdanalysis_dump.py")
+                                            HALITE_APP_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
 add_dependencies(test_app halite)

@@ -14,6 +14,7 @@ using Fault = Production;
 TEST_F(Fault, ASecondRunIsKeptFromTheFilesOfTheFirst)
 {
     prepare({{"nsteps", "-1"}});
+    folder.write("other.cpt", "precious");
     const CommandResult result = during("-cpi", 1,
                                         fmt::format(R"(await grep -q afresh job.out
         for flags in '-deffnm md' '-deffnm md -cpi -noappend' '-s md.tpr -deffnm other -x md.xtc'; do
@@ -24,7 +25,7 @@ TEST_F(Fault, ASecondRunIsKeptFromTheFilesOfTheFirst)
     EXPECT_EQ(result.status, 0);
     EXPECT_THAT(result.output,
                 ContainsRegex("md.cpt.lock: another run.*md.cpt.lock: another run.*md.xtc: another run"));
-    EXPECT_EQ(shell("ls | grep '^#\\|part\\|other\\|lock' || true"), "");
+    EXPECT_EQ(shell("ls | grep '^#\\|part\\|other\\|lock' || true"), "other.cpt\n");
     EXPECT_EQ(stepsIn("md.xtc"), multiples(10, summary()["last_step"]));
 }
 

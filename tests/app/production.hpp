@@ -124,9 +124,9 @@ protected:
         const std::string h5md =
             "h5dump -y -o steps.txt -d /particles/" + element + "/step {} >/dev/null && tr , ' ' <steps.txt";
         const std::map<std::string, std::string> commands{
-            {".xtc", "gmx dump -f {} 2>/dev/null | sed -n 's/.* step= *\\([0-9]*\\).*/\\1/p'"},
-            {".edr", "gmx dump -e {} 2>/dev/null | sed -n 's/.* step: *\\([0-9]*\\).*/\\1/p'"},
-            {".log", "sed -n '/^ *Step *Time$/{{n;s/ *\\([0-9]*\\).*/\\1/p}}' {}"},
+            {".xtc", R"sh(gmx dump -f {} 2>/dev/null | sed -n 's/.* step= *\([0-9]*\).*/\1/p')sh"},
+            {".edr", R"sh(gmx dump -e {} 2>/dev/null | sed -n 's/.* step: *\([0-9]*\).*/\1/p')sh"},
+            {".log", R"sh(sed -n '/^ *Step *Time$/{{n;s/ *\([0-9]*\).*/\1/p}}' {})sh"},
             {".h5md", h5md}};
         const std::string ending = std::filesystem::path(file).extension();
         std::istringstream numbers(

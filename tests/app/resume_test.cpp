@@ -19,7 +19,7 @@ TEST_P(Killed, ThirtyTimesLeavesEachFrameOnce)
     prepare({{"nsteps", "-1"}, {"pcoupl", "c-rescale"}});
     const std::string flags = fmt::format("-cpi -cpt 0 -x {} -o {}", compressed, full);
     // The delay counts from the launch, from the opening of the outputs, or from a new checkpoint.
-    const std::array moments{"true", "grep -q 'afresh\\|Continuing' job.out", "test md.cpt -nt launched"};
+    const std::array moments{"true", "grep -qE 'afresh|Continuing' job.out", "test md.cpt -nt launched"};
     std::mt19937 engine(5);
     for (int kill = 0; kill < 30; kill++) {
         shell("touch launched");
@@ -110,7 +110,7 @@ TEST_F(Production, PausesAtASignalToAnyOneRank)
     for (int part = 1; const auto& [signal, which] : {std::pair("TERM", "tail"), {"INT", "head"}, {"USR1", "tail"}}) {
         const CommandResult result =
             during("-cpi", 2,
-                   fmt::format("await grep -q 'afresh\\|Continuing' job.out; kill -{} $(echo \"$ranks\" | {} -n 1)",
+                   fmt::format(R"sh(await grep -qE 'afresh|Continuing' job.out; kill -{} $(echo "$ranks" | {} -1))sh",
                                signal, which));
         ASSERT_EQ(result.status, 0) << result.output;
         EXPECT_EQ(summary()["status"], "paused");
@@ -201,6 +201,15 @@ TEST_F(Paused, GoesOnFromTheBestCheckpointThatIsLeft)
     }
 }
 
+TEST_F(Paused, GoesOnFromAStateFileThatIsNamed)
+{
+    EXPECT_THAT(run("-cpi md_prev.state.h5"), HasSubstr("from md_prev.state.h5 at step 10"));
+    restore();
+    shell("rm *.cpt; truncate -s 5000 md.state.h5");
+    EXPECT_THAT(run("-cpi md.state.h5"), HasSubstr("Falling back to md_prev.state.h5"));
+    expectEachFrameOnce(100);
+}
+
 TEST_F(Paused, IsLeftAloneIfItCannotGoOn)
 {
     prepare({{"pcoupl", "c-rescale"}}, "npt");
@@ -248,10 +257,15 @@ TEST_F(Paused, HasAStateFileWhoseEveryByteIsCheckedOrUnused)
     EXPECT_GT(refusals, 2 * 648 * sizeof(Vec3) / 41);
 }
 
-TEST_F(Paused, IsRefusedByNameIfItsStateIsNewer)
+TEST_F(Paused, HasAStateFileOfVersionOneAndRefusesANewer)
 {
     if (!exists(std::filesystem::path(HALITE_PYTHON))) GTEST_SKIP() << "h5py is not installed";
-    shell(HALITE_PYTHON R"( -c 'import h5py; h5py.File("md.state.h5", "r+").attrs.modify("format_version", 2)')");
+    shell("cp md.state.h5 written.h5 && '" HALITE_PYTHON "' '" HALITE_APP_TESTS
+          "/state_version_1.py' written.h5 md.state.h5");
+    EXPECT_THAT(run("-cpi"), HasSubstr("from md.state.h5 at step 20"));
+    expectEachFrameOnce(100);
+
+    shell("'" HALITE_PYTHON R"(' -c 'import h5py; h5py.File("md.state.h5", "r+").attrs.modify("format_version", 2)')");
     expectRefusal("run -deffnm md -cpi", "md.state.h5: has format version 2");
 }
 

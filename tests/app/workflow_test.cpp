@@ -35,7 +35,8 @@ protected:
 
     Json byMdanalysis(const std::string& structure, const std::string& file) const
     {
-        shell(fmt::format("'{}' '{}' {} {} > read.json", HALITE_PYTHON, HALITE_MDANALYSIS_DUMP, structure, file));
+        shell(fmt::format("'{}' '{}/mdanalysis_dump.py' {} {} > read.json", HALITE_PYTHON, HALITE_APP_TESTS, structure,
+                          file));
         return Json::parse(folder.read("read.json"));
     }
 
@@ -170,7 +171,7 @@ TEST_F(Habits, RerunGivesTheEnergiesAndForcesOfMdrun)
     shell("gmx mdrun -deffnm md -nt 1 && gmx_d mdrun -s md.tpr -rerun md.xtc -deffnm theirs -nt 1 && cat md.xtc md.xtc "
           "| head -c -9 > twice.xtc");
     EXPECT_THAT(run("-s md.tpr -rerun twice.xtc", 2, "ours"), HasSubstr("last frame of twice.xtc is cut short"));
-    std::vector<double> potential = series("theirs.edr", "Potential");
+    const std::vector<double> potential = series("theirs.edr", "Potential");
     ASSERT_EQ(potential.size(), 7);
     EXPECT_EQ(summary("ours")["frames"], 13);
     std::vector<double> ours = series("ours.edr", "Potential");
