@@ -63,7 +63,7 @@ void energyCommand(const Options& options, const Communicator& ranks)
     ranks.together([&] { plan = planEvaluation(system, {.ranks = ranks.size(), .domains = options.domains}); });
     const Placement placement = settleRanks(options.hardware, ranks);
     Device device(placement.deviceKind(), {.wait = placement.wait});
-    const Evaluation evaluation = evaluate(system, plan, {ranks, device, placement.stateOnHost});
+    const Evaluation evaluation = evaluate(system, plan, placement.resources(ranks, device));
     ranks.onRoot([&] { writeEvaluation(options.paths.json, system.model, evaluation); });
 }
 

@@ -189,6 +189,11 @@ std::string describeOutput(const System& system)
            files;
 }
 
+std::string describeRoutes(const Routes& routes)
+{
+    return routes.ranks().size() > 1 ? labelled("Messages", routes.description()) : "";
+}
+
 std::string describePlan(const RunPlan& plan, const Model& model, const Box& box)
 {
     const ListPlan& list = plan.list;
@@ -200,19 +205,19 @@ std::string describePlan(const RunPlan& plan, const Model& model, const Box& box
                        labelled("", list.reason);
     if (const InteractionSettings& s = model.settings.interactions; s.hasMesh()) {
         const auto sizes = [](const Int3& mesh) { return fmt::format("{} x {} x {}", mesh.x, mesh.y, mesh.z); };
-        text += labelled("PME mesh", sizes(plan.pmeMesh) +
-                                         (plan.pmeMesh == s.pmeMesh
+        text += labelled("PME mesh", sizes(plan.pme.points) +
+                                         (plan.pme.points == s.pmeMesh
                                               ? ", the input's"
                                               : ", which transforms faster than the input's " + sizes(s.pmeMesh)));
     }
+    if (plan.pme.ranks() > 1) text += labelled("", fmt::format("{} rank(s) share its FFT", plan.pme.fftRanks));
     const auto [x, y, z] = plan.domains.cells;
     if (plan.domains.count() == 1) return text + labelled("Domains", "one");
     return text +
            labelled("Domains", fmt::format("{} x {} x {}, of {} atoms on average", x, y, z,
                                            model.topology.atomCount() / plan.domains.count())) +
-           labelled("Halo",
-                    fmt::format("{:.3f} nm wide, over {} link(s), staged through the host", plan.reach.haloWidth(),
-                                linksOf(Shell::half, plan.domains, 0, box, plan.reach).size()));
+           labelled("Halo", fmt::format("{:.3f} nm wide, over {} link(s)", plan.reach.haloWidth(),
+                                        linksOf(Shell::half, plan.domains, 0, box, plan.reach).size()));
 }
 
 } // namespace halite

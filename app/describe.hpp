@@ -13,6 +13,8 @@ std::string describePlacement(const Placement& placement);
 std::string describeModel(const Model& model, const Box& box);
 /// The files that a run would write, and about how large they would be.
 std::string describeOutput(const System& system);
+/// Those of the root.
+std::string describeRoutes(const Routes& routes);
 std::string describePlan(const RunPlan& plan, const Model& model, const Box& box);
 
 } // namespace halite

@@ -147,6 +147,7 @@ po::options_description flagsOf(Command command)
     list.add("ntomp", takes<int>("N"), "OpenMP threads for each rank (its share of the cores)");
     list.add("gpu_id", takes<std::string>("IDS"), "the GPUs that a node's ranks may use, as 01 or 0,1 (all)");
     list.add("wait", takes<std::string>("auto|sync|poll"), "how the host waits for the GPU");
+    list.add("halo", takes<std::string>("auto|staged|mpi|peer"), "how data goes between GPUs (the fastest that works)");
     list.add("json", takes<std::string>("FILE"),
              command == Command::run ? "status, speed and timings (md.json)" : "the result");
     if (command == Command::energy) return list.flags;

@@ -44,13 +44,15 @@ void minimise(const Options& options, const Communicator& ranks, const Placement
 {
     const Model& model = system.model;
     Device device(placement.deviceKind(), {.wait = placement.wait});
-    Minimiser minimiser(system, plan, {ranks, device, placement.stateOnHost});
+    Minimiser minimiser(system, plan, placement.resources(ranks, device));
     Watch watch(options, ranks);
     std::optional<Pause> pause;
     std::unique_ptr<RunFiles> files;
     ranks.onRoot([&] {
         files = std::make_unique<RunFiles>(start, model, system.compressedAtoms);
-        files->introduce(logHeader(options, placement, system, plan, minimiser.pairs().description()), options.verbose);
+        files->introduce(logHeader(options, placement, system, plan, minimiser.pairs().description()) +
+                             describeRoutes(minimiser.routes()),
+                         options.verbose);
     });
     // Every point that lowers the energy goes into the .edr file, with its step for a time.
     for (;; minimiser.descend()) {

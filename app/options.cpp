@@ -48,6 +48,8 @@ HardwareOptions hardwareFrom(const Given& given)
                              .totalThreads = given.within("nt", 0, mostThreads).value_or(0),
                              .gpuIds = gpuIdsIn(given.get<std::string>("gpu_id").value_or(""))};
     if (const int wait = given.choice("wait", {"auto", "sync", "poll"}); wait > 0) hardware.wait = WaitPolicy(wait - 1);
+    if (const int route = given.choice("halo", {"auto", "staged", "mpi", "peer"}); route > 0)
+        hardware.route = Route(route - 1);
     if (hardware.update == Target::gpu || !hardware.gpuIds.empty()) {
         if (hardware.forces == Target::cpu)
             throw InputError("-nb cpu", "leaves no use for -update gpu or -gpu_id; drop one of them");

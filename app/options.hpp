@@ -1,7 +1,7 @@
 // The command line. Flags that gmx mdrun has keep its spelling and meaning.
 #pragma once
 
-#include "core/device.hpp"
+#include "comm/routes.hpp"
 #include "core/vec.hpp"
 #include "io/input/text_input.hpp"
 
@@ -29,6 +29,7 @@ struct HardwareOptions {
     int totalThreads = 0; ///< over all ranks; likewise
     std::vector<int> gpuIds;
     std::optional<WaitPolicy> wait;
+    std::optional<Route> route;
 };
 
 struct OutputPaths {

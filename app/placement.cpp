@@ -109,7 +109,7 @@ std::vector<RankHardware> surveyHardware(const HardwareOptions& options, const C
 
 Placement placeRanks(const HardwareOptions& options, const std::vector<RankHardware>& hardware)
 {
-    Placement placement;
+    Placement placement{.route = options.route};
     chooseMode(options, hardware, placement);
     for (const RankHardware& own : hardware) {
         const int cores = int(own.cores.size());

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "app/options.hpp"
-#include "comm/communicator.hpp"
 #include "core/gpu_runtime.hpp"
+#include "md/streams.hpp"
 
 namespace halite {
 
@@ -29,7 +29,9 @@ struct Placement {
     std::string whyThisMode;
     WaitPolicy wait = WaitPolicy::synchronize;
     std::string whyThisWait;
+    std::optional<Route> route;
 
+    Resources resources(const Communicator& all, Device& device) const { return {all, device, stateOnHost, route}; }
     DeviceKind deviceKind() const { return onGpu ? DeviceKind::gpu : DeviceKind::cpu; }
 };
 

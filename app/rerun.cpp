@@ -106,7 +106,7 @@ private:
             plan = planEvaluation(
                 system_, {.ranks = ranks_.size(), .domains = options_.domains, .reproducible = options_.reproducible});
         });
-        Evaluation evaluation = evaluate(system_, plan, {ranks_, device_, placement_.stateOnHost});
+        Evaluation evaluation = evaluate(system_, plan, placement_.resources(ranks_, device_));
         Due due = Due::at(result.step, reported_.settings, false);
         due.energies = true;
         result.observables = Observables{.forces = evaluation.sums, .groupEnergies = evaluation.groupEnergies};

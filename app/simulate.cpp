@@ -2,6 +2,7 @@
 #include "app/commands.hpp"
 
 #include "app/background.hpp"
+#include "app/describe.hpp"
 #include "app/performance.hpp"
 #include "app/progress.hpp"
 #include "app/run_files.hpp"
@@ -29,15 +30,16 @@ public:
           watch_(options, ranks),
           device_(placement.deviceKind(), {placement.wait, options.timers ? &timings_ : nullptr}),
           simulation_(start.checkpoint
-                          ? Simulation(system, plan, {ranks, device_, placement.stateOnHost}, start.checkpoint->state)
-                          : Simulation(system, plan, {ranks, device_, placement.stateOnHost})),
+                          ? Simulation(system, plan, placement.resources(ranks, device_), start.checkpoint->state)
+                          : Simulation(system, plan, placement.resources(ranks, device_))),
           settings_(simulation_.model().settings), firstStep_(simulation_.step())
     {
         ranks_.onRoot([&] {
             std::ranges::copy(watch_.notes(), std::back_inserter(start.notes));
             if (!start.checkpoint) start.outdated = checkpoints->files();
             files_ = std::make_unique<RunFiles>(start, simulation_.model(), system.compressedAtoms);
-            files_->introduce(logHeader(options, placement, system, plan, simulation_.pairs().description()),
+            files_->introduce(logHeader(options, placement, system, plan, simulation_.pairs().description()) +
+                                  describeRoutes(simulation_.routes()),
                               options.verbose);
         });
     }

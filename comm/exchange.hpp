@@ -1,4 +1,4 @@
-// Messages between pairs of ranks, in host memory.
+// Messages between pairs of ranks, by MPI.
 #pragma once
 
 #include "comm/communicator.hpp"
@@ -12,11 +12,21 @@ struct Message {
     Range items;
 };
 
+/// Messages for consecutive runs of items.
+inline std::vector<Message> consecutiveMessages(std::span<const int> peers, std::span<const int> counts)
+{
+    std::vector<Message> messages;
+    int start = 0;
+    for (std::size_t k = 0; k < peers.size(); start += counts[k++])
+        messages.push_back({peers[k], {start, start + counts[k]}});
+    return messages;
+}
+
 /// One round of messages, in two phases so that work can go between them. Empty messages are not sent.
 class Exchange {
 public:
     /// Exchanges that may be under way at once need different tags.
-    enum class Tag : std::uint8_t { migration, haloPlan, haloPositions, haloForces };
+    enum class Tag : std::uint8_t { migration, haloPlan, haloPositions, haloForces, meshRows, mailboxes };
 
     Exchange(Communicator ranks, Tag tag);
     Exchange(const Exchange&) = delete;
@@ -32,13 +42,13 @@ public:
         startBytes(std::as_bytes(outgoing), sends, std::as_writable_bytes(incoming), receives, sizeof(T));
     }
 
+    void startBytes(std::span<const std::byte> outgoing, std::span<const Message> sends, std::span<std::byte> incoming,
+                    std::span<const Message> receives, std::size_t itemSize);
+
     void finish();
 
 private:
     struct Requests;
-
-    void startBytes(std::span<const std::byte> outgoing, std::span<const Message> sends, std::span<std::byte> incoming,
-                    std::span<const Message> receives, std::size_t itemSize);
 
     Communicator ranks_;
     Tag tag_;

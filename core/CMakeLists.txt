@@ -1,6 +1,6 @@
 halite_room(core
-  SOURCES box.cpp device.cpp error.cpp id_table.cu launch.cpp replay.cpp simt_emulator.cpp sort_scan.cu step_clock.cu
-          stream.cpp timings.cpp topology.cpp
+  SOURCES box.cpp device.cpp error.cpp id_table.cu launch.cpp replay.cpp shared_memory.cpp simt_emulator.cpp
+          sort_scan.cu step_clock.cu stream.cpp timings.cpp topology.cpp
   PUBLIC fmt::fmt OpenMP::OpenMP_CXX
   PRIVATE Boost::context)
 

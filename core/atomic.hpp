@@ -1,4 +1,4 @@
-// Atomic operations for work that runs on OpenMP or CUDA. None of them orders other accesses.
+// Atomic operations for work that runs on OpenMP or CUDA. Only the fence orders other accesses.
 #pragma once
 
 #include "core/vec.hpp"
@@ -61,6 +61,35 @@ HALITE_INLINE bool claim(int& target, int expected, int value)
     return atomicCAS(&target, expected, value) == expected;
 #else
     return std::atomic_ref(target).compare_exchange_strong(expected, value, std::memory_order_relaxed);
+#endif
+}
+
+// For memory that another GPU or process uses too.
+
+HALITE_INLINE void fenceForPeers()
+{
+#ifdef __CUDA_ARCH__
+    __threadfence_system();
+#else
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+#endif
+}
+
+HALITE_INLINE void storeForPeer(unsigned& target, unsigned value)
+{
+#ifdef __CUDA_ARCH__
+    static_cast<volatile unsigned&>(target) = value;
+#else
+    std::atomic_ref(target).store(value, std::memory_order_relaxed);
+#endif
+}
+
+HALITE_INLINE unsigned loadFromPeer(unsigned& source)
+{
+#ifdef __CUDA_ARCH__
+    return static_cast<volatile unsigned&>(source);
+#else
+    return std::atomic_ref(source).load(std::memory_order_relaxed);
 #endif
 }
 

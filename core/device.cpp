@@ -16,14 +16,26 @@ Device::Device(DeviceKind kind, DeviceOptions options) : kind_(kind), options_(o
     host_->pinned_ = isRealGpu();
 }
 
+Device& Device::shareable()
+{
+    if (isCpu()) return *this;
+    if (!shareable_) {
+        shareable_ = std::make_unique<Device>(kind_, options_);
+        shareable_->sharedMemory_ = std::make_unique<SharedMemory>(isRealGpu());
+    }
+    return *shareable_;
+}
+
 void* Device::allocate(std::size_t bytes) const
 {
+    if (sharedMemory_) return sharedMemory_->allocate(bytes);
     if (isRealGpu()) return gpu::allocate(bytes);
     return pinned_ ? gpu::allocatePinned(bytes) : ::operator new(bytes, cacheLine);
 }
 
 void Device::release(void* memory) const noexcept
 {
+    if (sharedMemory_) return;
     if (isRealGpu())
         gpu::release(memory);
     else if (pinned_)

@@ -1,6 +1,7 @@
 // A place where work runs and memory lives.
 #pragma once
 
+#include "core/shared_memory.hpp"
 #include "core/timings.hpp"
 
 #include <cstddef>
@@ -43,6 +44,11 @@ public:
     /// The CPU as this device's partner: its memory is pinned if this is a GPU.
     Device& host() { return host_ ? *host_ : *this; }
 
+    /// This device, with memory that other ranks can map. A CPU has none, and is its own.
+    Device& shareable();
+    /// Of a device that shareable() gave; else null.
+    SharedMemory* sharedMemory() const { return sharedMemory_.get(); }
+
     void* allocate(std::size_t bytes) const;
     void release(void* memory) const noexcept;
 
@@ -50,7 +56,8 @@ private:
     DeviceKind kind_;
     DeviceOptions options_;
     bool pinned_ = false;
-    std::unique_ptr<Device> host_;
+    std::unique_ptr<Device> host_, shareable_;
+    std::unique_ptr<SharedMemory> sharedMemory_;
 };
 
 } // namespace halite

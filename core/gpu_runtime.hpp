@@ -1,6 +1,7 @@
 // The calls to the CUDA runtime that the rest of core is built on. They throw RunError, but for those that release.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -37,6 +38,18 @@ void* allocatePinned(std::size_t bytes);
 /// Both first wait for all work that was launched, since any of it may use the memory.
 void release(void* memory) noexcept;
 void releasePinned(void* memory) noexcept;
+
+/// What another process on this host needs to map an allocation.
+using MemoryHandle = std::array<char, 64>;
+MemoryHandle share(const void* memory);
+/// Null if this GPU cannot reach that memory.
+void* map(const MemoryHandle& handle);
+void unmap(void* memory) noexcept;
+
+/// Of the selected GPU.
+std::string uuid();
+/// Whether it runs the kernels of several processes side by side, and not in time slices.
+bool isUnderMps();
 
 StreamHandle createStream(bool highPriority);
 void destroy(StreamHandle stream) noexcept;

@@ -4,6 +4,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <bit>
 #include <memory>
 #include <span>
 #include <utility>
@@ -20,6 +21,23 @@ bool isReady(cudaError_t status)
 {
     if (status != cudaErrorNotReady) check(status, "finish its work");
     return status == cudaSuccess;
+}
+
+std::string uuidIn(const cudaDeviceProp& properties)
+{
+    std::string text;
+    for (const std::byte byte : std::as_bytes(std::span(properties.uuid.bytes)))
+        text += fmt::format("{:02x}", std::to_integer<int>(byte));
+    return text;
+}
+
+cudaDeviceProp ownProperties()
+{
+    int index = 0;
+    cudaDeviceProp properties{};
+    check(cudaGetDevice(&index), "describe itself");
+    check(cudaGetDeviceProperties(&properties, index), "describe itself");
+    return properties;
 }
 
 } // namespace
@@ -39,10 +57,7 @@ Inventory inventory()
                             properties.name, properties.major, properties.minor);
             continue;
         }
-        std::string uuid;
-        for (const std::byte byte : std::as_bytes(std::span(properties.uuid.bytes)))
-            uuid += fmt::format("{:02x}", std::to_integer<int>(byte));
-        found.usable.push_back({index, properties.name, uuid});
+        found.usable.push_back({index, properties.name, uuidIn(properties)});
     }
     return found;
 }
@@ -77,6 +92,43 @@ void releasePinned(void* memory) noexcept
 {
     cudaDeviceSynchronize();
     cudaFreeHost(memory);
+}
+
+MemoryHandle share(const void* memory)
+{
+    cudaIpcMemHandle_t handle{};
+    // A handle that stays zero cannot be mapped, which is how the other side learns of it.
+    if (cudaIpcGetMemHandle(&handle, const_cast<void*>(memory)) != cudaSuccess) cudaGetLastError();
+    return std::bit_cast<MemoryHandle>(handle);
+}
+
+void* map(const MemoryHandle& handle)
+{
+    void* memory = nullptr;
+    if (cudaIpcOpenMemHandle(&memory, std::bit_cast<cudaIpcMemHandle_t>(handle), cudaIpcMemLazyEnablePeerAccess) ==
+        cudaSuccess)
+        return memory;
+    cudaGetLastError();
+    return nullptr;
+}
+
+void unmap(void* memory) noexcept
+{
+    cudaDeviceSynchronize();
+    cudaIpcCloseMemHandle(memory);
+}
+
+std::string uuid()
+{
+    return uuidIn(ownProperties());
+}
+
+bool isUnderMps()
+{
+    int index = 0, enabled = 0;
+    check(cudaGetDevice(&index), "describe itself");
+    check(cudaDeviceGetAttribute(&enabled, cudaDevAttrMpsEnabled, index), "describe itself");
+    return enabled != 0;
 }
 
 StreamHandle createStream(bool highPriority)

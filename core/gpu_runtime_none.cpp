@@ -16,6 +16,11 @@ void* allocate(std::size_t) { std::abort(); }
 void* allocatePinned(std::size_t) { std::abort(); }
 void release(void*) noexcept { std::abort(); }
 void releasePinned(void*) noexcept { std::abort(); }
+MemoryHandle share(const void*) { std::abort(); }
+void* map(const MemoryHandle&) { std::abort(); }
+void unmap(void*) noexcept { std::abort(); }
+std::string uuid() { std::abort(); }
+bool isUnderMps() { std::abort(); }
 StreamHandle createStream(bool) { std::abort(); }
 void destroy(StreamHandle) noexcept { std::abort(); }
 void synchronize(StreamHandle) { std::abort(); }

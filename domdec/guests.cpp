@@ -9,7 +9,8 @@ Guests::Guests(const HomeAtoms& home, const GuestList& list, double groupRadius)
       missing_(uploaded(home.stream(), "missing guests", std::vector<int>(1)))
 {
     if (home.ranks().size() > 1 && std::ranges::count(list.isLent, 1) > 0)
-        halo_.emplace(home.ranks(), home.grid(), home.stream(), Shell::whole, list.isLent);
+        halo_.emplace(Routes(home.ranks(), home.stream().device()), home.grid(), home.stream(), Shell::whole,
+                      list.isLent);
 }
 
 void Guests::plan(const Box& box)

@@ -25,6 +25,7 @@ public:
     /// After each repartition.
     void plan(const Box& box);
     IdLookup lookup(Launch& launch) const { return table_.lookup(launch); }
+    bool communicates() const { return halo_.has_value(); }
     int count() const { return halo_ ? halo_->identities().count() : 0; }
 
     /// Gets the guests' share of what each rank has for its home atoms.

@@ -29,71 +29,76 @@ struct LinkChooser {
     }
 };
 
-struct PackIdentities {
+struct KeyByAtom {
     std::span<const HaloEntry> entries;
-    std::span<const AtomIdentity> homeIdentities;
-    std::span<AtomIdentity> packed;
-    std::span<std::uint32_t> atoms;
+    std::span<std::uint32_t> keys;
 
-    HALITE_INLINE void operator()(int k) const
-    {
-        atoms[k] = entries[k].atom, packed[k] = homeIdentities[entries[k].atom];
-    }
+    HALITE_INLINE void operator()(int k) const { keys[k] = entries[k].atom; }
 };
 
-struct PackPositions {
+struct PackIdentity {
+    std::span<const HaloEntry> entries;
+    std::span<const AtomIdentity> identities;
+
+    HALITE_INLINE AtomIdentity operator()(int k) const { return identities[entries[k].atom]; }
+};
+
+struct PackPosition {
     BoxF box;
     std::span<const Link> links;
     std::span<const HaloEntry> entries;
     std::span<const Vec3> positions;
-    std::span<Vec3> packed;
 
-    HALITE_INLINE void operator()(int k) const
+    HALITE_INLINE Vec3 operator()(int k) const
     {
         const HaloEntry entry = entries[k];
-        packed[k] = positions[entry.atom] + box.cartesian(links[entry.link].shift);
+        return positions[entry.atom] + box.cartesian(links[entry.link].shift);
     }
 };
 
-constexpr TransportNames identityNames{.outgoing = "given identities on the host",
-                                       .incoming = "halo identities on the host",
+constexpr TransportNames identityNames{.outgoing = "given identities",
+                                       .incoming = "halo identities",
+                                       .pack = "search: halo plan",
                                        .toHost = "search: halo plan",
-                                       .copiedToHost = "halo_identities_on_host",
+                                       .sent = "halo_identities_on_host",
                                        .messages = "MPI: halo plan",
                                        .toDevice = "search: halo plan"};
-constexpr TransportNames positionNames{.outgoing = "given positions on the host",
-                                       .incoming = "halo positions on the host",
+constexpr TransportNames positionNames{.outgoing = "given positions",
+                                       .incoming = "halo positions",
+                                       .pack = "halo x pack",
                                        .toHost = "halo x D2H",
-                                       .copiedToHost = "nonlocal_x_on_host",
+                                       .sent = "nonlocal_x_on_host",
                                        .messages = "MPI: halo x",
-                                       .toDevice = "halo x H2D"};
-constexpr TransportNames forceNames{.outgoing = "halo forces on the host",
-                                    .incoming = "returned forces on the host",
+                                       .toDevice = "halo x H2D",
+                                       .await = "await halo x"};
+constexpr TransportNames forceNames{.outgoing = "packed halo forces",
+                                    .incoming = "returned forces",
+                                    .pack = "halo f pack",
                                     .toHost = "halo f D2H",
-                                    .copiedToHost = "halo_f_sent",
+                                    .sent = "halo_f_sent",
                                     .messages = "MPI: halo f",
-                                    .toDevice = "halo f H2D"};
-constexpr TransportNames guestNames{.outgoing = "values for guests on the host",
-                                    .incoming = "values of guests on the host",
+                                    .toDevice = "halo f H2D",
+                                    .await = "await halo f"};
+constexpr TransportNames guestNames{.outgoing = "values for guests",
+                                    .incoming = "values of guests",
+                                    .pack = "guests pack",
                                     .toHost = "guests D2H",
-                                    .copiedToHost = "guests_on_host",
+                                    .sent = "guests_on_host",
                                     .messages = "MPI: guests",
                                     .toDevice = "guests H2D"};
 
 } // namespace
 
-Halo::Halo(const Communicator& ranks, DomainGrid grid, Stream& stream, Shell shell,
-           const std::vector<std::uint8_t>& isGiven)
-    : ranks_(ranks), grid_(grid), stream_(&stream), shell_(shell), isGiven_(uploaded(stream, "given kinds", isGiven)),
-      links_(stream.device(), "halo links"), entries_(stream, "halo entries", "search: halo plan"),
-      entriesByAtom_(stream.device()), packedPositions_(stream.device(), "given positions"),
-      positions_(stream.device(), "halo positions"), forces_(stream.device(), "halo forces"),
-      returnedForces_(stream.device(), "returned forces"), packedIdentities_(stream.device(), "given identities"),
-      identities_(stream.device(), "halo identities"),
-      identityTransport_(ranks, Exchange::Tag::haloPlan, stream, shell == Shell::half ? identityNames : guestNames),
-      positionTransport_(ranks, Exchange::Tag::haloPositions, stream,
+Halo::Halo(const Routes& routes, DomainGrid grid, Stream& stream, Shell shell, const std::vector<std::uint8_t>& isGiven)
+    : ranks_(routes.ranks()), grid_(grid), stream_(&stream), shell_(shell),
+      isGiven_(uploaded(stream, "given kinds", isGiven)), links_(stream.device(), "halo links"),
+      entries_(stream, "halo entries", "search: halo plan"), entriesByAtom_(stream.device()),
+      forces_(stream.device(), "halo forces"),
+      identityTransport_(Routes(ranks_, stream.device()), Exchange::Tag::haloPlan, stream,
+                         shell == Shell::half ? identityNames : guestNames),
+      positionTransport_(routes, Exchange::Tag::haloPositions, stream,
                          shell == Shell::half ? positionNames : guestNames),
-      forceTransport_(ranks, Exchange::Tag::haloForces, stream, shell == Shell::half ? forceNames : guestNames)
+      forceTransport_(routes, Exchange::Tag::haloForces, stream, shell == Shell::half ? forceNames : guestNames)
 {
 }
 
@@ -114,21 +119,19 @@ void Halo::plan(const Buffer<Vec3>& homePositions, const Buffer<AtomIdentity>& h
     });
     planMessages(links, entries_.sortByKey(links_.count()));
 
-    const int count = entries_.count();
-    packedIdentities_.resize(count), packedPositions_.resize(count), entriesByAtom_.keys().resize(count);
+    entriesByAtom_.keys().resize(entries_.count());
     {
         Launch launch(*stream_, "search: halo plan");
-        forEach(launch, {0, count},
-                PackIdentities{launch.read(entries_.values()), launch.read(homeIdentities),
-                               launch.write(packedIdentities_), launch.write(entriesByAtom_.keys())});
+        forEach(launch, {0, entries_.count()},
+                KeyByAtom{launch.read(entries_.values()), launch.write(entriesByAtom_.keys())});
     }
     entriesByAtom_.sort(*stream_, homePositions.size());
-    identityTransport_.start(packedIdentities_);
+    identityTransport_.start(
+        [&](Launch& launch) { return PackIdentity{launch.read(entries_.values()), launch.read(homeIdentities)}; });
     startPositions(homePositions, box);
-    identityTransport_.finish(identities_);
+    identityTransport_.finish();
     finishPositions();
-    forces_.resize(positions_.size());
-    returnedForces_.resize(count);
+    forces_.resize(positions().size());
 }
 
 void Halo::planMessages(const std::vector<Link>& links, const std::vector<int>& linkStarts)
@@ -152,20 +155,22 @@ void Halo::planMessages(const std::vector<Link>& links, const std::vector<int>& 
 
 void Halo::startPositions(const Buffer<Vec3>& homePositions, const Box& box)
 {
-    if (entries_.count() > 0) {
-        Launch launch(*stream_, "halo x pack");
-        forEach(launch, {0, entries_.count()},
-                PackPositions{box.as<float>(), launch.read(links_), launch.read(entries_.values()),
-                              launch.read(homePositions), launch.write(packedPositions_)});
-    }
-    positionTransport_.start(packedPositions_);
+    positionTransport_.start([&](Launch& launch) {
+        return PackPosition{box.as<float>(), launch.read(links_), launch.read(entries_.values()),
+                            launch.read(homePositions)};
+    });
+}
+
+void Halo::startForces()
+{
+    forceTransport_.start([&](Launch& launch) { return AsItIs<Vec3>{launch.read(forces_)}; });
 }
 
 void Halo::addReturnedForces(Stream& stream, Buffer<Vec3>& homeForces) const
 {
     if (entries_.count() == 0) return;
     Launch launch(stream, "add returned forces");
-    addByKey(launch, entriesByAtom_, launch.read(returnedForces_), launch.write(homeForces));
+    addByKey(launch, entriesByAtom_, launch.read(forceTransport_.incoming()), launch.write(homeForces));
 }
 
 } // namespace halite

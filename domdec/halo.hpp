@@ -1,7 +1,7 @@
 // The copies of other domains' atoms that a rank needs, and the return of the forces on them.
 #pragma once
 
-#include "comm/staged_transport.hpp"
+#include "comm/transport.hpp"
 #include "core/atoms.hpp"
 #include "core/listing.hpp"
 #include "domdec/domain_grid.hpp"
@@ -17,26 +17,26 @@ struct alignas(8) HaloEntry {
 class Halo {
 public:
     /// `isGiven` says which kinds of atom it carries; empty is all.
-    Halo(const Communicator& ranks, DomainGrid grid, Stream& stream, Shell shell = Shell::half,
+    Halo(const Routes& routes, DomainGrid grid, Stream& stream, Shell shell = Shell::half,
          const std::vector<std::uint8_t>& isGiven = {});
 
     /// Chooses the atoms that each link carries, and brings in the halo's identities and positions.
     void plan(const Buffer<Vec3>& homePositions, const Buffer<AtomIdentity>& homeIdentities, const Box& box,
               Reach reach);
 
-    const Buffer<Vec3>& positions() const { return positions_; }
-    const Buffer<AtomIdentity>& identities() const { return identities_; }
+    const Buffer<Vec3>& positions() const { return positionTransport_.incoming(); }
+    const Buffer<AtomIdentity>& identities() const { return identityTransport_.incoming(); }
     /// To be filled with the force on each halo atom.
     Buffer<Vec3>& forces() { return forces_; }
 
     // A start returns at once, so that the caller can launch work that hides the exchange.
     void startPositions(const Buffer<Vec3>& homePositions, const Box& box);
-    void finishPositions() { positionTransport_.finish(positions_); }
-    void startForces() { forceTransport_.start(forces_); }
-    void finishForces() { forceTransport_.finish(returnedForces_); }
+    void finishPositions() { positionTransport_.finish(); }
+    void startForces();
+    void finishForces() { forceTransport_.finish(); }
 
-    /// Follows the copy of forces() to the host.
-    const Event& forcesSent() const { return forceTransport_.copiedToHost(); }
+    /// Follows the last use of forces().
+    const Event& forcesSent() const { return forceTransport_.sent(); }
 
     void addReturnedForces(Stream& stream, Buffer<Vec3>& homeForces) const;
 
@@ -51,10 +51,9 @@ private:
     Buffer<Link> links_;
     Listing<HaloEntry> entries_; ///< by link
     Sorter entriesByAtom_;
-    Buffer<Vec3> packedPositions_, positions_, forces_, returnedForces_;
-    Buffer<AtomIdentity> packedIdentities_, identities_;
-    StagedTransport<AtomIdentity> identityTransport_;
-    StagedTransport<Vec3> positionTransport_, forceTransport_;
+    Buffer<Vec3> forces_;
+    Transport<AtomIdentity> identityTransport_;
+    Transport<Vec3> positionTransport_, forceTransport_;
 };
 
 } // namespace halite

@@ -131,10 +131,11 @@ auto fieldOf(const std::vector<AtomRecord>& atoms, Field AtomRecord::* field)
     return values;
 }
 
-constexpr TransportNames migrationNames{.outgoing = "leaving atoms on the host",
-                                        .incoming = "arrived atoms on the host",
+constexpr TransportNames migrationNames{.outgoing = "packed leaving atoms",
+                                        .incoming = "arrived atoms",
+                                        .pack = "search: migrate",
                                         .toHost = "search: migrate",
-                                        .copiedToHost = "leaving_atoms_on_host",
+                                        .sent = "leaving_atoms_on_host",
                                         .messages = "MPI: migration",
                                         .toDevice = "search: migrate"};
 
@@ -148,7 +149,7 @@ HomeAtoms::HomeAtoms(const Communicator& ranks, DomainGrid grid, Stream& stream,
       identities_(uploaded(stream, "home identities", fieldOf(atoms, &AtomRecord::identity))),
       groupStarts_(stream, "group starts", "search: arrange atoms"), ownerStarts_(stream.device(), "owner starts"),
       staying_(stream.device(), "staying atoms"), leaving_(stream.device(), "leaving atoms"),
-      arrived_(stream.device(), "arrived atoms"), transport_(ranks, Exchange::Tag::migration, stream, migrationNames),
+      transport_(Routes(ranks, stream.device()), Exchange::Tag::migration, stream, migrationNames),
       sorter_(stream.device()), forgetsOrder_(forgetsOrder)
 {
     HALITE_ASSERT(grid.count() == ranks.size());
@@ -179,6 +180,7 @@ void HomeAtoms::sortByOwner(const BoxF& box)
 void HomeAtoms::migrate(const BoxF& box)
 {
     const std::vector<int> starts = download(*stream_, ownerStarts_);
+    haveJoined_ = false;
     staying_.resize(starts[1]);
     leaving_.resize(count() - starts[1]);
     {
@@ -194,32 +196,31 @@ void HomeAtoms::migrate(const BoxF& box)
     for (int rank = 0; rank < ranks_.size(); rank++)
         peers[rank] = rank, counts[rank] = starts[rank + 2] - starts[rank + 1];
     transport_.plan(consecutiveMessages(peers, counts), consecutiveMessages(peers, ranks_.allToAll(counts)));
-    transport_.start(leaving_);
-    transport_.finish(arrived_);
+    transport_.start([&](Launch& launch) { return AsItIs<AtomRecord>{launch.read(leaving_)}; });
+    transport_.finish();
+}
+
+JoinedRecords HomeAtoms::records(Launch& launch) const
+{
+    return {launch.read(staying_), haveJoined_ ? std::span<const AtomRecord>() : launch.read(transport_.incoming())};
 }
 
 void HomeAtoms::orderById()
 {
-    const Range atoms{0, staying_.count() + arrived_.count()};
+    const Range atoms{0, staying_.count() + transport_.incoming().count()};
     sorter_.keys().resize(atoms.size());
     {
         Launch launch(*stream_, "search: arrange atoms");
-        forEach(launch, atoms,
-                KeyByFirstId{{launch.read(staying_), launch.read(arrived_)},
-                             launch.read(members_),
-                             launch.write(sorter_.keys())});
+        forEach(launch, atoms, KeyByFirstId{records(launch), launch.read(members_), launch.write(sorter_.keys())});
     }
     sorter_.sort(*stream_, std::numeric_limits<int>::max());
     leaving_.resize(atoms.size()); // it is free until the next migration
     {
         Launch launch(*stream_, "search: arrange atoms");
-        forEach(launch, atoms,
-                JoinRecords{{launch.read(staying_), launch.read(arrived_)},
-                            launch.read(sorter_.order()),
-                            launch.write(leaving_)});
+        forEach(launch, atoms, JoinRecords{records(launch), launch.read(sorter_.order()), launch.write(leaving_)});
     }
     std::swap(staying_, leaving_);
-    arrived_.resize(0);
+    haveJoined_ = true;
 }
 
 void HomeAtoms::arrange(const Box& box)
@@ -231,12 +232,12 @@ void HomeAtoms::arrange(const Box& box)
     Int3 bins{};
     for (int d = 0; d < 3; d++) bins[d] = std::clamp(int(widths[d] / grid_.cells[d] / binWidth), 1, mostBins);
 
-    const int atoms = staying_.count() + arrived_.count();
+    const int atoms = staying_.count() + (haveJoined_ ? 0 : transport_.incoming().count());
     sorter_.keys().resize(atoms);
     {
         Launch launch(*stream_, "search: arrange atoms");
         forEach(launch, {0, atoms},
-                KeyByShapeAndPlace{.records = {launch.read(staying_), launch.read(arrived_)},
+                KeyByShapeAndPlace{.records = records(launch),
                                    .members = launch.read(members_),
                                    .box = box.as<float>(),
                                    .corner = grid_.corner(grid_.cellOf(ranks_.rank())).as<float>(),
@@ -249,11 +250,8 @@ void HomeAtoms::arrange(const Box& box)
     positions_.resize(atoms), velocities_.resize(atoms), identities_.resize(atoms);
     Launch launch(*stream_, "search: arrange atoms");
     forEach(launch, {0, atoms},
-            UnpackRecords{{launch.read(staying_), launch.read(arrived_)},
-                          launch.read(sorter_.order()),
-                          launch.write(positions_),
-                          launch.write(velocities_),
-                          launch.write(identities_)});
+            UnpackRecords{records(launch), launch.read(sorter_.order()), launch.write(positions_),
+                          launch.write(velocities_), launch.write(identities_)});
 }
 
 void HomeAtoms::findGroups()

@@ -1,7 +1,7 @@
 // The atoms that a rank owns, and their migration between ranks.
 #pragma once
 
-#include "comm/staged_transport.hpp"
+#include "comm/transport.hpp"
 #include "core/atoms.hpp"
 #include "core/listing.hpp"
 #include "domdec/domain_grid.hpp"
@@ -52,6 +52,8 @@ public:
 private:
     void sortByOwner(const BoxF& box);
     void migrate(const BoxF& box);
+    /// Those that stay, and then those that have arrived unless they are among them already.
+    Joined<const AtomRecord> records(Launch& launch) const;
     void orderById();
     void arrange(const Box& box);
     void findGroups();
@@ -64,10 +66,10 @@ private:
     Buffer<AtomIdentity> identities_;
     Listing<int> groupStarts_;
     Buffer<int> ownerStarts_;
-    Buffer<AtomRecord> staying_, leaving_, arrived_;
-    StagedTransport<AtomRecord> transport_;
+    Buffer<AtomRecord> staying_, leaving_;
+    Transport<AtomRecord> transport_;
     Sorter sorter_;
-    bool forgetsOrder_;
+    bool forgetsOrder_, haveJoined_ = false;
 };
 
 } // namespace halite

@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace halite {
 
 std::unique_ptr<PairBackend> pairBackendFor(Device& device, bool reproducible)
@@ -29,7 +31,7 @@ ForceSchedule::ForceSchedule(const Model& model, const RunPlan& plan, const Comm
                              Domain& domain)
     : ranks_(ranks), streams_(streams), home_(domain.atoms), sites_(domain.sites), reach_(plan.reach),
       coulombSelfEnergy_(coulombSelfEnergy(model)), ljSelfEnergy_(ljSelfEnergy(model)), dispersionTail_(model),
-      halo_(ranks, plan.domains, streams.nonLocal()),
+      halo_(streams.routes(), plan.domains, streams.nonLocal()),
       pairs_(model, plan.list, plan.density, pairBackendFor(streams.local().device(), plan.reproducible),
              {&streams.local(), &streams.nonLocal()}, plan.reproducible),
       listed_(model.topology, streams.local()), positionsCopy_(streams.local().device(), "home positions on the GPU"),
@@ -40,7 +42,7 @@ ForceSchedule::ForceSchedule(const Model& model, const RunPlan& plan, const Comm
       sumsOnHost_(streams.local().device().host(), "force sums on the host", 1), events_(streams.local().device())
 {
     if (model.settings.interactions.hasMesh())
-        pme_.emplace(model, plan.pmeMesh, ranks, streams.pme(), PmeOptions{plan.reproducible, plan.timesFfts});
+        pme_.emplace(model, plan.pme, streams.routes(), streams.pme(), PmeOptions{plan.reproducible, plan.timesFfts});
     if (const auto& names = model.settings.energyGroups; !names.empty())
         groupEnergies_.emplace(streams.local(), int(names.size()), plan.classes);
 }
@@ -115,7 +117,8 @@ void ForceSchedule::search(const Box& box)
 void ForceSchedule::startLocal(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums)
 {
     Stream& local = streams_.local();
-    if (hasHalo()) {
+    // After a join these waits are needless, and CUDA refuses those that lead into or out of a graph.
+    if (!std::exchange(streamsAreJoined_, false) && hasHalo()) {
         local.wait(halo_.forcesSent());
         local.wait(events_.nonLocalPruneDone); // it reads the x+q that is about to be overwritten
     }
@@ -168,6 +171,7 @@ void ForceSchedule::finishNonLocal(const ForceWork& work, const Box& box)
     Stream& nonLocal = streams_.nonLocal();
     halo_.finishForces();
     nonLocal.record(events_.haloForcesReceived);
+    if (work.clock && work.clock->countsOnDevice()) nonLocal.wait(events_.stepCounted);
     if (work.clock) pairs_.rollingPrune(Locality::nonLocal, box, *work.clock);
     nonLocal.record(events_.nonLocalPruneDone);
 }
@@ -195,10 +199,23 @@ void ForceSchedule::reduce(const Box& box, Buffer<ForceSums>* sums)
     sites_.spreadForces(box, forcesOnHost_, sums ? &sumsOnHost_ : nullptr);
 }
 
+void ForceSchedule::checkMesh()
+{
+    if (pme_ && !pme_->windowsHeld())
+        throw SharedError(
+            "an atom has outrun its rank's part of the PME mesh; the system is blowing up or flowing fast, "
+            "so minimise it or search more often with -nstlist");
+}
+
 void ForceSchedule::joinStreams()
 {
+    streamsAreJoined_ = true;
     streams_.local().record(events_.localPruneDone);
     streams_.update().wait(events_.localPruneDone);
+    if (hasHalo()) {
+        streams_.nonLocal().record(events_.nonLocalPruneDone);
+        streams_.update().wait(events_.nonLocalPruneDone);
+    }
     if (!pme_) return;
     streams_.pme().record(events_.meshCleared);
     streams_.update().wait(events_.meshCleared);

@@ -27,6 +27,9 @@ public:
     /// On return, work in the state's stream may use forces(). Unless the state is on the host, the GPU is still busy.
     void compute(const ForceWork& work, const Box& box);
 
+    /// Throws if any force so far was wrong because a rank's part of the mesh was too small. For all ranks together.
+    void checkMesh();
+
     /// Has the update's stream wait for the work that outlasts the forces, as the end of a replay must.
     void joinStreams();
 
@@ -73,6 +76,7 @@ private:
     Buffer<Vec3> positionsCopy_, forces_, forcesOnHost_;
     Buffer<AtomIdentity> identitiesCopy_;
     Buffer<ForceSums> sums_, sumsOnHost_;
+    bool streamsAreJoined_ = false;
 
     struct Events {
         explicit Events(Device& device);

@@ -25,6 +25,7 @@ public:
     std::vector<Vec3> positions() const { return domain_.atoms.gather(domain_.atoms.positions()); }
     std::vector<Vec3> forces() const { return domain_.atoms.gather(forces_.forces()); }
 
+    const Routes& routes() const { return streams_.routes(); }
     const PairForces& pairs() const { return forces_.pairs(); }
 
 private:

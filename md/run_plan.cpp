@@ -58,6 +58,12 @@ double longestListRadius(const Box& box, double groupRadius)
     return std::min({widths.x, widths.y, widths.z}) - 2 * groupRadius;
 }
 
+/// The share of its widths that the box is taken to keep.
+double roomToShrink(const Settings& settings)
+{
+    return settings.barostat.kind == BarostatKind::none ? 1 : 0.8;
+}
+
 /// The greatest distance between two atoms of a listed term.
 double longestTermSpan(const System& system, std::span<const Vec3> positions)
 {
@@ -124,7 +130,7 @@ RunPlan planAtoms(const System& system, const Model* constrained, const PlanRequ
                  .sites = SiteTable(system),
                  .classes = classesOf(system),
                  .density = occupiedDensity(system),
-                 .pmeMesh = system.model.settings.interactions.pmeMesh,
+                 .pme = {system.model.settings.interactions.pmeMesh},
                  .reproducible = request.reproducible};
     plan.groups = constrained ? ConstraintGroups::of(*constrained, plan.ties) : ConstraintGroups::none(system.model);
     const std::vector<Vec3> positions = plan.sites.placedPositions(system);
@@ -132,6 +138,22 @@ RunPlan planAtoms(const System& system, const Model* constrained, const PlanRequ
     plan.reach = {.interaction = 1.25 * longestTermSpan(system, positions),
                   .group = plan.groups.radius(system.model.topology, system.box, positions)};
     return plan;
+}
+
+void layOutMesh(RunPlan& plan, const System& system, bool onGpu)
+{
+    // The list's buffer is some three standard deviations of the flight of the fastest kind of atom.
+    const InteractionSettings& s = system.model.settings.interactions;
+    const double drift = std::max(0.4, 2 * (plan.list.outerRadius - s.coulombCutoff) + 0.1);
+    const Vec3d widths = roomToShrink(system.model.settings) * faceDistances(system.box);
+    const Vec3d margin = (plan.reach.group + drift) * Vec3d{1 / widths.x, 1 / widths.y, 1 / widths.z};
+    for (int rank = 0; rank < plan.domains.count(); rank++) {
+        const Int3 cell = plan.domains.cellOf(rank);
+        plan.pme.windows.push_back(windowAround(plan.domains.corner(cell) - margin,
+                                                plan.domains.corner(cell + Int3{1, 1, 1}) + margin, plan.pme.points,
+                                                s.pmeOrder));
+    }
+    plan.pme.fftRanks = fftRanksFor(plan.pme.points, plan.domains.count(), onGpu);
 }
 
 RunPlan withListAndDomains(RunPlan plan, const ListPlan& list, const System& system, const PlanRequest& request)
@@ -144,6 +166,7 @@ RunPlan withListAndDomains(RunPlan plan, const ListPlan& list, const System& sys
     if (std::min({x, y, z}) < 1 || double(x) * y * z != request.ranks)
         throw InputError("-dd", "{} x {} x {} domains do not match the {} rank(s); their product must", x, y, z,
                          request.ranks);
+    if (system.model.settings.interactions.hasMesh()) layOutMesh(plan, system, request.onGpu);
     return plan;
 }
 
@@ -167,15 +190,14 @@ RunPlan planRun(const System& system, const PlanRequest& request)
         return withListAndDomains(planAtoms(system, &weightless, request), planWithoutMotion(model), system, request);
     }
     RunPlan plan = planAtoms(system, &model, request);
-    const double roomToShrink = model.settings.barostat.kind == BarostatKind::none ? 1 : 0.8;
-    const ListPlan list =
-        planPairList(model, {.density = plan.density,
-                             .temperature = expectedTemperature(system),
-                             .longestRadius = roomToShrink * longestListRadius(system.box, plan.reach.group),
-                             .atomsPerRank = double(system.positions.size()) / request.ranks,
-                             .onGpu = request.onGpu,
-                             .searchInterval = request.searchInterval});
-    if (request.tunePme) plan.pmeMesh = fastMesh(plan.pmeMesh);
+    const ListPlan list = planPairList(
+        model, {.density = plan.density,
+                .temperature = expectedTemperature(system),
+                .longestRadius = roomToShrink(model.settings) * longestListRadius(system.box, plan.reach.group),
+                .atomsPerRank = double(system.positions.size()) / request.ranks,
+                .onGpu = request.onGpu,
+                .searchInterval = request.searchInterval});
+    if (request.tunePme) plan.pme.points = fastMesh(plan.pme.points);
     constexpr int shortRun = 200; // steps; trying FFTs takes about as long as they save in these
     plan.timesFfts =
         request.tunePme && !request.reproducible && (model.settings.steps < 0 || model.settings.steps >= shortRun);

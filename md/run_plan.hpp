@@ -6,6 +6,7 @@
 #include "md/constraint_groups.hpp"
 #include "md/site_table.hpp"
 #include "nbnxm/list_plan.hpp"
+#include "pme/mesh_layout.hpp"
 
 #include <optional>
 
@@ -29,7 +30,7 @@ struct RunPlan {
     ListPlan list;
     Reach reach;
     DomainGrid domains;
-    Int3 pmeMesh{};
+    MeshLayout pme;
     bool reproducible = false;
     bool timesFfts = false; ///< whether a CPU's FFTs are chosen by trying them
 

@@ -13,16 +13,6 @@ const char* wordsFor(int cause)
     return cause == Fault::tooFast ? "would move more than 1 nm" : "has moved too far for its constraints to be met";
 }
 
-/// The host must have no part in the step. A search or a new box needs a new recording, which costs a few steps'
-/// launches.
-bool paysToReplay(const Settings& settings, const RunPlan& plan, const Resources& resources)
-{
-    constexpr int fewestSteps = 5;
-    return !resources.device.isCpu() && !resources.stateOnHost && resources.ranks.size() == 1 &&
-           plan.list.searchInterval >= fewestSteps &&
-           (settings.barostat.kind == BarostatKind::none || settings.barostat.interval >= fewestSteps);
-}
-
 } // namespace
 
 Simulation::Simulation(const System& system, const RunPlan& plan, const Resources& resources)
@@ -33,13 +23,24 @@ Simulation::Simulation(const System& system, const RunPlan& plan, const Resource
 
 Simulation::Simulation(const System& system, RunPlan plan, const Resources& resources, const RunState& state)
     : model_(system.model), plan_(std::move(plan)), ranks_(resources.ranks), streams_(resources), box_(state.box),
-      clock_(streams_.update(), state.step), replays_(paysToReplay(model_.settings, plan_, resources)),
-      plainStep_(streams_.update()),
+      clock_(streams_.update(), state.step), plainStep_(streams_.update()),
       domain_(model_, plan_, ranks_, streams_.state(), plan_.share(system, state, ranks_)),
       forces_(model_, plan_, ranks_, streams_, domain_), ensemble_(model_, plan_.classes, state.coupling),
-      integrator_(model_, plan_.classes, domain_, clock_)
+      integrator_(model_, plan_.classes, domain_, clock_), replays_(paysToReplay())
 {
     checkBox();
+}
+
+/// The host must have no part in the step. A search or a new box needs a new recording, which costs a few launches.
+bool Simulation::paysToReplay()
+{
+    constexpr int fewestSteps = 5;
+    const Settings& settings = model_.settings;
+    const bool needsHost = streams_.state().device().isCpu() || !streams_.routes().needNoHost() ||
+                           domain_.network.communicates() || domain_.sites.communicates() ||
+                           (settings.interactions.correctsForSlab && ranks_.size() > 1);
+    return !needsHost && plan_.list.searchInterval >= fewestSteps &&
+           (settings.barostat.kind == BarostatKind::none || settings.barostat.interval >= fewestSteps);
 }
 
 void Simulation::prepareStart()
@@ -102,7 +103,7 @@ void Simulation::replayPlainStep()
 
 void Simulation::search()
 {
-    stopOnFault(integrator_.fault());
+    checkSteps();
     if (model_.settings.barostat.shears()) box_ = ensemble_.uprighted(box_);
     domain_.repartition(box_);
     plainStep_.forget();
@@ -112,7 +113,7 @@ void Simulation::search()
 void Simulation::gatherFrame(const StepRequest& request, StepResult& result)
 {
     if (!request.wantsAtoms()) return;
-    stopOnFault(integrator_.fault());
+    checkSteps();
     const ScopedTimer timer(streams_.local().device().timings(), "gather a frame");
     if (request.positions) result.positions = home().gather(home().positions());
     if (request.velocities) result.velocities = home().gather(home().velocities());
@@ -157,6 +158,12 @@ void Simulation::checkBox() const
             fmt::format("step {}: the box has shrunk, and {}; start with a larger system", step(), *problem));
 }
 
+void Simulation::checkSteps()
+{
+    stopOnFault(integrator_.fault());
+    forces_.checkMesh();
+}
+
 void Simulation::stopOnFault(const Fault& own)
 {
     const ScopedTimer timer(streams_.local().device().timings(), "MPI: sums");
@@ -175,13 +182,13 @@ void Simulation::blowUp(const std::string& what)
 
 RunState Simulation::state()
 {
-    if (!hasBlownUp_) stopOnFault(integrator_.fault());
+    if (!hasBlownUp_) checkSteps();
     return {step(), box_, home().gather(home().positions()), home().gather(home().velocities()), ensemble_.state()};
 }
 
 void Simulation::finishWork()
 {
-    stopOnFault(integrator_.fault());
+    checkSteps();
     streams_.local().synchronize(), streams_.nonLocal().synchronize();
 }
 

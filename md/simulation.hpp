@@ -44,6 +44,7 @@ public:
     const RunPlan& plan() const { return plan_; }
     const Box& box() const { return box_; }
     const HomeAtoms& home() const { return domain_.atoms; }
+    const Routes& routes() const { return streams_.routes(); }
     const PairForces& pairs() const { return forces_.pairs(); }
 
     /// It may return while a GPU is still at work, unless there is something to report. A blow-up throws BlowUp.
@@ -56,6 +57,7 @@ public:
     void finishWork();
 
 private:
+    bool paysToReplay();
     void prepareStart();
     void replayPlainStep();
     void search();
@@ -63,6 +65,8 @@ private:
     std::optional<Observables> sumAndCouple(Coupling coupling, bool observes, bool reports);
     void rescale(const std::optional<Rescaling>& rescaling);
     void checkBox() const;
+    /// Waits for the steps so far, and throws if any went wrong.
+    void checkSteps();
     void stopOnFault(const Fault& own);
     [[noreturn]] void blowUp(const std::string& what);
 
@@ -73,12 +77,12 @@ private:
     Box box_;
     StepClock clock_;
     bool hasSearched_ = false, hasBlownUp_ = false;
-    bool replays_; ///< whether plain steps are replayed
     Replay plainStep_;
     Domain domain_;
     ForceSchedule forces_;
     Ensemble ensemble_;
     Integrator integrator_;
+    bool replays_; ///< whether plain steps are replayed
 };
 
 } // namespace halite

@@ -1,7 +1,7 @@
 // Where a rank's work runs.
 #pragma once
 
-#include "comm/communicator.hpp"
+#include "comm/routes.hpp"
 #include "core/stream.hpp"
 
 #include <optional>
@@ -12,17 +12,23 @@ struct Resources {
     Communicator ranks;
     Device& device;   ///< of the forces
     bool stateOnHost; ///< with a GPU: positions and forces cross the bus every step, and the host does the update
+    std::optional<Route> route; ///< between GPUs; none is Halite's choice
 };
 
 class Streams {
 public:
+    /// For all ranks together.
     explicit Streams(const Resources& resources)
-        : local_(resources.device, "local"), update_(resources.device, "update", Stream::Priority::high),
+        : routes_(resources.ranks, resources.device, resources.route), local_(resources.device, "local"),
+          update_(resources.device, "update", Stream::Priority::high),
           pme_(resources.device, "PME", Stream::Priority::high)
     {
         if (resources.ranks.size() > 1) nonLocal_.emplace(resources.device, "non-local", Stream::Priority::high);
         if (resources.stateOnHost && !resources.device.isCpu()) host_.emplace(resources.device.host(), "host");
     }
+
+    /// Between the devices of the forces.
+    const Routes& routes() const { return routes_; }
 
     Stream& local() { return local_; }
     Stream& nonLocal() { return nonLocal_ ? *nonLocal_ : local_; }
@@ -35,6 +41,7 @@ public:
     bool stateIsApart() const { return host_.has_value(); }
 
 private:
+    Routes routes_;
     Stream local_, update_, pme_;
     std::optional<Stream> nonLocal_, host_;
 };

@@ -1,5 +1,6 @@
 halite_room(pme
-  SOURCES fft.cpp interpolation_cpu.cpp interpolation_gpu.cu pme.cu slab_correction.cu
+  SOURCES fft.cpp interpolation_cpu.cpp interpolation_gpu.cu mesh_layout.cpp pme.cu row_shuffle.cu slab_correction.cu
+          spectral_mesh.cpp
   PUBLIC halite_comm halite_physics
   PRIVATE ${FFTW_OPENMP_LIBRARY} PkgConfig::FFTW $<$<BOOL:${HALITE_CUDA}>:CUDA::cufft>)
 # Splines and stencils stay in registers only if all their loops are unrolled.

@@ -5,6 +5,8 @@
 #include <fftw3.h>
 #include <omp.h>
 
+#include <optional>
+
 #if HALITE_CUDA
 #include <cufft.h>
 #endif
@@ -12,28 +14,51 @@
 namespace halite {
 namespace {
 
+/// `batch` real transforms of those sizes, and unless `columns` is 0, that many side by side of `length` along x.
+struct Shape {
+    std::vector<int> sizes;
+    int batch, length, columns;
+};
+
 class FftwPlans final : public Fft::Plans {
 public:
-    FftwPlans(const Int3& n, std::span<float> mesh, std::span<Complex> spectrum, bool timesPlans)
+    FftwPlans(const Shape& shape, std::span<float> mesh, std::span<Complex> spectra, std::span<Complex> spectrum,
+              bool timesPlans)
     {
         fftwf_init_threads();
         fftwf_plan_with_nthreads(omp_get_max_threads());
         fftwf_set_timelimit(2); // s
         const unsigned effort = timesPlans ? FFTW_MEASURE : FFTW_ESTIMATE;
-        auto* const complex = reinterpret_cast<fftwf_complex*>(spectrum.data());
-        forward_.reset(fftwf_plan_dft_r2c_3d(n.x, n.y, n.z, mesh.data(), complex, effort));
-        backward_.reset(fftwf_plan_dft_c2r_3d(n.x, n.y, n.z, complex, mesh.data(), effort));
+        const auto& [sizes, batch, length, columns] = shape;
+        const int rank = int(sizes.size()), reals = int(mesh.size()) / batch, waves = int(spectra.size()) / batch;
+        auto* complex = reinterpret_cast<fftwf_complex*>(spectra.data());
+        forward_.reset(fftwf_plan_many_dft_r2c(rank, sizes.data(), batch, mesh.data(), nullptr, 1, reals, complex,
+                                               nullptr, 1, waves, effort));
+        backward_.reset(fftwf_plan_many_dft_c2r(rank, sizes.data(), batch, complex, nullptr, 1, waves, mesh.data(),
+                                                nullptr, 1, reals, effort));
+        if (columns == 0) return;
+        complex = reinterpret_cast<fftwf_complex*>(spectrum.data());
+        for (const int sign : {FFTW_FORWARD, FFTW_BACKWARD})
+            (sign == FFTW_FORWARD ? forwardX_ : backwardX_)
+                .reset(fftwf_plan_many_dft(1, &length, columns, complex, nullptr, columns, 1, complex, nullptr, columns,
+                                           1, sign, effort));
     }
 
-    void forward(std::span<float> /*mesh*/, std::span<Complex> /*spectrum*/) override { fftwf_execute(forward_.get()); }
-    void backward(std::span<Complex> /*spectrum*/, std::span<float> /*mesh*/) override
+    void forward(std::span<float> /*mesh*/, std::span<Complex> /*spectra*/) override { fftwf_execute(forward_.get()); }
+    void backward(std::span<Complex> /*spectra*/, std::span<float> /*mesh*/) override
     {
         fftwf_execute(backward_.get());
     }
+    void alongX(std::span<Complex> /*spectrum*/, bool isForward) override
+    {
+        fftwf_execute((isForward ? forwardX_ : backwardX_).get());
+    }
 
 private:
-    using Plan = std::unique_ptr<fftwf_plan_s, decltype(&fftwf_destroy_plan)>;
-    Plan forward_{nullptr, fftwf_destroy_plan}, backward_{nullptr, fftwf_destroy_plan};
+    struct Destroy {
+        void operator()(fftwf_plan plan) const { fftwf_destroy_plan(plan); }
+    };
+    std::unique_ptr<fftwf_plan_s, Destroy> forward_, backward_, forwardX_, backwardX_;
 };
 
 #if HALITE_CUDA
@@ -45,9 +70,12 @@ void check(cufftResult status)
 
 class CufftPlan {
 public:
-    CufftPlan(const Int3& n, cufftType type, gpu::StreamHandle stream)
+    /// With `sideBySide`, the transforms are interleaved.
+    CufftPlan(std::vector<int> sizes, int batch, bool sideBySide, cufftType type, gpu::StreamHandle stream)
     {
-        check(cufftPlan3d(&handle_, n.x, n.y, n.z, type));
+        int* const layout = sideBySide ? sizes.data() : nullptr; // null has cuFFT ignore the strides
+        check(
+            cufftPlanMany(&handle_, int(sizes.size()), sizes.data(), layout, batch, 1, layout, batch, 1, type, batch));
         check(cufftSetStream(handle_, stream));
     }
     CufftPlan(const CufftPlan&) = delete;
@@ -62,9 +90,11 @@ private:
 
 class CufftPlans final : public Fft::Plans {
 public:
-    CufftPlans(const Int3& n, gpu::StreamHandle stream)
-        : forward_(n, CUFFT_R2C, stream), backward_(n, CUFFT_C2R, stream)
+    CufftPlans(const Shape& shape, gpu::StreamHandle stream)
+        : forward_(shape.sizes, shape.batch, false, CUFFT_R2C, stream),
+          backward_(shape.sizes, shape.batch, false, CUFFT_C2R, stream)
     {
+        if (shape.columns > 0) alongX_.emplace(std::vector{shape.length}, shape.columns, true, CUFFT_C2C, stream);
     }
 
     void forward(std::span<float> mesh, std::span<Complex> spectrum) override
@@ -75,9 +105,15 @@ public:
     {
         check(cufftExecC2R(backward_.get(), reinterpret_cast<cufftComplex*>(spectrum.data()), mesh.data()));
     }
+    void alongX(std::span<Complex> spectrum, bool isForward) override
+    {
+        auto* const values = reinterpret_cast<cufftComplex*>(spectrum.data());
+        if (alongX_) check(cufftExecC2C(alongX_->get(), values, values, isForward ? CUFFT_FORWARD : CUFFT_INVERSE));
+    }
 
 private:
     CufftPlan forward_, backward_;
+    std::optional<CufftPlan> alongX_;
 };
 #endif
 
@@ -95,18 +131,24 @@ Int3 fastMesh(Int3 points)
     return points;
 }
 
-Fft::Fft(Stream& stream, const Int3& points, bool timesPlans)
-    : stream_(&stream), mesh_(stream.device(), "PME mesh", std::size_t(points.x) * points.y * points.z),
-      spectrum_(stream.device(), "PME spectrum", std::size_t(points.x) * points.y * (points.z / 2 + 1))
+Fft::Fft(Stream& stream, const Int3& points, int planes, int waves, bool timesPlans)
+    : stream_(&stream), isWhole_(planes == points.x),
+      mesh_(stream.device(), "PME mesh", std::size_t(planes) * points.y * points.z),
+      planeSpectra_(stream.device(), "PME spectrum", std::size_t(planes) * points.y * (points.z / 2 + 1)),
+      spectrum_(stream.device(), "PME waves", isWhole_ ? 0 : std::size_t(points.x) * waves * (points.z / 2 + 1))
 {
+    if (planes == 0) return;
+    const Shape shape = isWhole_ ? Shape{{points.x, points.y, points.z}, 1, 0, 0}
+                                 : Shape{{points.y, points.z}, planes, points.x, waves * (points.z / 2 + 1)};
 #if HALITE_CUDA
     if (stream.handle()) {
-        plans_ = std::make_unique<CufftPlans>(points, stream.handle());
+        plans_ = std::make_unique<CufftPlans>(shape, stream.handle());
         return;
     }
 #endif
     Launch launch(stream, "plan FFT");
-    plans_ = std::make_unique<FftwPlans>(points, launch.write(mesh_), launch.write(spectrum_), timesPlans);
+    plans_ = std::make_unique<FftwPlans>(shape, launch.write(mesh_), launch.write(planeSpectra_),
+                                         launch.write(spectrum_), timesPlans);
 }
 
 Fft::~Fft() = default;
@@ -114,13 +156,19 @@ Fft::~Fft() = default;
 void Fft::forward()
 {
     Launch launch(*stream_, "forward FFT");
-    plans_->forward(launch.write(mesh_), launch.write(spectrum_));
+    plans_->forward(launch.write(mesh_), launch.write(planeSpectra_));
 }
 
 void Fft::backward()
 {
     Launch launch(*stream_, "backward FFT");
-    plans_->backward(launch.write(spectrum_), launch.write(mesh_));
+    plans_->backward(launch.write(planeSpectra_), launch.write(mesh_));
+}
+
+void Fft::alongX(bool isForward)
+{
+    Launch launch(*stream_, "FFT along x");
+    plans_->alongX(launch.write(spectrum_), isForward);
 }
 
 } // namespace halite

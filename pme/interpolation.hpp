@@ -1,6 +1,7 @@
 // Spreading charges on the mesh, and gathering forces from it.
 #pragma once
 
+#include "core/atomic.hpp"
 #include "core/launch.hpp"
 #include "pme/mesh.hpp"
 
@@ -51,12 +52,19 @@ struct Interpolation {
     std::span<const int> brickStarts;
     std::span<const MeshAtom> atoms; ///< by brick
     std::span<const Vec3> positions;
-    bool addsForces; ///< whether gathering adds to the forces, or sets them
+    bool addsForces;       ///< whether gathering adds to the forces, or sets them
+    std::span<int> strays; ///< gathering counts the atoms that the window does not hold
 
     /// On a GPU charges are summed in this unit. A point holds 128 of the largest; each gives it under a third of
     /// itself.
     HALITE_INLINE float fixedUnit() const { return largestCharge * 0x1p-24F; }
-    HALITE_INLINE void store(Vec3& target, const Vec3& force) const { target = addsForces ? target + force : force; }
+
+    template<int size>
+    HALITE_INLINE void store(Vec3& target, const Stencil<size>& stencil, const Vec3& force) const
+    {
+        target = addsForces ? target + force : force;
+        if (!mesh.holds(stencil.corner(), size)) atomic::add(strays[0], 1);
+    }
 };
 
 /// Each thread spreads a run of the atoms on a mesh of its own, of which it touches a few planes.

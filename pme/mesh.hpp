@@ -4,28 +4,36 @@
 #include "core/box.hpp"
 #include "core/range.hpp"
 #include "physics/smooth_pme.hpp"
+#include "pme/mesh_layout.hpp"
 
 #include <span>
 
 namespace halite {
 
-/// The mesh has z running fastest.
+/// A rank's window of the mesh, with z running fastest.
 struct MeshGeometry {
-    Int3 points;
+    Int3 points; ///< of the window
     /// The reciprocal box vectors, each times the number of points along it.
     std::array<Vec3, 3> toMesh;
-    Vec3 invPoints;
+    Vec3 origin, period, invPeriod; ///< in points of the whole mesh
 
     HALITE_INLINE int index(int x, int y, int z) const { return (x * points.y + y) * points.z + z; }
 
-    /// Along each box vector, from 0 to the number of points.
+    /// Along each box vector, from the window's origin.
     HALITE_INLINE Vec3 placeOf(const Vec3& position) const
     {
         const auto along = [&](int d) {
-            const float u = dot(position, toMesh[d]);
-            return u - float(points[d]) * std::floor(u * invPoints[d]);
+            const float u = dot(position, toMesh[d]) - origin[d];
+            return u - period[d] * std::floor(u * invPeriod[d]);
         };
         return {along(0), along(1), along(2)};
+    }
+
+    /// Whether the window has all the points of a stencil that starts there.
+    HALITE_INLINE bool holds(const Int3& corner, int order) const
+    {
+        const auto along = [&](int d) { return float(points[d]) == period[d] || corner[d] + order <= points[d]; };
+        return along(0) && along(1);
     }
 
     /// Rounding may leave a place just off the mesh.
@@ -42,12 +50,13 @@ inline std::array<Vec3d, 3> reciprocalVectors(const Box& box)
     return {scale * cross(box.b, box.c), scale * cross(box.c, box.a), scale * cross(box.a, box.b)};
 }
 
-inline MeshGeometry meshGeometry(const Int3& points, const Box& box)
+inline MeshGeometry meshGeometry(const Int3& points, const MeshWindow& window, const Box& box)
 {
-    MeshGeometry geometry{points};
-    for (int d = 0; d < 3; d++)
-        geometry.toMesh[d] = (double(points[d]) * reciprocalVectors(box)[d]).as<float>(),
-        geometry.invPoints[d] = 1 / float(points[d]);
+    MeshGeometry geometry{.points = window.size, .origin = window.origin.as<float>(), .period = points.as<float>()};
+    for (int d = 0; d < 3; d++) {
+        geometry.toMesh[d] = (double(points[d]) * reciprocalVectors(box)[d]).as<float>();
+        geometry.invPeriod[d] = 1 / geometry.period[d];
+    }
     return geometry;
 }
 
@@ -150,9 +159,14 @@ public:
 private:
     HALITE_INLINE Stencil(const Vec3& place, const MeshGeometry& mesh)
         : corner_(mesh.pointBelow(place)),
-          splines_{cardinalSpline<order>(place.x - float(corner_.x)), cardinalSpline<order>(place.y - float(corner_.y)),
-                   cardinalSpline<order>(place.z - float(corner_.z))}
+          splines_{splineAt(place.x, corner_.x), splineAt(place.y, corner_.y), splineAt(place.z, corner_.z)}
     {
+    }
+
+    /// An atom outside the window counts at its edge, so that it does no more harm until it is reported.
+    static HALITE_INLINE Spline<float, order> splineAt(float place, int corner)
+    {
+        return cardinalSpline<order>(std::min(place - float(corner), 1.0F));
     }
 
     Int3 corner_;

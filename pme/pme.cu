@@ -57,6 +57,7 @@ struct ListMeshAtoms {
 template<EnergyKind energy>
 struct SolveWave {
     Int3 points;
+    Range waves; ///< along y
     std::array<Vec3, 3> reciprocal;
     float beta, scale;
     std::span<const float> splineCorrection;
@@ -72,7 +73,7 @@ struct SolveWave {
     HALITE_INLINE Wave operator()(int index) const
     {
         const unsigned depth = points.z / 2 + 1, row = index / depth;
-        const Int3 k{int(row / points.y), int(row % points.y), int(index - row * depth)};
+        const Int3 k{int(row / waves.size()), waves.begin + int(row % waves.size()), int(index - row * depth)};
         const auto signedIndex = [&](int d) { return float(2 * k[d] >= points[d] && d < 2 ? k[d] - points[d] : k[d]); };
         const Vec3 m = signedIndex(0) * reciprocal[0] + signedIndex(1) * reciprocal[1] + signedIndex(2) * reciprocal[2];
         const float correction =
@@ -81,7 +82,7 @@ struct SolveWave {
                                                ? coulombInfluence(norm2(m), beta)
                                                : dispersionInfluence(norm2(m), beta);
         // The mean potential exerts no force, and would only take digits from the rest.
-        const float gain = index == 0 ? 0 : scale * correction * influence.value;
+        const float gain = (k.x | k.y | k.z) == 0 ? 0 : scale * correction * influence.value;
         if (!gains.empty()) gains[index] = gain;
         const Complex charge = spectrum[index];
         spectrum[index] = {gain * charge.re, gain * charge.im};
@@ -110,14 +111,14 @@ struct ApplyGain {
 
 } // namespace
 
-Pme::Pme(const Model& model, const Int3& points, const Communicator& ranks, Stream& stream, PmeOptions options)
-    : ranks_(ranks), stream_(&stream), points_(points), order_(model.settings.interactions.pmeOrder),
-      reproducible_(options.reproducible),
-      bricks_(stream.device().isCpu() ? Bricks::rowsOf(points_) : Bricks::tilesOf(points_, order_)),
+Pme::Pme(const Model& model, const MeshLayout& layout, const Routes& routes, Stream& stream, PmeOptions options)
+    : ranks_(routes.ranks()), stream_(&stream), points_(layout.points), window_(layout.windows[ranks_.rank()]),
+      order_(model.settings.interactions.pmeOrder), reproducible_(options.reproducible),
+      bricks_(stream.device().isCpu() ? Bricks::rowsOf(window_.size) : Bricks::tilesOf(window_.size, order_)),
       splineCorrection_(uploaded(stream, "spline correction", splineCorrection(points_, order_))),
       brickStarts_(stream.device(), "brick starts"), forces_(stream.device(), "PME forces"),
-      meshOnHost_(stream.device().host(), "PME mesh on the host"), meshCopied_(stream.device(), "pme_mesh_on_host"),
-      fft_(stream, points_, options.timesFfts), sorter_(stream.device())
+      strays_(uploaded(stream, "stray atoms", std::vector<int>(1))), mesh_(layout, routes, stream, options.timesFfts),
+      sorter_(stream.device())
 {
     const InteractionSettings& settings = model.settings.interactions;
     if (settings.coulomb == CoulombKind::pme)
@@ -128,8 +129,7 @@ Pme::Pme(const Model& model, const Int3& points, const Communicator& ranks, Stre
                  tabulateKinds(model.topology, [&](const MoleculeType& m, int atom) {
                      return float(term.strength[m.atoms[atom].ljType]);
                  }));
-    if (settings.correctsForSlab) slab_.emplace(coulombFactor(settings), ranks, stream);
-    if (ranks.size() > 1 && !stream.device().isCpu()) meshOnHost_.resize(fft_.mesh().size());
+    if (settings.correctsForSlab) slab_.emplace(coulombFactor(settings), ranks_, stream);
 }
 
 void Pme::addField(EnergyKind energy, double beta, double weight, const std::vector<float>& chargeByKind)
@@ -139,7 +139,7 @@ void Pme::addField(EnergyKind energy, double beta, double weight, const std::vec
     fields_.push_back(
         {energy, beta, weight, largest, uploaded(*stream_, "charges", chargeByKind),
          Buffer<MeshAtom>(stream_->device(), "PME atoms"),
-         Buffer<float>(stream_->device(), "PME gains", stream_->device().isCpu() ? fft_.spectrum().size() : 0)});
+         Buffer<float>(stream_->device(), "PME gains", stream_->device().isCpu() ? mesh_.spectrum().size() : 0)});
 }
 
 void Pme::sortAtoms(const AtomSet& home, const Box& box)
@@ -148,9 +148,8 @@ void Pme::sortAtoms(const AtomSet& home, const Box& box)
     sorter_.keys().resize(atoms.size()), forces_.resize(atoms.size());
     {
         Launch launch(*stream_, "search: sort by brick");
-        forEach(
-            launch, atoms,
-            KeyByBrick{meshGeometry(points_, box), bricks_, launch.read(home.positions), launch.write(sorter_.keys())});
+        forEach(launch, atoms,
+                KeyByBrick{geometry(box), bricks_, launch.read(home.positions), launch.write(sorter_.keys())});
     }
     sorter_.sort(*stream_, bricks_.count());
     sorter_.findStarts(*stream_, bricks_.count(), brickStarts_);
@@ -165,36 +164,37 @@ void Pme::sortAtoms(const AtomSet& home, const Box& box)
 
 void Pme::finish(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums)
 {
-    Buffer<ForceSums>* const ownSums = ranks_.isRoot() ? sums : nullptr;
     for (Field& field : fields_) {
         if (&field != &fields_.front()) spread(field, positions, box);
-        if (ranks_.size() > 1) sumMeshes();
-        if (forces_.size() == 0 && !ownSums) continue;
-        fft_.forward();
-        solve(field, box, ownSums);
-        if (forces_.size() == 0) continue;
-        fft_.backward();
-        gather(field, positions, box);
+        mesh_.finishForward();
+        if (!mesh_.waves().empty()) solve(field, box, sums);
+        mesh_.backward();
+        if (forces_.size() > 0) gather(field, positions, box);
     }
-    if (slab_) slab_->addForces(fields_.front().atoms, positions, box, forces_, ownSums);
+    if (slab_) slab_->addForces(fields_.front().atoms, positions, box, forces_, ranks_.isRoot() ? sums : nullptr);
 }
 
-Interpolation Pme::interpolation(Launch& launch, const Field& field, const Buffer<Vec3>& positions,
-                                 const Box& box) const
+bool Pme::windowsHeld()
 {
-    return {meshGeometry(points_, box),
+    return ranks_.size() == 1 || ranks_.sum(std::int64_t(download(*stream_, strays_).front())) == 0;
+}
+
+Interpolation Pme::interpolation(Launch& launch, const Field& field, const Buffer<Vec3>& positions, const Box& box)
+{
+    return {geometry(box),
             order_,
             bricks_,
             field.largestCharge,
             launch.read(brickStarts_),
             launch.read(field.atoms),
             launch.read(positions),
-            &field != &fields_.front()};
+            &field != &fields_.front(),
+            launch.accumulate(strays_)};
 }
 
 void Pme::clearMesh()
 {
-    if (!stream_->device().isCpu() && !std::exchange(meshIsClear_, true)) clear(*stream_, "clear mesh", fft_.mesh());
+    if (!stream_->device().isCpu() && !std::exchange(meshIsClear_, true)) clear(*stream_, "clear mesh", mesh_.window());
 }
 
 void Pme::spread(const Field& field, const Buffer<Vec3>& positions, const Box& box)
@@ -206,24 +206,11 @@ void Pme::spread(const Field& field, const Buffer<Vec3>& positions, const Box& b
         Launch launch(*stream_, "spread");
         const Interpolation in = interpolation(launch, field, positions, box);
         if (onCpu)
-            cpuSpreader_.spread(in, launch.write(fft_.mesh()));
+            cpuSpreader_.spread(in, launch.write(mesh_.window()));
         else
-            spreadOnGpu(launch, in, launch.write(fft_.mesh()), reproducible_);
+            spreadOnGpu(launch, in, launch.write(mesh_.window()), reproducible_);
     }
-    if (meshOnHost_.size() == 0) return;
-    copy(*stream_, "mesh D2H", meshOnHost_, fft_.mesh());
-    stream_->record(meshCopied_);
-}
-
-void Pme::sumMeshes()
-{
-    const bool staged = meshOnHost_.size() > 0;
-    if (staged) meshCopied_.waitOnHost();
-    {
-        Launch launch(stream_->device().host(), "MPI: PME mesh");
-        ranks_.sum(launch.write(staged ? meshOnHost_ : fft_.mesh()));
-    }
-    if (staged) copy(*stream_, "mesh H2D", fft_.mesh(), meshOnHost_);
+    mesh_.startForward();
 }
 
 void Pme::solve(Field& field, const Box& box, Buffer<ForceSums>* sums)
@@ -231,18 +218,19 @@ void Pme::solve(Field& field, const Box& box, Buffer<ForceSums>* sums)
     Launch launch(*stream_, sums ? "solve with energies" : "solve");
     if (std::exchange(field.gainsBox, box) == box && field.gains.size() > 0 && !sums)
         return forEach(launch, {0, field.gains.count()},
-                       ApplyGain{launch.read(field.gains), launch.write(fft_.spectrum())});
+                       ApplyGain{launch.read(field.gains), launch.write(mesh_.spectrum())});
     const std::array<Vec3d, 3> reciprocal = reciprocalVectors(box);
     const auto solveFor = [&]<EnergyKind energy>() {
         const SolveWave<energy> solveWave{
             .points = points_,
+            .waves = mesh_.waves(),
             .reciprocal = {reciprocal[0].as<float>(), reciprocal[1].as<float>(), reciprocal[2].as<float>()},
             .beta = float(field.beta),
             .scale = float(field.weight / box.volume()),
             .splineCorrection = launch.read(splineCorrection_),
-            .spectrum = launch.write(fft_.spectrum()),
+            .spectrum = launch.write(mesh_.spectrum()),
             .gains = launch.write(field.gains)};
-        forEach(launch, Range{0, fft_.spectrum().count()}, solveWave, sums);
+        forEach(launch, Range{0, mesh_.spectrum().count()}, solveWave, sums);
     };
     if (field.energy == EnergyKind::coulombReciprocal)
         solveFor.operator()<EnergyKind::coulombReciprocal>();
@@ -255,9 +243,9 @@ void Pme::gather(const Field& field, const Buffer<Vec3>& positions, const Box& b
     Launch launch(*stream_, "gather");
     const Interpolation in = interpolation(launch, field, positions, box);
     if (stream_->device().isCpu())
-        gatherOnCpu(in, launch.read(fft_.mesh()), launch.write(forces_));
+        gatherOnCpu(in, launch.read(mesh_.window()), launch.write(forces_));
     else
-        gatherOnGpu(launch, in, launch.read(fft_.mesh()), launch.write(forces_));
+        gatherOnGpu(launch, in, launch.read(mesh_.window()), launch.write(forces_));
 }
 
 } // namespace halite

@@ -1,15 +1,13 @@
-// The long-range electrostatics and dispersion. Each rank spreads and gathers its own atoms. The ranks' meshes are
-// summed, and every rank then solves the whole mesh, which spares a second round of messages.
+// The long-range electrostatics and dispersion. Each rank spreads and gathers its own atoms on a window of the mesh.
 #pragma once
 
-#include "comm/communicator.hpp"
 #include "core/atoms.hpp"
 #include "core/energies.hpp"
 #include "core/sort_scan.hpp"
 #include "core/system.hpp"
-#include "pme/fft.hpp"
 #include "pme/interpolation.hpp"
 #include "pme/slab_correction.hpp"
+#include "pme/spectral_mesh.hpp"
 
 #include <optional>
 
@@ -22,14 +20,16 @@ struct PmeOptions {
 
 class Pme {
 public:
-    Pme(const Model& model, const Int3& points, const Communicator& ranks, Stream& stream, PmeOptions options);
+    Pme(const Model& model, const MeshLayout& layout, const Routes& routes, Stream& stream, PmeOptions options);
 
+    /// Whether no atom has ever left the window. For all ranks together; it waits for the stream.
+    bool windowsHeld();
     /// After each search, when the home atoms have a new order.
     void sortAtoms(const AtomSet& home, const Box& box);
 
     /// Returns without waiting for the device or for other ranks.
     void start(const Buffer<Vec3>& positions, const Box& box) { spread(fields_.front(), positions, box); }
-    /// With several ranks, this holds the host until their meshes are summed. Only the root adds to `sums`.
+    /// This holds the host for any messages that come by MPI.
     void finish(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums);
 
     /// Does now what the next start() would do first.
@@ -52,16 +52,16 @@ private:
     };
 
     void addField(EnergyKind energy, double beta, double weight, const std::vector<float>& chargeByKind);
-    Interpolation interpolation(Launch& launch, const Field& field, const Buffer<Vec3>& positions,
-                                const Box& box) const;
+    Interpolation interpolation(Launch& launch, const Field& field, const Buffer<Vec3>& positions, const Box& box);
     void spread(const Field& field, const Buffer<Vec3>& positions, const Box& box);
-    void sumMeshes();
+    MeshGeometry geometry(const Box& box) const { return meshGeometry(points_, window_, box); }
     void solve(Field& field, const Box& box, Buffer<ForceSums>* sums);
     void gather(const Field& field, const Buffer<Vec3>& positions, const Box& box);
 
     Communicator ranks_;
     Stream* stream_;
     Int3 points_;
+    MeshWindow window_;
     int order_;
     bool reproducible_, meshIsClear_ = false;
     Bricks bricks_;
@@ -70,10 +70,9 @@ private:
     Buffer<float> splineCorrection_; ///< 1 / |b(m)|^2 for x, then y, then z
     Buffer<int> brickStarts_;
     Buffer<Vec3> forces_;
-    Buffer<float> meshOnHost_;
-    Event meshCopied_;
+    Buffer<int> strays_; ///< how often an atom was outside the window
     CpuSpreader cpuSpreader_;
-    Fft fft_;
+    SpectralMesh mesh_;
     Sorter sorter_;
 };
 

@@ -20,7 +20,7 @@ bool audit(std::vector<std::string> words)
     fmt::print("{}{}", labelled("Mode", modeName(placement)), describePlan(plan, system.model, system.box));
 
     Device device(placement.deviceKind());
-    Simulation simulation(system, plan, {self, device, placement.stateOnHost});
+    Simulation simulation(system, plan, placement.resources(self, device));
     simulation.advance();
     const AuditResult result = auditPairList(simulation, int(system.model.settings.steps));
     const ListSettings& allowed = system.model.settings.list;

@@ -58,7 +58,7 @@ void timeKernels(const System& system, const RunPlan& plan, Device& device)
          [&] { listed.addForces(stream, Locality::local, box, pairs.grid().atoms(), nullptr); });
 
     if (!system.model.settings.interactions.hasMesh()) return;
-    Pme pme(system.model, plan.pmeMesh, self, stream, {plan.reproducible, plan.timesFfts});
+    Pme pme(system.model, plan.pme, Routes(self, device), stream, {plan.reproducible, plan.timesFfts});
     time("Sort by brick", stream, [&] { pme.sortAtoms(home, box); });
     time("Spread", stream, [&] { pme.start(home.positions, box); });
     time("All of PME", stream, [&] { pme.start(home.positions, box), pme.finish(home.positions, box, nullptr); });

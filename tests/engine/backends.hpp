@@ -15,15 +15,17 @@ struct Backend {
     const char* name;
     DeviceKind kind;
     bool stateOnHost;
+    std::optional<Route> route;
 
     friend std::ostream& operator<<(std::ostream& stream, const Backend& backend) { return stream << backend.name; }
 };
 
 inline constexpr Backend cpu{"Cpu", DeviceKind::cpu, true};
 inline constexpr Backend emulated{"Emulated", DeviceKind::emulatedGpu, false};
-inline constexpr Backend emulatedWithHostState{"EmulatedWithHostState", DeviceKind::emulatedGpu, true};
+inline constexpr Backend emulatedWithHostState{"EmulatedWithHostState", DeviceKind::emulatedGpu, true, Route::staged};
+inline constexpr Backend emulatedWithMpi{"EmulatedWithMpi", DeviceKind::emulatedGpu, false, Route::mpi};
 inline constexpr Backend realGpu{"RealGpu", DeviceKind::gpu, false};
-inline constexpr Backend realGpuWithHostState{"RealGpuWithHostState", DeviceKind::gpu, true};
+inline constexpr Backend realGpuWithHostState{"RealGpuWithHostState", DeviceKind::gpu, true, Route::staged};
 
 class BackendTest : public testing::TestWithParam<Backend> {
 protected:
@@ -36,7 +38,7 @@ protected:
     }
 
     PlanRequest request() const { return {.ranks = ranks.size(), .onGpu = GetParam().kind != DeviceKind::cpu}; }
-    Resources resources(Device& device) const { return {ranks, device, GetParam().stateOnHost}; }
+    Resources resources(Device& device) const { return {ranks, device, GetParam().stateOnHost, GetParam().route}; }
 
     /// The root's values, on every rank.
     std::vector<Vec3> onEveryRank(const std::vector<Vec3>& values) const { return ranks.gather<Vec3>(values, true); }

@@ -38,6 +38,7 @@ protected:
         const double cutoff = system.model.settings.interactions.coulombCutoff;
         plan.list = {10, cutoff + 0.25, 4, cutoff + 0.12};
         plan.reach.interaction = plan.list.outerRadius;
+        plan.pme.fftRanks = ranks.size();
         return plan;
     }
 
@@ -129,7 +130,8 @@ TEST_P(Dynamics, FollowAtomsIntoEmptyDomains)
 {
     System system = withVacuum(chainInWater(), 4);
     system.model.settings.comRemovalInterval = 0;
-    // Fast enough to outrun the margins of PME's tiles too. All atoms drift alike, so the list stays good.
+    // Fast enough to outrun the margins of PME's tiles too, but not of its windows. All atoms drift alike, so the list
+    // stays good.
     for (Vec3& velocity : system.velocities) velocity.x += 15;
     const RunPlan plan = briskPlan(system, Int3{ranks.size(), 1, 1});
     Device device(GetParam().kind);
@@ -138,6 +140,17 @@ TEST_P(Dynamics, FollowAtomsIntoEmptyDomains)
     system.positions = onEveryRank(last.positions);
     EXPECT_LT(relativeRms(onEveryRank(last.forces), evaluated(system).forces), 2e-5);
     EXPECT_EQ(ranks.sum(std::int64_t(simulation.home().count())), std::int64_t(system.positions.size()));
+}
+
+TEST_P(Dynamics, StopWhenAtomsOutrunTheirPartOfTheMesh)
+{
+    if (ranks.size() == 1) GTEST_SKIP() << "one rank has all of the mesh";
+    System system = withVacuum(chainInWater(), 8);
+    system.model.settings.comRemovalInterval = 0;
+    for (Vec3& velocity : system.velocities) velocity.x -= 100;
+    Device device(GetParam().kind);
+    Simulation simulation(system, briskPlan(system, Int3{ranks.size(), 1, 1}), resources(device));
+    EXPECT_THAT([&] { after(10, simulation); }, ThrowsMessage<SharedError>(HasSubstr("outrun")));
 }
 
 TEST_P(Dynamics, KeepEveryConstraint)

@@ -116,6 +116,22 @@ TEST_P(Forces, DoNotChangeWhenAtomsAreMovedByBoxVectors)
     EXPECT_LT(relativeRms(evaluated(system).forces, before.forces), forceTolerance);
 }
 
+TEST_P(Forces, DoNotDependOnHowManyRanksShareTheFft)
+{
+    // In a long box a rank's window is a small part of the mesh.
+    const System system = withVacuum(inTriclinicBox(chainInWater()), 3);
+    Device host(DeviceKind::cpu), device(GetParam().kind);
+    const Evaluation wanted = evaluate(system, planEvaluation(system, {}), {Communicator::self(), host, true});
+    for (const int sharers : {1, (ranks.size() + 1) / 2, ranks.size()}) {
+        RunPlan plan = planEvaluation(system, request());
+        plan.pme.fftRanks = sharers;
+        const Evaluation got = evaluate(system, plan, resources(device));
+        EXPECT_LT(relativeRms(onEveryRank(got.forces), wanted.forces), 1e-5) << sharers;
+        EXPECT_NEAR(got.sums[EnergyKind::coulombReciprocal], wanted.sums[EnergyKind::coulombReciprocal], 2e-3);
+        EXPECT_NEAR(got.sums.virial.xy, wanted.sums.virial.xy, 0.05);
+    }
+}
+
 TEST_P(Forces, ConvergeWithThePmeOrder)
 {
     System system = chainInWater();

@@ -26,6 +26,7 @@ protected:
         RunPlan plan = planRun(system, wanted);
         plan.list = {6, 0.95, 4, 0.9};
         plan.reach.interaction = plan.list.outerRadius;
+        plan.pme.fftRanks = ranks.size();
 
         Tracer tracer;
         Device device(GetParam().kind, {.observer = &tracer});
@@ -50,10 +51,17 @@ TEST_P(StreamOrder, TheStepHasNoRace)
     system.model.settings.interactions.correctsForSlab = true;
     const Trace trace = traceOf(system);
     EXPECT_THAT(findRaces(trace), IsEmpty());
-    EXPECT_EQ(launchesOf(trace, "count the step") > 0, ranks.size() == 1 && !GetParam().stateOnHost) << "replays";
     for (const char* name : {"search: pairs", "pair kernel", "pair kernel with energies", "rolling prune", "gather",
                              "rescale", "place sites", "position restraints", "energy groups", "slab correction"})
         EXPECT_GT(launchesOf(trace, name), 0) << name;
+}
+
+TEST_P(StreamOrder, TheStepIsReplayedUnlessTheHostHasAPartInIt)
+{
+    const Trace trace = traceOf(withSitesAndRestraints(chainInWater()));
+    EXPECT_THAT(findRaces(trace), IsEmpty());
+    EXPECT_EQ(launchesOf(trace, "count the step") > 0,
+              !GetParam().stateOnHost && (ranks.size() == 1 || !GetParam().route));
 }
 
 TEST_P(StreamOrder, AnEmptyDomainLaunchesNothingAndKeepsItsEvents)
@@ -79,32 +87,41 @@ TEST_P(StreamOrder, EveryWaitGuardsABufferOrIsMarkedAsImplied)
 {
     if (ranks.size() != 2) GTEST_SKIP() << "it is written for two ranks";
     constexpr const char* implied = "";
+    const bool byMpi = GetParam().route.has_value();
     const char* const positions = GetParam().stateOnHost ? "home positions on the GPU" : "home positions";
     // Who waits, for what, and a buffer that is raced for without that wait.
     std::map<std::pair<std::string, std::string>, std::string> guards{
         {{"PME", "x_updated"}, positions},
+        {{"local", "x_updated"}, positions},
         {{"non-local", "x_updated"}, positions},
         {{"non-local", "misc_ops_and_local_H2D_done"}, "x+q"},
-        {{"local", "x_updated"}, positions},
         {{"update", "misc_ops_and_local_H2D_done"}, "x+q"},
         {{"update", "local_done"}, "slot forces"},
-        {{"local", "halo_planned"}, "halo positions"},
-        {{"local", "nonlocal_prune_done"}, "x+q"},
-        {{"update", "halo_f_received"}, "returned forces"},
         {{"update", "pme_done"}, "PME forces"},
-        {{"host", "nonlocal_x_on_host"}, "given positions on the host"},
-        {{"host", "halo_identities_on_host"}, "given identities on the host"},
-        {{"host", "halo_f_sent"}, "halo forces on the host"},
-        {{"host", "pme_mesh_on_host"}, "PME mesh on the host"},
-        // The host has waited for halo_f_sent by then, which comes later in the same stream.
-        {{"update", "nonlocal_done"}, implied},
-        // The host waited for it in the last step.
+        {{"local", "halo_planned"}, "halo identities"},
+        {{"local", "nonlocal_prune_done"}, "x+q"},
+        // If MPI is given the memory, the host has waited for it to be filled.
+        {{"update", "halo_f_received"}, GetParam().route == Route::mpi ? implied : "returned forces"},
+        // By MPI, the host has waited for halo_f_sent by then, which comes later in the same stream.
+        {{"update", "nonlocal_done"}, byMpi ? implied : "slot forces"},
+        // The last step's update has waited for halo_f_received.
         {{"local", "halo_f_sent"}, implied},
         // The host reads the size of the local list in between, except in an empty domain, which has no non-local list.
         {{"non-local", "grid_ready"}, implied},
+        {{"host", "halo_identities_on_host"}, "given identities"},
         // With the state on the GPU, the host has just waited for the kinetic energy, which comes later.
         {{"host", "local_f_reduction_done"}, GetParam().stateOnHost ? "home forces on the host" : implied}};
-    if (!GetParam().stateOnHost) guards[{"host", "leaving_atoms_on_host"}] = "leaving atoms on the host";
+    if (!GetParam().stateOnHost) guards[{"host", "leaving_atoms_on_host"}] = "packed leaving atoms";
+    if (byMpi)
+        guards.insert({{{"host", "nonlocal_x_on_host"}, "given positions"},
+                       {{"host", "halo_f_sent"}, "packed halo forces"},
+                       {{"host", "pme_mesh_on_host"}, "given mesh rows"}});
+    else // A replay joins its streams, since a graph ends in one. Here the next step's own order would do for the mesh.
+        guards.insert({{{"local", "step_counted"}, "step"},
+                       {{"non-local", "step_counted"}, "step"},
+                       {{"update", "local_prune_done"}, "step"},
+                       {{"update", "nonlocal_prune_done"}, "x+q"},
+                       {{"update", "mesh_cleared"}, implied}});
 
     const Trace trace = traceOf(chainInWater());
     std::set<std::pair<std::string, std::string>> waits;
@@ -139,7 +156,7 @@ TEST_P(StreamOrder, RecordingTheLocalEventBeforeThePositionsAreInIsARace)
     EXPECT_THAT(findRaces(trace), Contains(Race{"x+q", "'local x+q in' (local)", "'pair kernel' (non-local)"}));
 }
 
-INSTANTIATE_TEST_SUITE_P(, StreamOrder, testing::Values(emulated, emulatedWithHostState),
+INSTANTIATE_TEST_SUITE_P(, StreamOrder, testing::Values(emulated, emulatedWithHostState, emulatedWithMpi),
                          testing::PrintToStringParamName());
 
 } // namespace

@@ -1,0 +1,98 @@
+#include "comm/routes.hpp"
+
+#include "comm/mpi_handle.hpp"
+#include "core/error.hpp"
+
+#include <algorithm>
+
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
+
+namespace halite {
+namespace {
+
+bool mpiTakesGpuMemory()
+{
+#ifdef MPIX_CUDA_AWARE_SUPPORT
+    return MPIX_Query_cuda_support() != 0;
+#else
+    return false;
+#endif
+}
+
+std::string hostName()
+{
+    std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
+    int length = 0;
+    MPI_Get_processor_name(name.data(), &length);
+    return name.data();
+}
+
+} // namespace
+
+Routes::Routes(const Communicator& ranks, const Device& device)
+    : ranks_(ranks), fallback_(device.isCpu() ? Route::mpi : Route::staged), routes_(ranks.size(), fallback_),
+      needNoHost_(ranks.size() == 1)
+{
+    routes_[ranks.rank()] = Route::self;
+}
+
+Routes::Routes(const Communicator& ranks, Device& device, std::optional<Route> wish) : Routes(ranks, device)
+{
+    if (device.isCpu() || ranks.size() == 1) return;
+    if (wish == Route::mpi) {
+        ranks.together([&] {
+            if (device.isRealGpu() && !mpiTakesGpuMemory())
+                throw InputError("-halo mpi", "this MPI does not say that it takes GPU memory; use -halo auto");
+        });
+        std::ranges::replace(routes_, Route::staged, fallback_ = Route::mpi);
+    }
+    whyNotPeers_ = "-halo asks for it";
+    if (wish.value_or(Route::peer) == Route::peer) findPeers(device);
+    needNoHost_ = ranks.sum(std::int64_t(std::ranges::count(routes_, fallback_))) == 0;
+    if (wish == Route::peer)
+        ranks.together([&] {
+            if (std::ranges::count(routes_, fallback_) > 0)
+                throw InputError("-halo peer", "cannot be, since {}; use -halo auto", whyNotPeers_);
+        });
+}
+
+void Routes::findPeers(Device& device)
+{
+    SharedMemory& memory = *device.shareable().sharedMemory();
+    const std::vector<std::string> hosts = ranks_.allGather(hostName());
+    const std::vector<std::string> gpus =
+        ranks_.allGather(device.isRealGpu() ? gpu::uuid() : std::to_string(ranks_.rank()));
+    const auto probes = ranks_.gather(std::span(&memory.handleOf(memory.allocate(1)), 1), true);
+    // A kernel that waits for a flag would use up its time slice before the kernel that sets the flag gets one.
+    const bool mayWait = std::ranges::count(gpus, gpus[ranks_.rank()]) == 1 || gpu::isUnderMps();
+
+    std::vector<int> reaches(ranks_.size());
+    whyNotPeers_ = "another rank cannot use peer stores";
+    for (int rank = 0; rank < ranks_.size(); rank++) {
+        if (rank == ranks_.rank()) continue;
+        if (hosts[rank] != hosts[ranks_.rank()])
+            whyNotPeers_ = "some ranks are on other hosts";
+        else if (!mayWait)
+            whyNotPeers_ = "ranks share a GPU without MPS";
+        else if (!memory.map(probes[rank]))
+            whyNotPeers_ = "CUDA cannot map another rank's memory";
+        else
+            reaches[rank] = 1;
+    }
+    const std::vector<int> isReached = ranks_.allToAll(reaches);
+    for (int rank = 0; rank < ranks_.size(); rank++)
+        if (reaches[rank] != 0 && isReached[rank] != 0) routes_[rank] = Route::peer;
+}
+
+std::string Routes::description() const
+{
+    const auto peers = std::ranges::count(routes_, Route::peer), others = std::ranges::count(routes_, fallback_);
+    std::string text = peers > 0 ? fmt::format("peer stores to {} rank(s){}", peers, others > 0 ? "; " : "") : "";
+    if (others == 0) return text;
+    text += fmt::format("MPI{} to {} rank(s)", fallback_ == Route::staged ? " through the host" : "", others);
+    return whyNotPeers_.empty() ? text : text + ", since " + whyNotPeers_;
+}
+
+} // namespace halite

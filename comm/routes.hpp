@@ -1,0 +1,45 @@
+// Which way data takes from this rank's device to each other rank's.
+#pragma once
+
+#include "comm/communicator.hpp"
+#include "core/device.hpp"
+
+#include <optional>
+
+namespace halite {
+
+enum class Route : std::uint8_t {
+    staged, ///< by MPI, through pinned host memory
+    mpi,    ///< by MPI, which is given the device's own memory
+    peer,   ///< by stores into the other GPU's memory, with flags there
+    self,
+};
+
+/// The route between two ranks is the same both ways.
+class Routes {
+public:
+    /// Staged, or on a CPU by MPI. That always works.
+    Routes(const Communicator& ranks, const Device& device);
+    /// For all ranks together. With no wish, it takes peer stores wherever they work. Throws if a wish cannot be met.
+    Routes(const Communicator& ranks, Device& device, std::optional<Route> wish);
+
+    const Communicator& ranks() const { return ranks_; }
+    Route to(int rank) const { return routes_[rank]; }
+    /// That of the ranks which peer stores do not reach.
+    Route fallback() const { return fallback_; }
+    /// Whether the host has no part in any message of any rank.
+    bool needNoHost() const { return needNoHost_; }
+    /// For the log.
+    std::string description() const;
+
+private:
+    void findPeers(Device& device);
+
+    Communicator ranks_;
+    Route fallback_;
+    std::vector<Route> routes_;
+    bool needNoHost_;
+    std::string whyNotPeers_;
+};
+
+} // namespace halite

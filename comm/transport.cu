@@ -1,0 +1,193 @@
+#include "comm/transport.hpp"
+
+#include <chrono>
+#include <cstdio>
+#include <thread>
+
+namespace halite::detail {
+namespace {
+
+struct Address {
+    gpu::MemoryHandle items, flags;
+    int firstItem, flag;
+};
+
+HALITE_INLINE double secondsNow()
+{
+#ifdef __CUDA_ARCH__
+    unsigned long long nanoseconds = 0;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
+    return 1e-9 * double(nanoseconds);
+#else
+    std::this_thread::yield();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+#endif
+}
+
+/// One thread waits, so that the rest of the GPU is free for the kernels that it waits for.
+struct AwaitPeers {
+    static constexpr int patience = 120; // s
+
+    std::span<unsigned> flags;
+    std::span<RoundCounters> counters;
+
+    HALITE_INLINE void operator()(int /*item*/) const
+    {
+        const unsigned round = ++counters[0].received;
+        const double start = secondsNow();
+        for (unsigned& flag : flags)
+            while (int(atomic::loadFromPeer(flag) - round) < 0)
+                if (secondsNow() - start > patience) giveUp();
+        atomic::fenceForPeers();
+    }
+
+    static HALITE_INLINE void giveUp()
+    {
+        printf("Error: nothing has come from another rank's GPU for %d s; it has died, or -halo staged is needed\n",
+               patience);
+#ifdef __CUDA_ARCH__
+        __trap();
+#else
+        std::abort();
+#endif
+    }
+};
+
+std::vector<Message> takingRoute(const Routes& routes, Route route, std::vector<Message> messages)
+{
+    std::erase_if(messages,
+                  [&](const Message& message) { return routes.to(message.peer) != route || message.items.empty(); });
+    return messages;
+}
+
+std::vector<Message> oneItemEach(std::vector<Message> messages)
+{
+    for (int k = 0; Message& message : messages) message.items = {k, k + 1}, k++;
+    return messages;
+}
+
+} // namespace
+
+TransportBase::TransportBase(const Routes& routes, Exchange::Tag tag, Stream& stream, const TransportNames& names,
+                             std::size_t itemSize)
+    : stream_(&stream), names_(names), outgoing_(stream.device(), names.outgoing),
+      deliveries_(stream.device(), "deliveries"), counters_(stream.device(), "round counters", 1), routes_(routes),
+      itemSize_(itemSize), exchange_(routes.ranks(), tag), outgoingOnHost_(stream.device().host(), names.outgoing),
+      incomingOnHost_(stream.device().host(), names.incoming), flags_(mailboxDevice(), "peer flags"),
+      sent_(stream.device(), names.sent)
+{
+}
+
+Device& TransportBase::mailboxDevice() const
+{
+    for (int rank = 0; rank < routes_.ranks().size(); rank++)
+        if (routes_.to(rank) == Route::peer) return stream_->device().shareable();
+    return stream_->device();
+}
+
+void TransportBase::plan(const std::vector<Message>& sends, const std::vector<Message>& receives,
+                         std::span<std::byte> incoming)
+{
+    sentCount_ = sends.empty() ? 0 : sends.back().items.end;
+    mpiSends_ = takingRoute(routes_, routes_.fallback(), sends),
+    mpiReceives_ = takingRoute(routes_, routes_.fallback(), receives);
+    outgoing_.resize(mpiSends_.empty() ? 0 : sentCount_ * itemSize_);
+    if (isStaged())
+        outgoingOnHost_.resize(outgoing_.size()), incomingOnHost_.resize(mpiReceives_.empty() ? 0 : incoming.size());
+
+    const std::vector<Delivery> toPeers =
+        swapAddresses(takingRoute(routes_, Route::peer, sends), takingRoute(routes_, Route::peer, receives), incoming);
+    signals_ = !toPeers.empty();
+    std::byte* outgoing = nullptr;
+    {
+        Launch launch(*stream_, "plan messages");
+        outgoing = launch.write(outgoing_).data();
+    }
+    const std::vector<Message> fromSelf = takingRoute(routes_, Route::self, receives);
+    auto nextFromSelf = fromSelf.begin();
+    auto nextToPeer = toPeers.begin();
+    std::vector<Delivery> deliveries;
+    for (const auto& [peer, items] : sends) {
+        if (items.empty()) continue;
+        if (routes_.to(peer) == Route::peer)
+            deliveries.push_back(*nextToPeer++);
+        else if (routes_.to(peer) == Route::self)
+            deliveries.push_back(
+                {items.end, incoming.data() + std::ptrdiff_t(itemSize_) * (nextFromSelf++->items.begin - items.begin),
+                 nullptr});
+        else
+            deliveries.push_back({items.end, outgoing, nullptr});
+    }
+    upload(*stream_, deliveries_, deliveries);
+}
+
+std::vector<Delivery> TransportBase::swapAddresses(const std::vector<Message>& sends,
+                                                   const std::vector<Message>& receives, std::span<std::byte> incoming)
+{
+    flags_.resize(receives.size());
+    if (sends.empty() && receives.empty()) return {};
+    SharedMemory& memory = *mailboxDevice().sharedMemory();
+    std::vector<Address> here, there(sends.size());
+    {
+        Launch launch(*stream_, "plan messages");
+        const std::span<unsigned> flags = launch.write(flags_);
+        launch.clear(std::as_writable_bytes(flags)), launch.clear(std::as_writable_bytes(launch.write(counters_)));
+        for (const Message& message : receives)
+            here.push_back({memory.handleOf(incoming.data()), memory.handleOf(flags.data()), message.items.begin,
+                            int(here.size())});
+    }
+    stream_->synchronize(); // the flags are down before any peer learns of them
+    Exchange addresses(routes_.ranks(), Exchange::Tag::mailboxes);
+    addresses.start<Address>(here, oneItemEach(receives), there, oneItemEach(sends));
+    addresses.finish();
+
+    std::vector<Delivery> deliveries;
+    for (std::size_t k = 0; k < sends.size(); k++) {
+        auto* const items = static_cast<std::byte*>(memory.map(there[k].items));
+        auto* const flags = static_cast<unsigned*>(memory.map(there[k].flags));
+        if (!items || !flags) throw std::runtime_error("CUDA cannot map another rank's memory; use -halo staged");
+        deliveries.push_back({sends[k].items.end,
+                              items + std::ptrdiff_t(itemSize_) * (there[k].firstItem - sends[k].items.begin),
+                              flags + there[k].flag});
+    }
+    return deliveries;
+}
+
+void TransportBase::afterPacking(const std::function<std::span<std::byte>(Launch&)>& incoming)
+{
+    if (isStaged()) copy(*stream_, names_.toHost, outgoingOnHost_, outgoing_);
+    stream_->record(sent_);
+    if (stream_->device().isCpu()) post(incoming);
+}
+
+void TransportBase::post(const std::function<std::span<std::byte>(Launch&)>& incoming)
+{
+    sent_.waitOnHost();
+    Launch launch(stream_->device().host(), names_.messages);
+    exchange_.startBytes(launch.read(isStaged() ? outgoingOnHost_ : outgoing_), mpiSends_,
+                         isStaged() ? launch.write(incomingOnHost_) : incoming(launch), mpiReceives_, itemSize_);
+}
+
+void TransportBase::finish(const std::function<std::span<std::byte>(Launch&)>& incoming)
+{
+    if (!mpiSends_.empty() || !mpiReceives_.empty()) {
+        if (!stream_->device().isCpu()) post(incoming);
+        const Launch launch(stream_->device().host(), names_.messages);
+        exchange_.finish();
+    }
+    if (isStaged() && !mpiReceives_.empty()) {
+        Launch launch(*stream_, names_.toDevice);
+        const std::span<std::byte> to = incoming(launch);
+        const auto from = launch.read(incomingOnHost_);
+        for (const Message& message : mpiReceives_) {
+            const std::size_t first = message.items.begin * itemSize_, size = message.items.size() * itemSize_;
+            launch.copy(to.subspan(first, size), from.subspan(first, size));
+        }
+    }
+    if (flags_.size() == 0) return;
+    Launch launch(*stream_, names_.await);
+    incoming(launch); // the peers' stores count as this launch's
+    forEach(launch, {0, 1}, AwaitPeers{launch.write(flags_), launch.write(counters_)});
+}
+
+} // namespace halite::detail

@@ -1,0 +1,176 @@
+// Messages between the devices of ranks. One plan serves every Route.
+#pragma once
+
+#include "comm/exchange.hpp"
+#include "comm/routes.hpp"
+#include "core/for_each.hpp"
+#include "core/simt.hpp"
+
+namespace halite {
+
+/// The names of a transport's parts, for the timers and the stream-order checker.
+struct TransportNames {
+    const char* outgoing;
+    const char* incoming;
+    const char* pack;
+    const char* toHost;
+    const char* sent; ///< the event that follows pack and toHost
+    const char* messages;
+    const char* toDevice;
+    const char* await;
+};
+
+namespace detail {
+
+/// Where the items of one message are stored.
+struct Delivery {
+    int end;        ///< of its items
+    std::byte* to;  ///< where item 0 would be
+    unsigned* flag; ///< in the peer's memory; null unless the route is peer stores
+};
+
+/// They count the rounds since the plan, on the device so that a round can be replayed.
+struct RoundCounters {
+    int blocksDone;
+    unsigned sent, received;
+};
+
+template<class T, class Pack>
+struct Deliver {
+    static constexpr int threads = 256, blocksPerMultiprocessor = 4;
+    using Shared = int;
+
+    Pack pack;
+    std::span<const Delivery> deliveries;
+    std::span<RoundCounters> counters;
+    int blocks;
+
+    HALITE_INLINE void operator()(int item) const
+    {
+        const Delivery* message = deliveries.data();
+        while (message->end <= item) message++;
+        reinterpret_cast<T*>(message->to)[item] = pack(item);
+    }
+
+    /// The block that finishes last raises the flags.
+    HALITE_INLINE void operator()(simt::Thread thread, Shared& /*shared*/) const
+    {
+        for (int item = thread.block * threads + thread.index; item < deliveries.back().end; item += blocks * threads)
+            (*this)(item);
+        simt::syncBlock();
+        if (thread.index != 0) return;
+        atomic::fenceForPeers();
+        if (atomic::add(counters[0].blocksDone, 1) != blocks - 1) return;
+        atomic::fenceForPeers();
+        counters[0].blocksDone = 0;
+        const unsigned round = ++counters[0].sent;
+        for (const Delivery& message : deliveries)
+            if (message.flag) atomic::storeForPeer(*message.flag, round);
+    }
+};
+
+/// All that does not depend on the type of the items.
+class TransportBase {
+public:
+    const Event& sent() const { return sent_; }
+
+protected:
+    TransportBase(const Routes& routes, Exchange::Tag tag, Stream& stream, const TransportNames& names,
+                  std::size_t itemSize);
+
+    /// Of the incoming items: peers must be able to store into them.
+    Device& mailboxDevice() const;
+    void plan(const std::vector<Message>& sends, const std::vector<Message>& receives, std::span<std::byte> incoming);
+    void afterPacking(const std::function<std::span<std::byte>(Launch&)>& incoming);
+    void finish(const std::function<std::span<std::byte>(Launch&)>& incoming);
+
+    Stream* stream_;
+    TransportNames names_;
+    int sentCount_ = 0;
+    bool signals_ = false;
+    Buffer<std::byte> outgoing_;
+    Buffer<Delivery> deliveries_;
+    Buffer<RoundCounters> counters_;
+
+private:
+    /// Tells the ranks that store here where to, and learns the same from those that this one stores into.
+    std::vector<Delivery> swapAddresses(const std::vector<Message>& sends, const std::vector<Message>& receives,
+                                        std::span<std::byte> incoming);
+    void post(const std::function<std::span<std::byte>(Launch&)>& incoming);
+    bool isStaged() const { return routes_.fallback() == Route::staged; }
+
+    Routes routes_;
+    std::size_t itemSize_;
+    Exchange exchange_;
+    std::vector<Message> mpiSends_, mpiReceives_;
+    Buffer<std::byte> outgoingOnHost_, incomingOnHost_;
+    Buffer<unsigned> flags_; ///< one for each message from a peer
+    Event sent_;
+};
+
+} // namespace detail
+
+/// With peer stores, a round overwrites what the last one brought. So between two rounds, each rank must have had a
+/// message from those that it sends to which they sent after using the first.
+template<class T>
+class Transport : public detail::TransportBase {
+public:
+    Transport(const Routes& routes, Exchange::Tag tag, Stream& stream, const TransportNames& names)
+        : TransportBase(routes, tag, stream, names, sizeof(T)), incoming_(mailboxDevice(), names.incoming)
+    {
+    }
+
+    /// Each list covers its items in order. It waits for the stream and for the peers.
+    void plan(const std::vector<Message>& sends, const std::vector<Message>& receives)
+    {
+        incoming_.resize(receives.empty() ? 0 : receives.back().items.end);
+        std::span<std::byte> memory;
+        {
+            Launch launch(*stream_, "plan messages");
+            memory = bytes()(launch);
+        }
+        TransportBase::plan(sends, receives, memory);
+    }
+
+    /// Sends pack(item) for each item, where pack = packFor(launch). It waits for nothing. For .cu files.
+    template<class PackFor>
+    void start(const PackFor& packFor)
+    {
+        if (sentCount_ > 0) {
+            using Deliver = detail::Deliver<T, decltype(packFor(std::declval<Launch&>()))>;
+            Launch launch(*stream_, names_.pack);
+            launch.write(outgoing_), launch.write(incoming_); // the deliveries point into them
+            constexpr int mostBlocks = 512;
+            const Deliver deliver{packFor(launch), launch.read(deliveries_), launch.write(counters_),
+                                  std::min(mostBlocks, divideUp(sentCount_, 2 * Deliver::threads))};
+            if (signals_)
+                simt::launchBlocks(launch, deliver.blocks, deliver);
+            else
+                forEach(launch, Range{0, sentCount_}, deliver);
+        }
+        afterPacking(bytes());
+    }
+
+    /// Work that follows in the stream finds the items in incoming(). It holds the host for those that come by MPI.
+    void finish() { TransportBase::finish(bytes()); }
+
+    const Buffer<T>& incoming() const { return incoming_; }
+
+private:
+    auto bytes()
+    {
+        return [this](Launch& launch) { return std::as_writable_bytes(launch.write(incoming_)); };
+    }
+
+    Buffer<T> incoming_;
+};
+
+/// A packer that sends a buffer as it is.
+template<class T>
+struct AsItIs {
+    std::span<const T> items;
+
+    HALITE_INLINE T operator()(int item) const { return items[item]; }
+};
+
+} // namespace halite
