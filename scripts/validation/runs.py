@@ -90,7 +90,7 @@ def make_all(folder: Path, protein: Path | None, rank_counts: list[int], target:
         for ranks in sorted(rank_counts, reverse=True)
         for run in runs
     ]
-    mdrun = ["gmx", "mdrun", "-nb", target, "-ntmpi", "1", "-ntomp", "2", "-notunepme"]
+    mdrun = ["gmx", "mdrun", "-nb", target, "-ntmpi", "1", "-ntomp", "1", "-notunepme"]
     work += [(run, GROMACS, mdrun) for run in runs if run.also_by_gromacs]
     with ThreadPoolExecutor(jobs) as pool:
         for done in [pool.submit(make, *job, folder) for job in work]:

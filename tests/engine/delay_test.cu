@@ -53,7 +53,7 @@ protected:
         Simulation simulation(system, planRun(system, request()), resources(device));
         for (int step = 0; step < 3; step++) simulation.advance();
         saboteur.delayedLaunch = delayedLaunch, saboteur.ignoredEvent = ignoredEvent;
-        simulation.advance();
+        simulation.advance(StepRequest{.forces = true}); // a plain step would be replayed, out of the saboteur's reach
         return onEveryRank(simulation.advance(StepRequest{.forces = true}).forces);
     }
 };
@@ -71,8 +71,9 @@ TEST_P(Delay, OfTheLocalPositionsSpoilsTheForcesOnlyWithoutTheWait)
 TEST_P(Delay, OfAnyStreamChangesNothing)
 {
     const std::vector<Vec3> right = forcesWith("");
-    for (const char* launch : {"local x H2D", "halo x pack", "halo x H2D", "pair kernel", "halo f D2H", "halo f H2D",
-                               "rolling prune", "spread", "gather", "reduce forces", "update"})
+    for (const char* launch :
+         {"local x H2D", "halo x pack", "halo x H2D", "pair kernel", "halo f D2H", "halo f H2D", "halo f pack",
+          "mesh pack", "listed forces", "rolling prune", "spread", "gather", "reduce forces", "update"})
         EXPECT_LT(relativeRms(forcesWith(launch), right), sameForces) << launch;
 }
 

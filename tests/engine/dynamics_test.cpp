@@ -285,6 +285,24 @@ TEST_P(LongRun, OfSteepestDescentTakesAClashToAPointWithSmallForces)
     EXPECT_LT(norm(found.forces[last] + found.forces[last + 1] + found.forces[last + 2]), 3 * 500);
 }
 
+TEST_P(LongRun, IsTheSameBitForBitWhenReproducible)
+{
+    System system =
+        withCoupling(withSitesAndRestraints(chainInWater(GetParam().kind == DeviceKind::gpu ? 12000 : 648)));
+    system.model.settings.thermostat.interval = system.model.settings.barostat.interval = 20;
+    system.model.settings.comRemovalInterval = 100, system.model.settings.timeStep = 0.001;
+    PlanRequest wanted = request();
+    wanted.reproducible = true;
+    const auto run = [&] {
+        Device device(GetParam().kind);
+        Simulation simulation(system, planRun(system, wanted), resources(device));
+        return after(GetParam().kind == DeviceKind::gpu ? 10000 : 300, simulation);
+    };
+    const StepResult first = run(), second = run();
+    EXPECT_TRUE(first.positions == second.positions && first.velocities == second.velocities);
+    EXPECT_EQ(first.observables->conservedEnergy, second.observables->conservedEnergy);
+}
+
 TEST_P(LongRun, RemovesTheMotionOfTheCentreOfMass)
 {
     System system = coarseGrainedWater(4);
