@@ -8,7 +8,8 @@
 
 namespace halite {
 
-std::vector<std::byte> readFile(const std::filesystem::path& path)
+template<class Bytes>
+Bytes readFile(const std::filesystem::path& path)
 {
     const auto failure = [&](std::error_code cause) {
         return InputError(path.string(), "cannot read the file: {}", cause.message());
@@ -19,10 +20,14 @@ std::vector<std::byte> readFile(const std::filesystem::path& path)
 
     std::ifstream file(path, std::ios::binary);
     if (!file) throw failure({errno, std::generic_category()});
-    std::vector<std::byte> bytes(size);
+    Bytes bytes;
+    bytes.resize(size);
     if (!file.read(reinterpret_cast<char*>(bytes.data()), std::streamsize(size)))
         throw failure(std::make_error_code(std::errc::io_error));
     return bytes;
 }
+
+template std::vector<std::byte> readFile(const std::filesystem::path&);
+template std::string readFile(const std::filesystem::path&);
 
 } // namespace halite

@@ -7,7 +7,8 @@
 
 namespace halite {
 
-/// Throws an InputError that names the file and the cause.
-std::vector<std::byte> readFile(const std::filesystem::path& path);
+/// Throws an InputError that names the file and the cause. `Bytes` may also be std::string.
+template<class Bytes = std::vector<std::byte>>
+Bytes readFile(const std::filesystem::path& path);
 
 } // namespace halite

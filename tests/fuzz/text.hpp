@@ -1,5 +1,7 @@
 #pragma once
 
+#include "io/input/text/index_groups.hpp"
+#include "io/input/text/structure.hpp"
 #include "tests/fuzz/fuzz.hpp"
 #include "tests/input/mixture.hpp"
 
@@ -9,8 +11,14 @@ namespace halite {
 inline void readInPlaceOf(const std::string& name, std::span<const std::byte> bytes)
 {
     static const Mixture clean;
+    const std::string_view contents(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    // Most fail here, which saves reading the other files.
+    if (name.starts_with("conf.")) text::readStructure({name, contents});
+    if (const text::Source source{name, contents}; name == "index.ndx")
+        for (const text::IndexGroup& group : text::readIndexFile(source, 1000)) group.atoms();
+
     Mixture mixture = clean;
-    mixture.files[name].assign(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    mixture.files[name] = contents;
     if (name.starts_with("conf.")) mixture.input.restraints = mixture.input.coordinates = name;
     if (name == "topol.top") mixture.input.index.reset(); // the default groups go by the topology
     mixture.read();

@@ -48,7 +48,7 @@ template<class ConstraintFor>
 void replace(Molecule& molecule, bool (*test)(const Function&), const ConstraintFor& constraintFor)
 {
     const Function* const constraint = findFunction("constraints", 1);
-    std::vector<Entry>& constraints = molecule.entries[constraint];
+    std::deque<Entry>& constraints = molecule.entries[constraint];
     for (auto& [function, list] : molecule.entries)
         if (test(*function))
             std::erase_if(list, [&](const Entry& entry) {

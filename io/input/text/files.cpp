@@ -46,8 +46,7 @@ const Source& Files::open(const std::filesystem::path& path, const Place& includ
 {
     if (!contents_.contains(path)) {
         if (!readsDisk_) throw InputError(path.string(), "there is no such file");
-        const std::vector<std::byte> bytes = readFile(path);
-        contents_[path].assign(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+        contents_.emplace(path, readFile<std::string>(path));
     }
     return sources_.emplace_back(Source{path, textOf(path, contents_[path]), includedAt});
 }

@@ -24,6 +24,14 @@ int editDistance(std::string_view from, std::string_view to)
     return row.back();
 }
 
+/// Returns the end of the number that `text` starts with, or null.
+template<class Number>
+const char* parse(std::string_view text, Number& number)
+{
+    const auto [end, error] = std::from_chars(text.begin() + int(text.starts_with('+')), text.end(), number);
+    return error == std::errc() && std::abs(double(number)) <= std::numeric_limits<float>::max() ? end : nullptr;
+}
+
 } // namespace
 
 std::string Place::describe() const
@@ -71,7 +79,7 @@ template<class Number>
 Number Line::number(int index, std::string_view what) const
 {
     const std::string_view text = word(index, what);
-    if (const std::optional<Number> number = asNumber<Number>(text)) return *number;
+    if (Number number{}; parse(text, number) == text.end()) return number;
     if (std::is_integral_v<Number>)
         refuse("{} must be a whole number up to {}, not '{:.40}'", what, std::numeric_limits<Number>::max(), text);
     refuse("{} must be a number such as 1.5 or 2e-3, not '{:.40}'", what, text);
@@ -106,11 +114,9 @@ std::string folded(std::string_view text)
 template<class Number>
 std::optional<Number> takeNumber(std::string_view& text)
 {
-    std::string_view digits = trimmed(text);
-    if (digits.starts_with('+')) digits.remove_prefix(1);
     Number number{};
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
-    if (error != std::errc() || !(std::abs(double(number)) <= std::numeric_limits<float>::max())) return std::nullopt;
+    const char* const end = parse(trimmed(text), number);
+    if (!end) return std::nullopt;
     text = {end, text.end()};
     return number;
 }

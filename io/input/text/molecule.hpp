@@ -5,6 +5,7 @@
 #include "io/input/functions.hpp"
 #include "io/input/text/line.hpp"
 
+#include <deque>
 #include <map>
 
 namespace halite::text {
@@ -21,7 +22,7 @@ struct Molecule {
     MoleculeType type;     ///< so far its name, atoms and residues; Atom::ljType is the number of the atom type
     int excludedBonds = 0; ///< nrexcl
     std::vector<std::array<int, 2>> exclusions;
-    std::map<const Function*, std::vector<Entry>> entries;
+    std::map<const Function*, std::deque<Entry>> entries;
 
     /// Calls use(entry) for those of each function that passes the test.
     template<class Test, class Use>

@@ -110,7 +110,7 @@ void MoleculeLine::readInteraction(std::string_view directive, bool ordersLikeLe
         if (!given && !match.terms) refuseWithoutParameters(entry);
         if (!given) terms = *match.terms;
     }
-    std::vector<Entry>& list = molecule_.entries[&function];
+    std::deque<Entry>& list = molecule_.entries[&function];
     for (const TermParameters& values : terms) list.emplace_back(entry).values = values;
 }
 

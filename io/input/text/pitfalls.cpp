@@ -37,21 +37,31 @@ double periodOf(const Term& term, const MoleculeType& type)
     return 2 * std::numbers::pi * std::sqrt(first * second / ((first + second) * stiffness));
 }
 
+/// Sorted, and each with its lower atom first.
+std::vector<std::pair<int, int>> rigidPairs(const MoleculeType& type)
+{
+    std::vector<std::pair<int, int>> pairs;
+    pairs.reserve(type.constraints.size() + 3 * type.settles.size());
+    for (const Constraint& constraint : type.constraints)
+        pairs.emplace_back(std::minmax(constraint.atoms[0], constraint.atoms[1]));
+    for (const Settle& water : type.settles)
+        for (int k = 0; k < 3; k++) pairs.emplace_back(std::minmax(water.atoms[k], water.atoms[(k + 1) % 3]));
+    std::ranges::sort(pairs);
+    return pairs;
+}
+
 void checkTimeStep(const Topology& topology, double timeStep, const Place& place, Remarks& remarks)
 {
     constexpr int fewSteps = 10, tooFewSteps = 5;
     double fewest = fewSteps;
     std::string bond;
     for (const MoleculeType& type : topology.moleculeTypes) {
-        std::set<std::pair<int, int>> rigid;
-        for (const Constraint& constraint : type.constraints)
-            rigid.insert(std::minmax(constraint.atoms[0], constraint.atoms[1]));
-        for (const Settle& water : type.settles)
-            for (int k = 0; k < 3; k++) rigid.insert(std::minmax(water.atoms[k], water.atoms[(k + 1) % 3]));
+        const std::vector<std::pair<int, int>> rigid = rigidPairs(type);
         for (const Term& term : type.terms) {
             const int first = term.atoms[0], second = term.atoms[1];
             const double steps = periodOf(term, type) / timeStep;
-            if (steps >= fewest || rigid.contains(std::minmax(first, second))) continue;
+            if (steps >= fewest || std::ranges::binary_search(rigid, std::pair<int, int>(std::minmax(first, second))))
+                continue;
             fewest = steps;
             bond =
                 fmt::format("the bond between atoms {} ({}) and {} ({}) of {} swings once in {:.1f} time steps",

@@ -63,6 +63,9 @@ void checkMasses(const Molecule& molecule, const AtomTypes& types, Lacking& lack
 MoleculeType finished(Molecule& molecule, Lacking& lacking)
 {
     MoleculeType type = std::move(molecule.type);
+    std::size_t termCount = 0;
+    for (const auto& [function, list] : molecule.entries) termCount += function->role == Role::term ? list.size() : 0;
+    type.terms.reserve(termCount);
     for (const auto& [function, list] : molecule.entries)
         for (const Entry& entry : list) {
             if (isVoid(entry)) continue;
