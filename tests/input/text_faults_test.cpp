@@ -121,6 +121,7 @@ TEST(TextFaults, WarningsStopTheInputUnlessTheyArePassed)
     const std::string mdp = "grompp.mdp";
     for (const auto& [file, old, replacement, place, cause] : std::vector<Fault>{
              {mdp, "nsteps", "nstesp", "grompp.mdp:3", "did you mean 'nsteps'?"},
+             {mdp, "ld-seed                = 1", "rotaton = yes", "grompp.mdp:5", "did you mean 'rotation'?"},
              {mdp, "-DPOSRES", "-DPOSRE", "grompp.mdp:1", "no use of POSRE"},
              {mdp, "-DPOSRES", "POSRES", "grompp.mdp:1", "-DNAME"},
              {mdp, "V-rescale", "Berendsen", "grompp.mdp:14", "wrong fluctuations"},

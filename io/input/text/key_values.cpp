@@ -78,10 +78,14 @@ void KeyValues::accept(std::string_view keys)
             (*this)[key];
             continue;
         }
-        const std::string start = folded(key.substr(0, key.size() - 1));
-        for (auto entry = entries_.lower_bound(start); entry != entries_.end() && entry->first.starts_with(start);
-             ++entry)
-            entry->second.isKnown = true;
+        // Here a dash counts, or "rot-*" would hide a misspelt "rotation".
+        const std::string start = lowerCase(key.substr(0, key.size() - 1));
+        for (auto entry = entries_.lower_bound(folded(start));
+             entry != entries_.end() && entry->first.starts_with(folded(start)); ++entry) {
+            std::string written = lowerCase(entry->second.key);
+            std::ranges::replace(written, '_', '-');
+            if (written.starts_with(start)) entry->second.isKnown = true;
+        }
     }
 }
 
