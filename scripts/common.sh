@@ -11,7 +11,7 @@ declare -ra build_packages=(
     cmake g++ ninja-build pkg-config
     libboost-context-dev libboost-program-options-dev libfftw3-dev libfmt-dev libhdf5-dev libhwy-dev
     libmd-dev libopenmpi-dev librandom123-dev nlohmann-json3-dev openmpi-bin
-) test_packages=(gromacs hdf5-tools libgmock-dev libgtest-dev procps python3-venv)
+) test_packages=(gnuplot-nox gromacs hdf5-tools libgmock-dev libgtest-dev procps python3-venv)
 
 announce() {
     printf '\n==> %s\n' "$*"

@@ -81,10 +81,10 @@ TEST_F(LikeGrompp, Settings)
              "", "integrator = steep\nemtol = 50\nemstep = 0.02\nnsteps = -1\ntcoupl = v-rescale\n" + thermostat,
              "integrator = sd\ninit-step = 70\ntinit = 2.5\nnstenergy = 40\ncomm-grps = Protein Water\n" + thermostat,
              "coulombtype = Reaction-Field\nepsilon-r = 60\nepsilon-rf = 1\nnstcalcenergy = 30\ncomm-mode = None",
-             "coulombtype = Reaction-Field-zero\nepsilon-rf = 60\nvdwtype = Shift\nrvdw-switch = 0.7\nDispCorr = "
-             "AllEner",
-             "vdwtype = PME\nlj-pme-comb-rule = Lorentz-Berthelot\newald-rtol-lj = 1e-4\nfourier-ny = 33\npme-order = "
-             "5",
+             "coulombtype = Reaction-Field-zero\nepsilon-rf = 60",
+             "vdwtype = Shift\nrvdw-switch = 0.7\nDispCorr = AllEner",
+             "vdwtype = PME\nlj-pme-comb-rule = Lorentz-Berthelot\newald-rtol-lj = 1e-4",
+             "coulombtype = PME\nfourier-ny = 33\npme-order = 5",
              "coulombtype = PME\newald-geometry = 3dc\nrcoulomb = 1.2\nverlet-buffer-tolerance = -1\nrlist = 1.3",
              "freezegrps = Protein Water\nfreezedim = Y Y Y N Y N\ntc-grps = Protein\ntau-t = 1\nref-t = 0",
              "freezegrps = Backbone\nfreezedim = Y Y Y\ncomm-mode = None\nconstraints = all-bonds",

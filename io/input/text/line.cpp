@@ -134,9 +134,11 @@ std::string suggestion(std::string_view word, const std::vector<std::string_view
     const std::string wanted = folded(word.substr(0, longest));
     std::string_view nearest;
     int least = std::max(int(wanted.size() + 1) / 2, 2);
-    for (const std::string_view name : names)
-        if (const int distance = editDistance(wanted, folded(name.substr(0, longest))); distance < least)
-            least = distance, nearest = name;
+    for (const std::string_view name : names) {
+        const std::string plain = folded(name.substr(0, longest));
+        if (std::abs(std::ssize(plain) - std::ssize(wanted)) >= least) continue;
+        if (const int distance = editDistance(wanted, plain); distance < least) least = distance, nearest = name;
+    }
     return nearest.empty() ? "" : fmt::format("; did you mean '{}'?", nearest);
 }
 
