@@ -89,6 +89,11 @@ reaches() {
     expect is_in "$1" "$2"
 }
 
+# A requeued job is held back for two minutes. It must not start within the second in which its credential was revoked.
+hurry() {
+    scontrol update JobId="$1" StartTime=now+3
+}
+
 # submit SCRIPT NAME [FLAG...] prints the job's number.
 submit() {
     sbatch --parsable --gres=none --nodes=1 --ntasks-per-node=2 --time=1 "$scripts/$1" "${@:2}" -nb cpu -ntomp 1
@@ -100,10 +105,10 @@ last_step() {
 
 start_slurm
 printf '#include "oplsaa.ff/%s.itp"\n' forcefield spce >topol.top
-printf '[ system ]\nwater\n[ molecules ]\n' >>topol.top
-printf '%s\n' nsteps=1000000000 dt=0.002 coulombtype=pme rcoulomb=0.8 rvdw=0.8 nstxout-compressed=50 gen-vel=yes \
-    tcoupl=v-rescale tc-grps=System tau-t=0.1 ref-t=300 >grompp.mdp
-gmx -quiet solvate -cs spc216 -box 2.4 -p topol.top -o conf.gro >gmx.out 2>&1
+printf '[ system ]\nwater\n[ molecules ]\nSOL 216\n' >>topol.top
+printf '%s\n' nsteps=1000000000 dt=0.002 coulombtype=pme rcoulomb=0.7 rvdw=0.7 nstxout-compressed=50 gen-vel=yes \
+    tcoupl=v-rescale tc-grps=System tau-t=0.1 ref-t=300 gen-seed=1 ld-seed=1 >grompp.mdp
+cp "$(gmx -version 2>&1 | sed -n 's/^Data prefix: *//p')/share/gromacs/top/spc216.gro" conf.gro
 gmx -quiet grompp -o 'my md.tpr' >gmx.out 2>&1
 
 echo "The plain scripts start a run, and continue it"
@@ -122,7 +127,7 @@ expect has 'my md.json' '"paused_by": "signal"'
 first_pause=$(last_step)
 
 echo "It pauses by itself before the job's time is up"
-scontrol update JobId="$job" StartTime=now # a requeued job is held back for two minutes
+hurry "$job"
 eventually has 'my md.log' 'as part 2'
 reaches "$job" PENDING
 expect has 'my md.json' '"paused_by": "job_end"'
@@ -131,7 +136,7 @@ expect test "$(last_step)" -gt "$first_pause"
 echo "It ends when the run does"
 steps=$(($(last_step) / 50 * 50 + 200))
 gmx -quiet convert-tpr -s 'my md.tpr' -nsteps $steps -o 'my md.tpr' >gmx.out 2>&1
-scontrol update JobId="$job" StartTime=now
+hurry "$job"
 reaches "$job" COMPLETED
 expect has 'my md.json' '"status": "finished"'
 expect has 'my md.json' '"part": 3,'
