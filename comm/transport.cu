@@ -15,7 +15,7 @@ struct Address {
 HALITE_INLINE double secondsNow()
 {
 #ifdef __CUDA_ARCH__
-    unsigned long long nanoseconds = 0;
+    unsigned long long nanoseconds = 0; // NOLINT(misc-const-correctness): the instruction sets it
     asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
     return 1e-9 * double(nanoseconds);
 #else

@@ -23,7 +23,10 @@ void Replay::record(std::function<void()> work)
 
 void Replay::play()
 {
-    if (!stream_->handle()) return work_();
+    if (!stream_->handle()) {
+        work_();
+        return;
+    }
     const ScopedTimer timer(stream_->device().timings(), "launch a graph");
     gpu::launch(graph_, stream_->handle());
     for (Timer* const own : timers_) own->count();

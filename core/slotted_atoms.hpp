@@ -51,7 +51,10 @@ struct ForceAdder {
     HALITE_INLINE void addFixed(int slot, const Vec3& force) const
     {
         // A force that is beyond all reason, or not finite, must stay so for the update to report it.
-        if (!(norm2(force) < FixedForce::largest * FixedForce::largest)) return atomic::add(floats[slot], force);
+        if (!(norm2(force) < FixedForce::largest * FixedForce::largest)) {
+            atomic::add(floats[slot], force);
+            return;
+        }
         HALITE_UNROLL
         for (int d = 0; d < 3; d++) atomic::add(fixed[slot].units[d], std::llrint(FixedForce::perUnit * force[d]));
     }

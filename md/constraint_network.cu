@@ -157,7 +157,10 @@ struct Displace {
              ...);
         }
         const Vec3 displacement = scaled(freeAxes(identities[node.atom]), -node.invMass * pull);
-        if (!(norm(displacement) < longest)) return report(Fault::constraintFailed, identities[node.atom].id);
+        if (!(norm(displacement) < longest)) {
+            report(Fault::constraintFailed, identities[node.atom].id);
+            return;
+        }
         x[node.atom] += displacement;
         if (velocityGain != 0) v[node.atom] += velocityGain * displacement;
     }

@@ -9,7 +9,7 @@ Evaluation evaluate(const System& system, const RunPlan& plan, const Resources& 
     Streams streams(resources);
     Domain domain(system.model, plan, resources.ranks, streams.state(),
                   plan.share(system, plan.startOf(system), resources.ranks));
-    ForceSchedule schedule(system.model, plan, resources.ranks, streams, domain);
+    ForceSchedule schedule(system.model, plan, streams, domain);
     domain.repartition(system.box);
     schedule.compute({.output = Output::forcesAndSums, .groupEnergies = true}, system.box);
     Evaluation result{schedule.collectSums(system.box), domain.atoms.gather(schedule.forces()),

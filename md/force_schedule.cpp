@@ -27,11 +27,10 @@ ForceSchedule::Events::Events(Device& device)
 {
 }
 
-ForceSchedule::ForceSchedule(const Model& model, const RunPlan& plan, const Communicator& ranks, Streams& streams,
-                             Domain& domain)
-    : ranks_(ranks), streams_(streams), home_(domain.atoms), sites_(domain.sites), reach_(plan.reach),
-      coulombSelfEnergy_(coulombSelfEnergy(model)), ljSelfEnergy_(ljSelfEnergy(model)), dispersionTail_(model),
-      halo_(streams.routes(), plan.domains, streams.nonLocal()),
+ForceSchedule::ForceSchedule(const Model& model, const RunPlan& plan, Streams& streams, Domain& domain)
+    : ranks_(streams.routes().ranks()), streams_(streams), home_(domain.atoms), sites_(domain.sites),
+      reach_(plan.reach), coulombSelfEnergy_(coulombSelfEnergy(model)), ljSelfEnergy_(ljSelfEnergy(model)),
+      dispersionTail_(model), halo_(streams.routes(), plan.domains, streams.nonLocal()),
       pairs_(model, plan.list, plan.density, pairBackendFor(streams.local().device(), plan.reproducible),
              {&streams.local(), &streams.nonLocal()}, plan.reproducible),
       listed_(model.topology, streams.local()), positionsCopy_(streams.local().device(), "home positions on the GPU"),

@@ -22,7 +22,7 @@ struct ForceWork {
 
 class ForceSchedule {
 public:
-    ForceSchedule(const Model& model, const RunPlan& plan, const Communicator& ranks, Streams& streams, Domain& domain);
+    ForceSchedule(const Model& model, const RunPlan& plan, Streams& streams, Domain& domain);
 
     /// On return, work in the state's stream may use forces(). Unless the state is on the host, the GPU is still busy.
     void compute(const ForceWork& work, const Box& box);

@@ -9,7 +9,7 @@ namespace halite {
 Minimiser::Minimiser(const System& system, const RunPlan& plan, const Resources& resources)
     : model_(system.model), ranks_(resources.ranks), box_(system.box), streams_(resources),
       domain_(model_, plan, ranks_, streams_.state(), plan.share(system, plan.startOf(system), ranks_)),
-      forces_(model_, plan, ranks_, streams_, domain_), descent_(domain_, box_),
+      forces_(model_, plan, streams_, domain_), descent_(domain_, box_),
       stride_(model_.settings.minimisation.firstStride)
 {
     if (!model_.settings.continuation) {

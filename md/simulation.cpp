@@ -25,7 +25,7 @@ Simulation::Simulation(const System& system, RunPlan plan, const Resources& reso
     : model_(system.model), plan_(std::move(plan)), ranks_(resources.ranks), streams_(resources), box_(state.box),
       clock_(streams_.update(), state.step), plainStep_(streams_.update()),
       domain_(model_, plan_, ranks_, streams_.state(), plan_.share(system, state, ranks_)),
-      forces_(model_, plan_, ranks_, streams_, domain_), ensemble_(model_, plan_.classes, state.coupling),
+      forces_(model_, plan_, streams_, domain_), ensemble_(model_, plan_.classes, state.coupling),
       integrator_(model_, plan_.classes, domain_, clock_), replays_(paysToReplay())
 {
     checkBox();
@@ -97,7 +97,7 @@ void Simulation::replayPlainStep()
             forces_.joinStreams();
         });
     plainStep_.play();
-    ensemble_.couple({}, step(), {}, {}, box_);
+    ensemble_.couple({}, step(), {}, {}, box_); // it forgets the last kinetic energy
     clock_.advance();
 }
 

@@ -10,7 +10,7 @@ namespace {
 double dampedTail(int first, double y)
 {
     double sum = 0, term = 1 / std::tgamma(first + 1);
-    for (int power = first + 1; sum + term != sum; term *= y / power++) sum += term;
+    for (int power = first + 1; sum + term != sum; power++) sum += term, term *= y / power;
     return sum * std::exp(-y);
 }
 

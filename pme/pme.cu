@@ -216,9 +216,10 @@ void Pme::spread(const Field& field, const Buffer<Vec3>& positions, const Box& b
 void Pme::solve(Field& field, const Box& box, Buffer<ForceSums>* sums)
 {
     Launch launch(*stream_, sums ? "solve with energies" : "solve");
-    if (std::exchange(field.gainsBox, box) == box && field.gains.size() > 0 && !sums)
-        return forEach(launch, {0, field.gains.count()},
-                       ApplyGain{launch.read(field.gains), launch.write(mesh_.spectrum())});
+    if (std::exchange(field.gainsBox, box) == box && field.gains.size() > 0 && !sums) {
+        forEach(launch, {0, field.gains.count()}, ApplyGain{launch.read(field.gains), launch.write(mesh_.spectrum())});
+        return;
+    }
     const std::array<Vec3d, 3> reciprocal = reciprocalVectors(box);
     const auto solveFor = [&]<EnergyKind energy>() {
         const SolveWave<energy> solveWave{

@@ -42,8 +42,9 @@ struct Correct {
 
 } // namespace
 
-SlabCorrection::SlabCorrection(double coulombFactor, const Communicator& ranks, Stream& stream)
-    : coulombFactor_(coulombFactor), ranks_(ranks), stream_(&stream), moments_(stream.device(), "slab moments", 1)
+SlabCorrection::SlabCorrection(double coulombFactor, Communicator ranks, Stream& stream)
+    : coulombFactor_(coulombFactor), ranks_(std::move(ranks)), stream_(&stream),
+      moments_(stream.device(), "slab moments", 1)
 {
 }
 

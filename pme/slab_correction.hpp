@@ -9,7 +9,7 @@ namespace halite {
 
 class SlabCorrection {
 public:
-    SlabCorrection(double coulombFactor, const Communicator& ranks, Stream& stream);
+    SlabCorrection(double coulombFactor, Communicator ranks, Stream& stream);
 
     /// With several ranks, this holds the host for a sum over them. As in GROMACS, it adds no virial.
     void addForces(const Buffer<MeshAtom>& atoms, const Buffer<Vec3>& positions, const Box& box, Buffer<Vec3>& forces,

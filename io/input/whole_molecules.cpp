@@ -63,11 +63,9 @@ WholeMolecules::Walk WholeMolecules::walkOf(const MoleculeType& type)
         for (const int hydrogen : {1, 2}) bond(settle.atoms[0], settle.atoms[hydrogen]);
     for (const VirtualSite& site : type.sites) bond(site.atoms[0], site.site);
 
-    // Parts with no bond between them still belong together if they share another term, a site or an exclusion.
+    // Parts with no bond between them still belong together if they share another term or an exclusion.
     for (const Term& term : type.terms)
         for (int i = 1; i < atomCountOf(term.kind); ++i) forest.join(term.atoms[i - 1], term.atoms[i]);
-    for (const VirtualSite& site : type.sites)
-        for (const int atom : site.atoms) forest.join(site.site, atom);
     for (int atom = 0; atom < std::ssize(type.exclusions); ++atom)
         for (const int other : type.exclusions[atom]) forest.join(atom, other);
 

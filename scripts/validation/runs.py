@@ -32,7 +32,8 @@ def plan(water: System, beads: System, protein: System | None) -> list[Run]:
         coupling: Mdp = {"pcoupl": "C-rescale", "tau-p": 1, "nstpcouple": 10, "compressibility": 4.5e-5}
         return {**thermostat("v-rescale", 0.1), **coupling, "ref-p": pressure, "nsteps": 150_000}
 
-    generous: Mdp = {"verlet-buffer-tolerance": -1, "rlist": 1.25, "nstlist": 20}
+    # Without a thermostat, grompp advises a second iteration of LINCS.
+    generous: Mdp = {"verlet-buffer-tolerance": -1, "rlist": 1.25, "nstlist": 20, "lincs-iter": 2}
     runs = [
         Run("npt-low", water, barostat(systems.LOW_PRESSURE), ("Volume", "Potential", "Density"), True),
         Run("npt-high", water, barostat(systems.HIGH_PRESSURE), ("Volume", "Potential")),
@@ -43,7 +44,8 @@ def plan(water: System, beads: System, protein: System | None) -> list[Run]:
             runs.append(Run(f"nve-{name}-generous", system, {"nsteps": 50_000, **generous}, ("Total Energy",), True))
     for name, mdp in {
         "v-rescale": thermostat("v-rescale", 0.1),
-        "nose-hoover": thermostat("nose-hoover", 0.5),
+        # Friction in kicks ten steps apart would widen the distribution by a tenth.
+        "nose-hoover": {**thermostat("nose-hoover", 0.5), "nsttcouple": 1},
         "sd": {**thermostat("no", 0.2), "integrator": "sd"},
     }.items():
         runs.append(Run(f"nvt-{name}", water, {"nsteps": 100_000, **mdp}, ("Kinetic En.",)))
