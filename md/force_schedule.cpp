@@ -116,11 +116,11 @@ void ForceSchedule::search(const Box& box)
 void ForceSchedule::startLocal(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums)
 {
     Stream& local = streams_.local();
-    // After a join these waits are needless, and CUDA refuses those that lead into or out of a graph.
-    if (!std::exchange(streamsAreJoined_, false) && hasHalo()) {
-        local.wait(halo_.forcesSent());
-        local.wait(events_.nonLocalPruneDone); // it reads the x+q that is about to be overwritten
-    }
+    // Waits for what came before a join are needless, and CUDA refuses those that lead into or out of a graph.
+    const bool joined = std::exchange(streamsAreJoined_, false);
+    if (hasHalo() && !joined) local.wait(halo_.forcesSent());
+    // The prune reads the x+q that is about to be overwritten. A search has one of its own.
+    if (hasHalo() && (!joined || work.searches)) local.wait(events_.nonLocalPruneDone);
     pairs_.grid().positionsIn(local, Locality::local, positions());
     // The non-local kernel reads the home atoms' x+q and adds to their forces, so this must come after they are set.
     local.record(events_.miscOpsAndLocalH2DDone);
