@@ -9,14 +9,17 @@ namespace halite {
 void checkCommand(const Options& options, const Communicator& ranks)
 {
     const System system = loadSystem(options, ranks);
-    ranks.together([&] {
+    ranks.onRoot([&] {
         const bool onGpu = options.hardware.forces != Target::cpu;
-        const RunPlan plan =
-            planRun(system, {options.ranksToCheck, onGpu, options.searchInterval, options.domains, options.tunePme});
-        if (ranks.isRoot())
-            fmt::print("{}\n{}\n{}\nThis input can run; the plan above is for {} rank(s) on {}.\n",
-                       describeModel(system.model, system.box), describeOutput(system),
-                       describePlan(plan, system.model, system.box), options.ranksToCheck, onGpu ? "GPUs" : "CPUs");
+        const RunPlan plan = planRun(system, {.ranks = options.ranksToCheck,
+                                              .onGpu = onGpu,
+                                              .searchInterval = options.searchInterval,
+                                              .domains = options.domains,
+                                              .tunePme = options.tunePme,
+                                              .balancesLoad = true});
+        fmt::print("{}\n{}\n{}\nThis input can run; the plan above is for {} rank(s) on {}.\n",
+                   describeModel(system.model, system.box), describeOutput(system),
+                   describePlan(plan, system.model, system.box), options.ranksToCheck, onGpu ? "GPUs" : "CPUs");
     });
 }
 

@@ -1,6 +1,7 @@
 #include "app/commands.hpp"
 
 #include "app/describe.hpp"
+#include "app/from_root.hpp"
 #include "app/version.hpp"
 #include "core/error.hpp"
 #include "io/output/backup.hpp"
@@ -59,8 +60,8 @@ std::string logHeader(const Options& options, const Placement& placement, const 
 void energyCommand(const Options& options, const Communicator& ranks)
 {
     const System system = loadSystem(options, ranks);
-    RunPlan plan;
-    ranks.together([&] { plan = planEvaluation(system, {.ranks = ranks.size(), .domains = options.domains}); });
+    const RunPlan plan =
+        planTogether(planEvaluation, system, {.ranks = ranks.size(), .domains = options.domains}, ranks);
     const Placement placement = settleRanks(options.hardware, ranks);
     Device device(placement.deviceKind(), {.wait = placement.wait});
     const Evaluation evaluation = evaluate(system, plan, placement.resources(ranks, device));

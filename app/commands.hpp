@@ -14,7 +14,8 @@ void runCommand(const Options& options, const Communicator& ranks);
 void energyCommand(const Options& options, const Communicator& ranks);
 void checkCommand(const Options& options, const Communicator& ranks);
 
-/// What `run` does for an input that asks for dynamics. It gives up `system` once each rank has its own atoms.
+/// What `run` does for an input that asks for dynamics. It gives up `system` and `start` once each rank has its own
+/// atoms.
 void simulate(const Options& options, const Communicator& ranks, const Placement& placement, System system,
               const RunPlan& plan, Start start, const CheckpointWriter* checkpoints);
 /// And for steepest descent.
@@ -27,7 +28,7 @@ void rerun(const Options& options, const std::filesystem::path& trajectory, cons
 std::string logHeader(const Options& options, const Placement& placement, const System& system, const RunPlan& plan,
                       std::string_view pairKernel);
 
-/// The input, with the flags applied. Only the root needs to see the file.
+/// The input, with the flags applied. Only the root sees the files, and gets the atoms.
 System loadSystem(const Options& options, const Communicator& ranks);
 
 /// Places the ranks, and has this one take its place.

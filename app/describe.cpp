@@ -2,6 +2,7 @@
 
 #include "app/output_sizes.hpp"
 #include "core/units.hpp"
+#include "domdec/links.hpp"
 #include "physics/electrostatics.hpp"
 
 #include <fmt/format.h>
@@ -214,8 +215,9 @@ std::string describePlan(const RunPlan& plan, const Model& model, const Box& box
     const auto [x, y, z] = plan.domains.cells;
     if (plan.domains.count() == 1) return text + labelled("Domains", "one");
     return text +
-           labelled("Domains", fmt::format("{} x {} x {}, of {} atoms on average", x, y, z,
-                                           model.topology.atomCount() / plan.domains.count())) +
+           labelled("Domains", fmt::format("{} x {} x {}, of {} atoms on average, {}", x, y, z,
+                                           model.topology.atomCount() / plan.domains.count(),
+                                           plan.balancesLoad ? "balanced by load" : "of equal size")) +
            labelled("Halo", fmt::format("{:.3f} nm wide, over {} link(s)", plan.reach.haloWidth(),
                                         linksOf(Shell::half, plan.domains, 0, box, plan.reach).size()));
 }

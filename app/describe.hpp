@@ -13,7 +13,7 @@ std::string describePlacement(const Placement& placement);
 std::string describeModel(const Model& model, const Box& box);
 /// The files that a run would write, and about how large they would be.
 std::string describeOutput(const System& system);
-/// Those of the root.
+/// For all ranks together; the root gets the text.
 std::string describeRoutes(const Routes& routes);
 std::string describePlan(const RunPlan& plan, const Model& model, const Box& box);
 

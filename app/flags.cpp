@@ -26,7 +26,7 @@ std::vector<Unused> unusedFlags()
             {"the ranks are those that mpirun or srun starts", {"ntmpi"}},
             {"threads stay on the cores that mpirun or srun gives them", {"pin", "pinoffset", "pinstride", "nice"}},
             {"Halite sizes and checks its domains by itself",
-             {"dlb", "dds", "rdd", "rcon", "ddcsx", "ddcsy", "ddcsz"},
+             {"dds", "rdd", "rcon", "ddcsx", "ddcsy", "ddcsz"},
              {"ddcheck", "ddbondcomm"}},
             {"Halite's messages are not set by it", {"stepout", "pforce"}, {"quiet", "copyright"}},
             {"a file that is in the way is always backed up", {}, {"backup"}},
@@ -106,6 +106,7 @@ public:
                   "write the outputs in numbered parts");
         add("maxh", takes<double>("HOURS"), "pause with a checkpoint at 99% of this time");
         addSwitch("reprod", "give the same bits each time, on the same hardware and number of ranks");
+        add("dlb", takes<std::string>("auto|yes|no"), "move the domains until their loads are equal (unless -reprod)");
         add("rerun", takes<std::string>("[FILE]"),
             "compute the energies of the frames of an .xtc, .trr or .cpt (rerun.xtc)");
         add("multidir", po::value<std::vector<std::string>>()->multitoken()->value_name("FOLDER..."),
@@ -147,7 +148,8 @@ po::options_description flagsOf(Command command)
     list.add("ntomp", takes<int>("N"), "OpenMP threads for each rank (its share of the cores)");
     list.add("gpu_id", takes<std::string>("IDS"), "the GPUs that a node's ranks may use, as 01 or 0,1 (all)");
     list.add("wait", takes<std::string>("auto|sync|poll"), "how the host waits for the GPU");
-    list.add("halo", takes<std::string>("auto|staged|mpi|peer"), "how data goes between GPUs (the fastest that works)");
+    list.add("halo", takes<std::string>("auto|staged|mpi|peer"),
+             "how data goes between ranks (the fastest that works)");
     list.add("json", takes<std::string>("FILE"),
              command == Command::run ? "status, speed and timings (md.json)" : "the result");
     if (command == Command::energy) return list.flags;

@@ -1,11 +1,12 @@
 #include "app/commands.hpp"
 
+#include "app/from_root.hpp"
 #include "app/load_text.hpp"
 #include "core/error.hpp"
-#include "io/input/read_file.hpp"
 #include "io/input/replicate.hpp"
 #include "io/input/tpr.hpp"
 #include "io/input/water_box.hpp"
+#include "io/output/file_access.hpp"
 #include "nbnxm/pair_list.hpp"
 
 namespace halite {
@@ -19,35 +20,28 @@ void checkAtomCount(std::string_view flag, double atoms, int ranks)
                          atoms, ranks, mostSlots);
 }
 
-System loadTpr(const std::filesystem::path& path, const Communicator& ranks)
+System readSystem(const InputOptions& input, int ranks)
 {
-    std::vector<std::byte> bytes;
-    ranks.onRoot([&] { bytes = readFile(path); });
-    ranks.broadcast(bytes);
-    System system;
-    ranks.together([&] { system = parseTpr(bytes, path.string()); });
-    return system;
+    if (input.waterAtoms) checkAtomCount("-water", *input.waterAtoms, ranks);
+    System system = input.waterAtoms ? waterBox(*input.waterAtoms)
+                    : input.text     ? loadText(*input.text)
+                                     : parseTpr(MappedFile(input.tpr).bytes(), input.tpr.string());
+    if (!input.copies) return system;
+    const Int3 copies = *input.copies;
+    checkAtomCount("-replicate", double(system.positions.size()) * copies.x * copies.y * copies.z, ranks);
+    return replicate(system, copies);
 }
 
 } // namespace
 
 System loadSystem(const Options& options, const Communicator& ranks)
 {
-    const InputOptions& input = options.input;
-    const int rankCount = options.command == Command::check ? options.ranksToCheck : ranks.size();
     System system;
-    if (!input.waterAtoms) system = input.text ? loadText(*input.text, ranks) : loadTpr(input.tpr, ranks);
-    ranks.together([&] {
-        if (input.waterAtoms) {
-            checkAtomCount("-water", *input.waterAtoms, rankCount);
-            system = waterBox(*input.waterAtoms);
-        }
-        if (!input.copies) return;
-        const Int3 copies = *input.copies;
-        checkAtomCount("-replicate", double(system.positions.size()) * copies.x * copies.y * copies.z, rankCount);
-        system = replicate(system, copies);
+    ranks.onRoot([&] {
+        system = readSystem(options.input, options.command == Command::check ? options.ranksToCheck : ranks.size());
+        system.model.settings.steps = options.steps.value_or(system.model.settings.steps);
     });
-    system.model.settings.steps = options.steps.value_or(system.model.settings.steps);
+    copyFromRoot(system, ranks);
     return system;
 }
 

@@ -48,10 +48,10 @@ void minimise(const Options& options, const Communicator& ranks, const Placement
     Watch watch(options, ranks);
     std::optional<Pause> pause;
     std::unique_ptr<RunFiles> files;
+    const std::string routes = describeRoutes(minimiser.routes());
     ranks.onRoot([&] {
         files = std::make_unique<RunFiles>(start, model, system.compressedAtoms);
-        files->introduce(logHeader(options, placement, system, plan, minimiser.pairs().description()) +
-                             describeRoutes(minimiser.routes()),
+        files->introduce(logHeader(options, placement, system, plan, minimiser.pairs().description()) + routes,
                          options.verbose);
     });
     // Every point that lowers the energy goes into the .edr file, with its step for a time.

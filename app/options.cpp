@@ -105,6 +105,10 @@ void readRunFlags(const Given& given, Options& options)
     options.resetHalfway = given.toggle("resethway") == true;
     options.verbose = given.toggle("v") == true;
     options.reproducible = given.toggle("reprod") == true;
+    const int balancing = given.choice("dlb", {"auto", "yes", "no"});
+    options.balancesLoad = balancing != 2;
+    if (balancing == 1 && options.reproducible)
+        options.notes.emplace_back("Note: -dlb yes ignored, since -reprod is given.");
     options.writeStructure = given.toggle("confout") != false;
     options.timers = given.toggle("timers") != false;
 }

@@ -59,7 +59,7 @@ struct Options {
     std::optional<Int3> domains;
     int ranksToCheck = 1;
     bool resetHalfway = false, writeStructure = true, timers = true, tunePme = true;
-    bool verbose = false, reproducible = false;
+    bool verbose = false, reproducible = false, balancesLoad = true;
 };
 
 /// `words` leaves out the program's name. Throws InputError.

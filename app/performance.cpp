@@ -1,9 +1,11 @@
 #include "app/performance.hpp"
 
+#include "app/describe.hpp"
 #include "app/progress.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <map>
@@ -37,6 +39,14 @@ std::vector<TimeRow> timesOverRanks(const std::vector<TimeSpent>& own, const Com
     return rows;
 }
 
+std::vector<double> peakMemoryOfRanks(const Communicator& ranks)
+{
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    const double bytes = 1024 * double(usage.ru_maxrss);
+    return ranks.gather(std::span(&bytes, 1));
+}
+
 std::string timeTable(const Performance& performance, bool onGpu)
 {
     if (performance.rows.empty()) return "";
@@ -54,6 +64,33 @@ std::string timeTable(const Performance& performance, bool onGpu)
     return text + fmt::format("{:50}{:22.1f}\n", "The whole step", performance.seconds * perStep);
 }
 
+std::string rankLines(const Performance& performance)
+{
+    const auto& [imbalance, latestImbalance, moves, domains, halo, traffic] = performance.ranks;
+    if (domains.count() == 1) return "";
+    std::string text = fmt::format("\nAverage load imbalance: {:.1f}%, and {:.1f}% between the last two searches. "
+                                   "The domains have moved {} time(s).\n",
+                                   100 * imbalance, 100 * latestImbalance, moves);
+    for (int d = 0; d < 3; d++)
+        if (moves > 0 && domains.cells[d] > 1)
+            text += labelled(fmt::format("Planes along {}", "xyz"[d]),
+                             fmt::format("{:.3f}", fmt::join(domains.planes[d], " ")));
+    if (halo)
+        text += labelled("Halo time",
+                         fmt::format("{:.1f} us a step from packing to arrival, of which the local pair "
+                                     "kernel hides {:.1f} us ({:.0f}%)",
+                                     1e6 * halo->seconds, 1e6 * halo->hidden, 100 * halo->hidden / halo->seconds));
+    const auto inWords = [](const Traffic& sent) {
+        return fmt::format("{:.0f} kB in {:.1f} messages a step", sent.bytes / 1000, sent.messages);
+    };
+    return text + labelled("A rank sends", inWords(traffic.halo) + " for the halo") +
+           labelled("", inWords(traffic.meshWindows + traffic.meshTransposes) + " for the PME mesh") +
+           labelled("Peak memory",
+                    fmt::format("{:.0f} MiB on the first rank, and at most {:.0f} MiB on another",
+                                performance.peakMemory.front() / 0x1p20,
+                                std::ranges::max(std::span(performance.peakMemory).subspan(1)) / 0x1p20));
+}
+
 std::string performanceLines(const Performance& performance, const Placement& placement)
 {
     int threads = 0;
@@ -69,8 +106,11 @@ Summary performanceSummary(const Performance& performance, const Placement& plac
 {
     Summary ranks = Summary::array(), timings = Summary::array();
     for (const RankPlacement& rank : placement.ranks)
-        ranks.push_back(
-            {{"host", rank.host}, {"threads", rank.threads}, {"gpu", rank.gpu ? Summary(rank.gpu->name) : Summary()}});
+        ranks.push_back({{"host", rank.host},
+                         {"threads", rank.threads},
+                         {"gpu", rank.gpu ? Summary(rank.gpu->name) : Summary()},
+                         {"gpu_uuid", rank.gpu ? Summary(rank.gpu->uuid) : Summary()},
+                         {"peak_memory_bytes", std::int64_t(performance.peakMemory[ranks.size()])}});
     for (const TimeRow& row : performance.rows)
         timings.push_back({{"where", row.place},
                            {"work", row.work},
@@ -78,19 +118,40 @@ Summary performanceSummary(const Performance& performance, const Placement& plac
                            {"min_seconds", row.least},
                            {"mean_seconds", row.mean},
                            {"max_seconds", row.most}});
-    return {{"time_step_ps", performance.timeStep},
-            {"mode", modeName(placement)},
-            {"ranks", ranks},
-            {"domains", {plan.domains.cells.x, plan.domains.cells.y, plan.domains.cells.z}},
-            {"pair_list",
-             {{"search_interval", plan.list.searchInterval},
-              {"outer_radius_nm", plan.list.outerRadius},
-              {"prune_interval", plan.list.pruneInterval},
-              {"inner_radius_nm", plan.list.innerRadius}}},
-            {"timed_steps", performance.steps},
-            {"wall_seconds", performance.seconds},
-            {"ns_per_day", performance.nanosecondsPerDay()},
-            {"timings", timings}};
+    const RankReport& report = performance.ranks;
+    const auto sent = [](const Traffic& traffic) {
+        return Summary{{"messages", traffic.messages}, {"bytes", traffic.bytes}};
+    };
+    return {
+        {"time_step_ps", performance.timeStep},
+        {"mode", modeName(placement)},
+        {"ranks", ranks},
+        {"domains", {plan.domains.cells.x, plan.domains.cells.y, plan.domains.cells.z}},
+        {"halo_width_nm", plan.reach.haloWidth()},
+        {"density_per_nm3", plan.survey.density},
+        {"pme", plan.pme.windows.empty() ? Summary()
+                                         : Summary{{"mesh", {plan.pme.points.x, plan.pme.points.y, plan.pme.points.z}},
+                                                   {"fft_ranks", plan.pme.fftRanks}}},
+        {"load_balance",
+         {{"imbalance", report.imbalance},
+          {"latest_imbalance", report.latestImbalance},
+          {"moves", report.moves},
+          {"planes", report.domains.planes}}},
+        {"halo_time",
+         report.halo ? Summary{{"seconds", report.halo->seconds}, {"hidden_seconds", report.halo->hidden}} : Summary()},
+        {"sent_per_step",
+         {{"halo", sent(report.traffic.halo)},
+          {"mesh_windows", sent(report.traffic.meshWindows)},
+          {"mesh_transposes", sent(report.traffic.meshTransposes)}}},
+        {"pair_list",
+         {{"search_interval", plan.list.searchInterval},
+          {"outer_radius_nm", plan.list.outerRadius},
+          {"prune_interval", plan.list.pruneInterval},
+          {"inner_radius_nm", plan.list.innerRadius}}},
+        {"timed_steps", performance.steps},
+        {"wall_seconds", performance.seconds},
+        {"ns_per_day", performance.nanosecondsPerDay()},
+        {"timings", timings}};
 }
 
 } // namespace halite

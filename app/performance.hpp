@@ -4,7 +4,7 @@
 #include "app/placement.hpp"
 #include "app/summary.hpp"
 #include "core/timings.hpp"
-#include "md/run_plan.hpp"
+#include "md/rank_monitor.hpp"
 
 namespace halite {
 
@@ -19,14 +19,20 @@ struct Performance {
     std::int64_t steps = 0; ///< that were timed
     double seconds = 0, timeStep = 0;
     std::vector<TimeRow> rows;
+    RankReport ranks;
+    std::vector<double> peakMemory; ///< of each rank, in bytes of host memory
 
     double nanosecondsPerDay() const;
 };
 
 /// For all ranks together.
 std::vector<TimeRow> timesOverRanks(const std::vector<TimeSpent>& own, const Communicator& ranks);
+/// Likewise. Only the root gets them.
+std::vector<double> peakMemoryOfRanks(const Communicator& ranks);
 
 std::string timeTable(const Performance& performance, bool onGpu);
+/// The load balance, the halo's time, the messages and the memory. It is empty for one rank.
+std::string rankLines(const Performance& performance);
 /// Scaling tools parse these lines, so they keep mdrun's layout.
 std::string performanceLines(const Performance& performance, const Placement& placement);
 Summary performanceSummary(const Performance& performance, const Placement& placement, const RunPlan& plan);

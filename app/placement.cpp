@@ -129,6 +129,12 @@ Placement placeRanks(const HardwareOptions& options, const std::vector<RankHardw
     return placement;
 }
 
+bool Placement::hasOnlyPeers() const
+{
+    return route.value_or(Route::peer) == Route::peer &&
+           std::ranges::all_of(ranks, [&](const RankPlacement& rank) { return rank.host == ranks.front().host; });
+}
+
 void takePlace(const RankPlacement& place)
 {
     omp_set_num_threads(place.threads);

@@ -32,6 +32,8 @@ struct Placement {
     std::optional<Route> route;
 
     Resources resources(const Communicator& all, Device& device) const { return {all, device, stateOnHost, route}; }
+    /// Whether peer stores are likely to reach every rank.
+    bool hasOnlyPeers() const;
     DeviceKind deviceKind() const { return onGpu ? DeviceKind::gpu : DeviceKind::cpu; }
 };
 

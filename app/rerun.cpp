@@ -1,6 +1,7 @@
 // -rerun: the energies and forces of a trajectory's frames.
 #include "app/commands.hpp"
 
+#include "app/from_root.hpp"
 #include "app/run_files.hpp"
 #include "app/summary.hpp"
 #include "core/error.hpp"
@@ -10,7 +11,7 @@
 namespace halite {
 namespace {
 
-/// The root reads them, and all ranks get them.
+/// The root reads them. The other ranks learn the step and the box.
 class SharedFrames {
 public:
     SharedFrames(std::filesystem::path path, Communicator ranks) : path_(std::move(path)), ranks_(std::move(ranks))
@@ -30,9 +31,8 @@ public:
             moment = {{frame->step, frame->time, reduced(frame->box)}};
             system.positions = std::move(frame->positions);
         });
-        fromRoot(moment);
+        moment = ranks_.gather<Moment>(moment, true);
         if (moment.empty()) return std::nullopt;
-        fromRoot(system.positions);
         system.box = moment[0].box;
         return StepResult{moment[0].step, moment[0].time, system.box};
     }
@@ -47,12 +47,6 @@ private:
         double time;
         Box box;
     };
-
-    template<class T>
-    void fromRoot(std::vector<T>& values) const
-    {
-        values = ranks_.gather(ranks_.isRoot() ? std::span<const T>(values) : std::span<const T>(), true);
-    }
 
     std::filesystem::path path_;
     Communicator ranks_;
@@ -101,11 +95,9 @@ private:
     /// Frames may have nothing to do with each other, so each has a plan of its own.
     void doFrame(StepResult& result)
     {
-        RunPlan plan;
-        ranks_.together([&] {
-            plan = planEvaluation(
-                system_, {.ranks = ranks_.size(), .domains = options_.domains, .reproducible = options_.reproducible});
-        });
+        const RunPlan plan = planTogether(
+            planEvaluation, system_,
+            {.ranks = ranks_.size(), .domains = options_.domains, .reproducible = options_.reproducible}, ranks_);
         Evaluation evaluation = evaluate(system_, plan, placement_.resources(ranks_, device_));
         Due due = Due::at(result.step, reported_.settings, false);
         due.energies = true;

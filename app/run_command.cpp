@@ -1,5 +1,6 @@
 #include "app/commands.hpp"
 
+#include "app/from_root.hpp"
 #include "app/output_claim.hpp"
 #include "core/error.hpp"
 #include "io/checkpoint/checkpoint_files.hpp"
@@ -19,11 +20,16 @@ void runOne(const Options& options, const Communicator& ranks, const Placement& 
         return;
     }
     // From the input alone, so that every job of a run has the same plan.
-    RunPlan plan;
-    ranks.together([&] {
-        plan = planRun(system, {ranks.size(), placement.onGpu, options.searchInterval, options.domains, options.tunePme,
-                                options.reproducible});
-    });
+    const RunPlan plan = planTogether(planRun, system,
+                                      {.ranks = ranks.size(),
+                                       .onGpu = placement.onGpu,
+                                       .searchInterval = options.searchInterval,
+                                       .domains = options.domains,
+                                       .tunePme = options.tunePme,
+                                       .reproducible = options.reproducible,
+                                       .balancesLoad = options.balancesLoad,
+                                       .hasOnlyPeers = placement.hasOnlyPeers()},
+                                      ranks);
     const bool minimises = system.model.settings.integrator == IntegratorKind::steepestDescent;
     std::unique_ptr<CheckpointWriter> checkpoints; // before any is read, as another run may still be writing them
     ranks.onRoot([&] {

@@ -34,12 +34,12 @@ public:
                           : Simulation(system, plan, placement.resources(ranks, device_))),
           settings_(simulation_.model().settings), firstStep_(simulation_.step())
     {
+        const std::string routes = describeRoutes(simulation_.routes());
         ranks_.onRoot([&] {
             std::ranges::copy(watch_.notes(), std::back_inserter(start.notes));
             if (!start.checkpoint) start.outdated = checkpoints->files();
             files_ = std::make_unique<RunFiles>(start, simulation_.model(), system.compressedAtoms);
-            files_->introduce(logHeader(options, placement, system, plan, simulation_.pairs().description()) +
-                                  describeRoutes(simulation_.routes()),
+            files_->introduce(logHeader(options, placement, system, plan, simulation_.pairs().description()) + routes,
                               options.verbose);
         });
     }
@@ -75,8 +75,12 @@ private:
             if (ranks_.isRoot()) progress.update(step);
         }
         simulation_.finishWork();
-        return {simulation_.step() - timedFrom_, std::chrono::duration<double>(Clock::now() - timedSince_).count(),
-                settings_.timeStep, timesOverRanks(timings_.report(), ranks_)};
+        return {simulation_.step() - timedFrom_,
+                std::chrono::duration<double>(Clock::now() - timedSince_).count(),
+                settings_.timeStep,
+                timesOverRanks(timings_.report(), ranks_),
+                simulation_.monitor().report(),
+                peakMemoryOfRanks(ranks_)};
     }
 
     /// For search steps, where the ranks wait for each other in any case. Returns whether the run goes on.
@@ -93,7 +97,7 @@ private:
     void resetTimers()
     {
         simulation_.finishWork();
-        timings_.reset();
+        timings_.reset(), simulation_.monitor().reset();
         timedFrom_ = simulation_.step();
         timedSince_ = Clock::now();
     }
@@ -132,7 +136,7 @@ private:
                                          pause_->words, options_.paths.checkpoint.string()));
             const std::string lines = performanceLines(performance, placement_);
             files_->logAverages();
-            files_->log(timeTable(performance, placement_.onGpu) + lines);
+            files_->log(timeTable(performance, placement_.onGpu) + rankLines(performance) + lines);
             Summary summary = summaryOf(simulation_.model(), pause_);
             summary.update({{"steps", settings_.steps},
                             {"part", part_},

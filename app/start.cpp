@@ -1,8 +1,9 @@
 #include "app/start.hpp"
 
+#include "app/from_root.hpp"
 #include "core/error.hpp"
 #include "io/checkpoint/checkpoint_files.hpp"
-#include "io/input/read_file.hpp"
+#include "io/output/file_access.hpp"
 
 #include <algorithm>
 
@@ -38,27 +39,15 @@ void countSteps(const Options& options, std::int64_t step, Model& model, const s
                          model.origin, settings.firstStep + settings.steps);
 }
 
-} // namespace
-
-Start findStart(const Options& options, Model& model, const Communicator& ranks)
+Start startOnRoot(const Options& options, Model& model)
 {
     Start start{.paths = options.paths, .notes = options.notes};
-    const std::optional<bool> append = options.checkpoints.append;
-    std::string origin;
-    std::vector<std::byte> bytes;
-    ranks.onRoot([&] {
-        if (!options.checkpoints.input) return;
-        if (const auto path = findCheckpoint(*options.checkpoints.input, start.notes))
-            origin = *path, bytes = readFile(*path);
-        else if (append == true)
-            throw InputError("-append", "there is no {}; leave -append out to start afresh",
-                             options.checkpoints.input->string());
-        if (!origin.empty() && bytes.empty()) throw InputError(origin, "the file is empty");
-    });
-    ranks.broadcast(bytes);
-    ranks.together([&] {
-        if (bytes.empty()) return;
-        const Checkpoint& checkpoint = start.checkpoint.emplace(decodeCheckpoint(bytes, origin));
+    const auto& [input, minutes, append, keepsAll] = options.checkpoints;
+    if (const auto path = input ? findCheckpoint(*input, start.notes) : std::nullopt) {
+        const std::string origin = *path;
+        const MappedFile file(*path);
+        if (file.bytes().empty()) throw InputError(origin, "the file is empty");
+        const Checkpoint& checkpoint = start.checkpoint.emplace(decodeCheckpoint(file.bytes(), origin));
         checkFits(checkpoint, model, origin);
         countSteps(options, checkpoint.state.step, model, origin);
         if (append == true && isInParts(checkpoint))
@@ -67,8 +56,22 @@ Start findStart(const Options& options, Model& model, const Communicator& ranks)
         start.appends = append != false && !isInParts(checkpoint);
         start.notes.push_back(fmt::format("Continuing from {} at step {}, {:g} ps, as part {}.", origin,
                                           checkpoint.state.step, checkpoint.time, start.part));
-    });
+    } else if (input && append == true) {
+        throw InputError("-append", "there is no {}; leave -append out to start afresh", input->string());
+    }
     if (start.checkpoint ? !start.appends : append == false) start.paths = inPart(start.paths, start.part);
+    return start;
+}
+
+} // namespace
+
+Start findStart(const Options& options, Model& model, const Communicator& ranks)
+{
+    Start start;
+    ranks.onRoot([&] { start = startOnRoot(options, model); });
+    if (ranks.sum(std::int64_t(start.checkpoint.has_value())) == 0) return start;
+    copyFromRoot((start.checkpoint ? *start.checkpoint : start.checkpoint.emplace()).state, ranks);
+    model.settings.steps = ranks.sum(ranks.isRoot() ? model.settings.steps : 0);
     return start;
 }
 

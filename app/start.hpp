@@ -16,8 +16,8 @@ struct Start {
     std::vector<std::string> notes;              ///< for the user, on the root
 };
 
-/// For all ranks together; only the root needs to see the files. As in mdrun, -nsteps counts from the checkpoint, which
-/// changes the model's number of steps.
+/// For all ranks together. Only the root sees the files; the others get just the checkpoint's state, without its atoms.
+/// As in mdrun, -nsteps counts from the checkpoint, which changes the model's number of steps.
 Start findStart(const Options& options, Model& model, const Communicator& ranks);
 
 } // namespace halite

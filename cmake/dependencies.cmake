@@ -1,5 +1,6 @@
 find_package(PkgConfig REQUIRED)
 find_package(Boost REQUIRED COMPONENTS context program_options)
+find_package(cereal REQUIRED)
 find_package(fmt REQUIRED)
 set(HDF5_PREFER_PARALLEL OFF)
 find_package(HDF5 REQUIRED COMPONENTS C)

@@ -1,12 +1,27 @@
 #include "comm/mpi_handle.hpp"
 
+#include "comm/exchange.hpp"
 #include "core/error.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <thread>
 
 namespace halite {
+namespace {
+
+/// MPI counts in int, which is enough for items where it is not for bytes.
+struct ItemType {
+    explicit ItemType(int bytes) { MPI_Type_contiguous(bytes, MPI_BYTE, &mpi), MPI_Type_commit(&mpi); }
+    ItemType(const ItemType&) = delete;
+    ItemType& operator=(const ItemType&) = delete;
+    ~ItemType() { MPI_Type_free(&mpi); }
+
+    MPI_Datatype mpi = MPI_DATATYPE_NULL;
+};
+
+} // namespace
 
 MpiSession::MpiSession()
 {
@@ -85,7 +100,7 @@ std::int64_t Communicator::sum(std::int64_t value) const
     return value;
 }
 
-void Communicator::broadcast(std::vector<std::byte>& bytes, int from) const
+void Communicator::broadcast(std::string& bytes, int from) const
 {
     std::uint64_t size = bytes.size();
     MPI_Bcast(&size, 1, MPI_UINT64_T, from, handle_->mpi);
@@ -97,19 +112,18 @@ void Communicator::broadcast(std::vector<std::byte>& bytes, int from) const
 
 void Communicator::together(const std::function<void()>& work) const
 {
-    std::vector<std::byte> message;
+    std::string message;
     int firstFailed = size_;
     try {
         work();
     } catch (const std::exception& error) {
-        const auto text = std::as_bytes(std::span(std::string_view(messageOf(error))));
-        message.assign(text.begin(), text.end());
+        message = messageOf(error);
         firstFailed = rank_;
     }
     MPI_Allreduce(MPI_IN_PLACE, &firstFailed, 1, MPI_INT, MPI_MIN, handle_->mpi);
     if (firstFailed == size_) return;
     broadcast(message, firstFailed);
-    throw SharedError(std::string(reinterpret_cast<const char*>(message.data()), message.size()));
+    throw SharedError(message);
 }
 
 std::vector<int> Communicator::allCounts(int count) const
@@ -124,14 +138,33 @@ void Communicator::gatherItems(const void* mine, void* all, const std::vector<in
 {
     std::vector<int> starts(size_);
     std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
-    MPI_Datatype item = MPI_DATATYPE_NULL;
-    MPI_Type_contiguous(itemSize, MPI_BYTE, &item);
-    MPI_Type_commit(&item);
+    const ItemType item(itemSize);
     if (toAll)
-        MPI_Allgatherv(mine, counts[rank_], item, all, counts.data(), starts.data(), item, handle_->mpi);
+        MPI_Allgatherv(mine, counts[rank_], item.mpi, all, counts.data(), starts.data(), item.mpi, handle_->mpi);
     else
-        MPI_Gatherv(mine, counts[rank_], item, all, counts.data(), starts.data(), item, 0, handle_->mpi);
-    MPI_Type_free(&item);
+        MPI_Gatherv(mine, counts[rank_], item.mpi, all, counts.data(), starts.data(), item.mpi, 0, handle_->mpi);
+}
+
+void Communicator::sendItems(int to, const void* items, int count, int itemSize) const
+{
+    MPI_Send(items, count, ItemType(itemSize).mpi, to, int(Exchange::Tag::root), handle_->mpi);
+}
+
+void Communicator::receiveItems(int from, int itemSize, const std::function<void*(int)>& roomFor) const
+{
+    const ItemType item(itemSize);
+    MPI_Status status;
+    MPI_Probe(from, int(Exchange::Tag::root), handle_->mpi, &status);
+    int count = 0;
+    MPI_Get_count(&status, item.mpi, &count);
+    MPI_Recv(roomFor(count), count, item.mpi, from, int(Exchange::Tag::root), handle_->mpi, MPI_STATUS_IGNORE);
+}
+
+void Communicator::idle() const
+{
+    int hasCome = 0;
+    MPI_Iprobe(MPI_ANY_SOURCE, int(Exchange::Tag::root), handle_->mpi, &hasCome, MPI_STATUS_IGNORE);
+    std::this_thread::yield();
 }
 
 std::vector<std::string> Communicator::allGather(const std::string& mine) const

@@ -54,7 +54,7 @@ public:
     {
         if (size_ > 1) sumParts({bytesOf(all)...});
     }
-    void broadcast(std::vector<std::byte>& bytes, int from = 0) const;
+    void broadcast(std::string& bytes, int from = 0) const;
 
     /// Runs `work`, which must not communicate. If it throws on any rank, all throw the first such rank's message.
     void together(const std::function<void()>& work) const;
@@ -77,6 +77,27 @@ public:
         return all;
     }
 
+    /// Appends to `mine` this rank's entry of the root's `byRank`.
+    template<class T>
+    void scatter(const std::vector<std::vector<T>>& byRank, std::vector<T>& mine) const
+    {
+        if (!isRoot()) return receive(0, mine);
+        for (int rank = 1; rank < size_; rank++) send(rank, std::span(byRank[rank]));
+        mine.insert(mine.end(), byRank[0].begin(), byRank[0].end());
+    }
+
+    /// The root calls use(values) with those of each rank in turn, and so never holds more than one rank's.
+    template<class T, class Use>
+    void collect(std::vector<T> mine, const Use& use) const
+    {
+        if (!isRoot()) return send(0, std::span<const T>(mine));
+        use(mine);
+        for (int rank = 1; rank < size_; rank++) mine.clear(), receive(rank, mine), use(mine);
+    }
+
+    /// Lets MPI go on with its messages, and other processes have the core, while this rank waits by other means.
+    void idle() const;
+
     /// Each rank's text, on every rank.
     std::vector<std::string> allGather(const std::string& mine) const;
 
@@ -96,8 +117,25 @@ private:
             return std::as_writable_bytes(std::span(&sums, 1));
     }
 
+    template<class T>
+    void send(int to, std::span<const T> items) const
+    {
+        static_assert(std::is_trivially_copyable_v<T>);
+        sendItems(to, items.data(), int(items.size()), sizeof(T));
+    }
+    template<class T>
+    void receive(int from, std::vector<T>& appendedTo) const
+    {
+        receiveItems(from, sizeof(T), [&](int count) {
+            appendedTo.resize(appendedTo.size() + count);
+            return std::span(appendedTo).last(count).data();
+        });
+    }
+
     explicit Communicator(std::shared_ptr<const Handle> handle);
     void sumParts(std::initializer_list<std::span<std::byte>> parts) const;
+    void sendItems(int to, const void* items, int count, int itemSize) const;
+    void receiveItems(int from, int itemSize, const std::function<void*(int count)>& roomFor) const;
     std::vector<int> allCounts(int count) const;
     void gatherItems(const void* mine, void* all, const std::vector<int>& counts, int itemSize, bool toAll) const;
 

@@ -41,4 +41,15 @@ void Exchange::finish()
     requests_->open.clear();
 }
 
+std::vector<int> swapCounts(const Communicator& ranks, Exchange::Tag tag, std::span<const int> takers,
+                            std::span<const int> counts, std::span<const int> givers)
+{
+    const std::vector<int> oneEach(std::max(takers.size(), givers.size()), 1);
+    std::vector<int> told(givers.size());
+    Exchange exchange(ranks, tag);
+    exchange.start<int>(counts, consecutiveMessages(takers, oneEach), told, consecutiveMessages(givers, oneEach));
+    exchange.finish();
+    return told;
+}
+
 } // namespace halite

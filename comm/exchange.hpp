@@ -26,7 +26,16 @@ inline std::vector<Message> consecutiveMessages(std::span<const int> peers, std:
 class Exchange {
 public:
     /// Exchanges that may be under way at once need different tags.
-    enum class Tag : std::uint8_t { migration, haloPlan, haloPositions, haloForces, meshRows, mailboxes };
+    enum class Tag : std::uint8_t {
+        root,
+        migration,
+        haloPlan,
+        haloPositions,
+        haloForces,
+        meshRows,
+        moments,
+        mailboxes
+    };
 
     Exchange(Communicator ranks, Tag tag);
     Exchange(const Exchange&) = delete;
@@ -54,5 +63,9 @@ private:
     Tag tag_;
     std::unique_ptr<Requests> requests_;
 };
+
+/// Tells each of `takers` its entry of `counts`, and returns what each of `givers` told this rank.
+std::vector<int> swapCounts(const Communicator& ranks, Exchange::Tag tag, std::span<const int> takers,
+                            std::span<const int> counts, std::span<const int> givers);
 
 } // namespace halite

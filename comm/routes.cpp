@@ -21,6 +21,14 @@ bool mpiTakesGpuMemory()
 #endif
 }
 
+/// Before version 5, Open MPI answers for how it was built, though its settings may have turned CUDA off.
+bool mpiAnswersForThisRun()
+{
+    const std::string version = MpiSession::libraryVersion();
+    return std::ranges::none_of(std::string_view("234"),
+                                [&](char major) { return version.starts_with(fmt::format("Open MPI v{}.", major)); });
+}
+
 std::string hostName()
 {
     std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
@@ -33,21 +41,15 @@ std::string hostName()
 
 Routes::Routes(const Communicator& ranks, const Device& device)
     : ranks_(ranks), fallback_(device.isCpu() ? Route::mpi : Route::staged), routes_(ranks.size(), fallback_),
-      needNoHost_(ranks.size() == 1)
+      onCpu_(device.isCpu()), needNoHost_(ranks.size() == 1)
 {
     routes_[ranks.rank()] = Route::self;
 }
 
 Routes::Routes(const Communicator& ranks, Device& device, std::optional<Route> wish) : Routes(ranks, device)
 {
-    if (device.isCpu() || ranks.size() == 1) return;
-    if (wish == Route::mpi) {
-        ranks.together([&] {
-            if (device.isRealGpu() && !mpiTakesGpuMemory())
-                throw InputError("-halo mpi", "this MPI does not say that it takes GPU memory; use -halo auto");
-        });
-        std::ranges::replace(routes_, Route::staged, fallback_ = Route::mpi);
-    }
+    if (ranks.size() == 1) return;
+    if (!device.isCpu() && wish != Route::staged) considerMpi(device, wish == Route::mpi);
     whyNotPeers_ = "-halo asks for it";
     if (wish.value_or(Route::peer) == Route::peer) findPeers(device);
     needNoHost_ = ranks.sum(std::int64_t(std::ranges::count(routes_, fallback_))) == 0;
@@ -56,6 +58,15 @@ Routes::Routes(const Communicator& ranks, Device& device, std::optional<Route> w
             if (std::ranges::count(routes_, fallback_) > 0)
                 throw InputError("-halo peer", "cannot be, since {}; use -halo auto", whyNotPeers_);
         });
+}
+
+void Routes::considerMpi(const Device& device, bool isWanted)
+{
+    const bool works = device.isRealGpu() ? mpiTakesGpuMemory() && (isWanted || mpiAnswersForThisRun()) : isWanted;
+    if (ranks_.sum(std::int64_t(works)) == ranks_.size())
+        std::ranges::replace(routes_, Route::staged, fallback_ = Route::mpi);
+    else if (isWanted)
+        throw SharedError("-halo mpi: this MPI does not say that it takes GPU memory; use -halo auto");
 }
 
 void Routes::findPeers(Device& device)
@@ -69,7 +80,7 @@ void Routes::findPeers(Device& device)
     const bool mayWait = std::ranges::count(gpus, gpus[ranks_.rank()]) == 1 || gpu::isUnderMps();
 
     std::vector<int> reaches(ranks_.size());
-    whyNotPeers_ = "another rank cannot use peer stores";
+    whyNotPeers_ = "some ranks cannot use peer stores";
     for (int rank = 0; rank < ranks_.size(); rank++) {
         if (rank == ranks_.rank()) continue;
         if (hosts[rank] != hosts[ranks_.rank()])
@@ -77,7 +88,7 @@ void Routes::findPeers(Device& device)
         else if (!mayWait)
             whyNotPeers_ = "ranks share a GPU without MPS";
         else if (!memory.map(probes[rank]))
-            whyNotPeers_ = "CUDA cannot map another rank's memory";
+            whyNotPeers_ = "another rank's memory cannot be mapped";
         else
             reaches[rank] = 1;
     }
@@ -88,10 +99,13 @@ void Routes::findPeers(Device& device)
 
 std::string Routes::description() const
 {
-    const auto peers = std::ranges::count(routes_, Route::peer), others = std::ranges::count(routes_, fallback_);
-    std::string text = peers > 0 ? fmt::format("peer stores to {} rank(s){}", peers, others > 0 ? "; " : "") : "";
+    const std::vector<Route> all = ranks_.gather<Route>(routes_);
+    const auto pairsBy = [&](Route route) { return std::ranges::count(all, route) / 2; };
+    const auto peers = pairsBy(Route::peer), others = pairsBy(fallback_);
+    std::string text = peers > 0 ? fmt::format("peer stores between {} pair(s) of ranks", peers) : "";
     if (others == 0) return text;
-    text += fmt::format("MPI{} to {} rank(s)", fallback_ == Route::staged ? " through the host" : "", others);
+    const char* const how = fallback_ == Route::staged ? "MPI through the host" : onCpu_ ? "MPI" : "CUDA-aware MPI";
+    text += fmt::format("{}{} between {} pair(s) of ranks", peers > 0 ? "; " : "", how, others);
     return whyNotPeers_.empty() ? text : text + ", since " + whyNotPeers_;
 }
 

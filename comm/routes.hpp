@@ -11,7 +11,7 @@ namespace halite {
 enum class Route : std::uint8_t {
     staged, ///< by MPI, through pinned host memory
     mpi,    ///< by MPI, which is given the device's own memory
-    peer,   ///< by stores into the other GPU's memory, with flags there
+    peer,   ///< by stores into the other device's memory, with flags there
     self,
 };
 
@@ -20,7 +20,8 @@ class Routes {
 public:
     /// Staged, or on a CPU by MPI. That always works.
     Routes(const Communicator& ranks, const Device& device);
-    /// For all ranks together. With no wish, it takes peer stores wherever they work. Throws if a wish cannot be met.
+    /// For all ranks together. With no wish, it takes peer stores wherever they work, and else CUDA-aware MPI if that
+    /// is confirmed. Throws if a wish cannot be met.
     Routes(const Communicator& ranks, Device& device, std::optional<Route> wish);
 
     const Communicator& ranks() const { return ranks_; }
@@ -29,16 +30,17 @@ public:
     Route fallback() const { return fallback_; }
     /// Whether the host has no part in any message of any rank.
     bool needNoHost() const { return needNoHost_; }
-    /// For the log.
+    /// For all ranks together; the root gets the text for the log.
     std::string description() const;
 
 private:
+    void considerMpi(const Device& device, bool isWanted);
     void findPeers(Device& device);
 
     Communicator ranks_;
     Route fallback_;
     std::vector<Route> routes_;
-    bool needNoHost_;
+    bool onCpu_, needNoHost_;
     std::string whyNotPeers_;
 };
 

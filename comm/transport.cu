@@ -1,6 +1,5 @@
 #include "comm/transport.hpp"
 
-#include <chrono>
 #include <cstdio>
 #include <thread>
 
@@ -12,19 +11,18 @@ struct Address {
     int firstItem, flag;
 };
 
-HALITE_INLINE double secondsNow()
+/// Waits for the next round's flags, and calls idle() in between.
+template<class Idle>
+HALITE_INLINE void awaitRound(std::span<unsigned> flags, RoundCounters& counters, const Idle& idle)
 {
-#ifdef __CUDA_ARCH__
-    unsigned long long nanoseconds = 0; // NOLINT(misc-const-correctness): the instruction sets it
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
-    return 1e-9 * double(nanoseconds);
-#else
-    std::this_thread::yield();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-#endif
+    const unsigned round = ++counters.received;
+    for (unsigned& flag : flags)
+        while (int(atomic::loadFromPeer(flag) - round) < 0) idle();
+    atomic::fenceForPeers();
 }
 
-/// One thread waits, so that the rest of the GPU is free for the kernels that it waits for.
+/// One thread waits, so that the rest of the GPU is free for the kernels that it waits for. It has a time-out, since
+/// a kernel that spins may outlast the end of the job.
 struct AwaitPeers {
     static constexpr int patience = 120; // s
 
@@ -33,12 +31,14 @@ struct AwaitPeers {
 
     HALITE_INLINE void operator()(int /*item*/) const
     {
-        const unsigned round = ++counters[0].received;
-        const double start = secondsNow();
-        for (unsigned& flag : flags)
-            while (int(atomic::loadFromPeer(flag) - round) < 0)
-                if (secondsNow() - start > patience) giveUp();
-        atomic::fenceForPeers();
+        const std::uint64_t deadline = deviceTime() + patience * 1'000'000'000ULL;
+        awaitRound(flags, counters[0], [&] {
+            if (deviceTime() > deadline) giveUp();
+#ifndef __CUDA_ARCH__
+            std::this_thread::yield();
+#endif
+        });
+        counters[0].latest.end = deviceTime();
     }
 
     static HALITE_INLINE void giveUp()
@@ -49,6 +49,18 @@ struct AwaitPeers {
         __trap();
 #else
         std::abort();
+#endif
+    }
+};
+
+/// A third rank may need this one to call MPI before its own messages are complete.
+struct CallsMpi {
+    const Communicator& ranks;
+
+    HALITE_INLINE void operator()() const
+    {
+#ifndef __CUDA_ARCH__
+        ranks.idle();
 #endif
     }
 };
@@ -91,6 +103,11 @@ void TransportBase::plan(const std::vector<Message>& sends, const std::vector<Me
     sentCount_ = sends.empty() ? 0 : sends.back().items.end;
     mpiSends_ = takingRoute(routes_, routes_.fallback(), sends),
     mpiReceives_ = takingRoute(routes_, routes_.fallback(), receives);
+    traffic_ = {};
+    for (const auto& [peer, items] : sends)
+        if (!items.empty() && routes_.to(peer) != Route::self)
+            traffic_ = traffic_ + Traffic{1, double(items.size()) * double(itemSize_)};
+    clear(*stream_, "plan messages", counters_);
     outgoing_.resize(mpiSends_.empty() ? 0 : sentCount_ * itemSize_);
     if (isStaged())
         outgoingOnHost_.resize(outgoing_.size()), incomingOnHost_.resize(mpiReceives_.empty() ? 0 : incoming.size());
@@ -131,7 +148,7 @@ std::vector<Delivery> TransportBase::swapAddresses(const std::vector<Message>& s
     {
         Launch launch(*stream_, "plan messages");
         const std::span<unsigned> flags = launch.write(flags_);
-        launch.clear(std::as_writable_bytes(flags)), launch.clear(std::as_writable_bytes(launch.write(counters_)));
+        launch.clear(std::as_writable_bytes(flags));
         for (const Message& message : receives)
             here.push_back({memory.handleOf(incoming.data()), memory.handleOf(flags.data()), message.items.begin,
                             int(here.size())});
@@ -145,7 +162,7 @@ std::vector<Delivery> TransportBase::swapAddresses(const std::vector<Message>& s
     for (std::size_t k = 0; k < sends.size(); k++) {
         auto* const items = static_cast<std::byte*>(memory.map(there[k].items));
         auto* const flags = static_cast<unsigned*>(memory.map(there[k].flags));
-        if (!items || !flags) throw std::runtime_error("CUDA cannot map another rank's memory; use -halo staged");
+        if (!items || !flags) throw std::runtime_error("another rank's memory cannot be mapped; use -halo staged");
         deliveries.push_back({sends[k].items.end,
                               items + std::ptrdiff_t(itemSize_) * (there[k].firstItem - sends[k].items.begin),
                               flags + there[k].flag});
@@ -184,10 +201,18 @@ void TransportBase::finish(const std::function<std::span<std::byte>(Launch&)>& i
             launch.copy(to.subspan(first, size), from.subspan(first, size));
         }
     }
-    if (flags_.size() == 0) return;
+    const bool stampsArrival = names_.isTimed && !stream_->device().isCpu() && !mpiReceives_.empty();
+    if (flags_.size() > 0 || stampsArrival) awaitPeers(incoming);
+}
+
+void TransportBase::awaitPeers(const std::function<std::span<std::byte>(Launch&)>& incoming)
+{
     Launch launch(*stream_, names_.await);
-    incoming(launch); // the peers' stores count as this launch's
-    forEach(launch, {0, 1}, AwaitPeers{launch.write(flags_), launch.write(counters_)});
+    if (flags_.size() > 0) incoming(launch); // the peers' stores count as this launch's
+    if (stream_->device().isCpu())
+        awaitRound(launch.write(flags_), launch.write(counters_)[0], CallsMpi{routes_.ranks()});
+    else
+        forEach(launch, {0, 1}, AwaitPeers{launch.write(flags_), launch.write(counters_)});
 }
 
 } // namespace halite::detail

@@ -3,8 +3,11 @@
 
 #include "comm/exchange.hpp"
 #include "comm/routes.hpp"
+#include "core/device_clock.hpp"
 #include "core/for_each.hpp"
 #include "core/simt.hpp"
+
+#include <omp.h>
 
 namespace halite {
 
@@ -18,6 +21,18 @@ struct TransportNames {
     const char* messages;
     const char* toDevice;
     const char* await;
+    bool isTimed = false; ///< whether Transport::latestRound() is wanted
+};
+
+/// What a rank sends to others.
+struct Traffic {
+    double messages = 0, bytes = 0;
+
+    Traffic operator+(const Traffic& other) const { return {messages + other.messages, bytes + other.bytes}; }
+    friend Traffic operator*(double factor, const Traffic& traffic)
+    {
+        return {factor * traffic.messages, factor * traffic.bytes};
+    }
 };
 
 namespace detail {
@@ -33,6 +48,7 @@ struct Delivery {
 struct RoundCounters {
     int blocksDone;
     unsigned sent, received;
+    Period latest; ///< from the start of packing to the arrival of all that comes in
 };
 
 template<class T, class Pack>
@@ -47,6 +63,7 @@ struct Deliver {
 
     HALITE_INLINE void operator()(int item) const
     {
+        if (item == 0) counters[0].latest.begin = deviceTime();
         const Delivery* message = deliveries.data();
         while (message->end <= item) message++;
         reinterpret_cast<T*>(message->to)[item] = pack(item);
@@ -61,8 +78,34 @@ struct Deliver {
         if (thread.index != 0) return;
         atomic::fenceForPeers();
         if (atomic::add(counters[0].blocksDone, 1) != blocks - 1) return;
-        atomic::fenceForPeers();
         counters[0].blocksDone = 0;
+        raiseFlags();
+    }
+
+    /// Each thread takes a piece of each message. A packer may have runAt(item), the items that lie in a row from
+    /// there.
+    void onCpu() const
+    {
+#pragma omp parallel if (deliveries.back().end >= 8 * fewestItemsForThreads)
+        for (int begin = 0; const Delivery& message : deliveries) {
+            const Range own = Range{begin, message.end}.piece(omp_get_thread_num(), omp_get_num_threads());
+            T* const to = reinterpret_cast<T*>(message.to);
+            for (int item = own.begin, count = 1; item < own.end; item += count)
+                if constexpr (requires { pack.runAt(item); }) {
+                    const std::span<const T> run = pack.runAt(item);
+                    count = std::min(int(run.size()), own.end - item);
+                    std::copy_n(run.begin(), count, to + item);
+                } else {
+                    to[item] = pack(item);
+                }
+            begin = message.end;
+        }
+        raiseFlags();
+    }
+
+    HALITE_INLINE void raiseFlags() const
+    {
+        atomic::fenceForPeers();
         const unsigned round = ++counters[0].sent;
         for (const Delivery& message : deliveries)
             if (message.flag) atomic::storeForPeer(*message.flag, round);
@@ -73,6 +116,10 @@ struct Deliver {
 class TransportBase {
 public:
     const Event& sent() const { return sent_; }
+    /// Of one round.
+    Traffic traffic() const { return traffic_; }
+    /// On a GPU; it is empty unless the rank has both sent and received. It waits for the stream.
+    Period latestRound() const { return download(*stream_, counters_).front().latest; }
 
 protected:
     TransportBase(const Routes& routes, Exchange::Tag tag, Stream& stream, const TransportNames& names,
@@ -97,6 +144,7 @@ private:
     std::vector<Delivery> swapAddresses(const std::vector<Message>& sends, const std::vector<Message>& receives,
                                         std::span<std::byte> incoming);
     void post(const std::function<std::span<std::byte>(Launch&)>& incoming);
+    void awaitPeers(const std::function<std::span<std::byte>(Launch&)>& incoming);
     bool isStaged() const { return routes_.fallback() == Route::staged; }
 
     Routes routes_;
@@ -106,6 +154,7 @@ private:
     Buffer<std::byte> outgoingOnHost_, incomingOnHost_;
     Buffer<unsigned> flags_; ///< one for each message from a peer
     Event sent_;
+    Traffic traffic_;
 };
 
 } // namespace detail
@@ -143,7 +192,9 @@ public:
             constexpr int mostBlocks = 512;
             const Deliver deliver{packFor(launch), launch.read(deliveries_), launch.write(counters_),
                                   std::min(mostBlocks, divideUp(sentCount_, 2 * Deliver::threads))};
-            if (signals_)
+            if (stream_->device().isCpu())
+                deliver.onCpu();
+            else if (signals_)
                 simt::launchBlocks(launch, deliver.blocks, deliver);
             else
                 forEach(launch, Range{0, sentCount_}, deliver);
@@ -171,6 +222,7 @@ struct AsItIs {
     std::span<const T> items;
 
     HALITE_INLINE T operator()(int item) const { return items[item]; }
+    std::span<const T> runAt(int item) const { return items.subspan(item); }
 };
 
 } // namespace halite

@@ -63,6 +63,12 @@ private:
     float short2_;
 };
 
+/// The periodic image that fractional coordinates lie in.
+HALITE_INLINE Vec3 floorOf(const Vec3& s)
+{
+    return {std::floor(s.x), std::floor(s.y), std::floor(s.z)};
+}
+
 /// A rectangular region.
 struct Bounds {
     Vec3 low, high;

@@ -18,7 +18,6 @@ Device::Device(DeviceKind kind, DeviceOptions options) : kind_(kind), options_(o
 
 Device& Device::shareable()
 {
-    if (isCpu()) return *this;
     if (!shareable_) {
         shareable_ = std::make_unique<Device>(kind_, options_);
         shareable_->sharedMemory_ = std::make_unique<SharedMemory>(isRealGpu());

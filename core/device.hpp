@@ -44,7 +44,7 @@ public:
     /// The CPU as this device's partner: its memory is pinned if this is a GPU.
     Device& host() { return host_ ? *host_ : *this; }
 
-    /// This device, with memory that other ranks can map. A CPU has none, and is its own.
+    /// This device, with memory that other ranks can map.
     Device& shareable();
     /// Of a device that shareable() gave; else null.
     SharedMemory* sharedMemory() const { return sharedMemory_.get(); }

@@ -50,8 +50,13 @@ void unmap(void* memory) noexcept;
 std::string uuid();
 /// Whether it runs the kernels of several processes side by side, and not in time slices.
 bool isUnderMps();
+int multiprocessors();
 
-StreamHandle createStream(bool highPriority);
+/// NVTX ranges, for Nsight. They need no GPU, and cost next to nothing unless a profiler listens.
+void beginRange(const char* name) noexcept;
+void endRange() noexcept;
+
+StreamHandle createStream(const char* name, bool highPriority);
 void destroy(StreamHandle stream) noexcept;
 void synchronize(StreamHandle stream);
 bool isDone(StreamHandle stream);

@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 
 #include <cuda_runtime_api.h>
+#include <nvtx3/nvToolsExtCudaRt.h>
 
 #include <bit>
 #include <memory>
@@ -15,6 +16,14 @@ namespace {
 void check(cudaError_t status, const char* action)
 {
     if (status != cudaSuccess) throw RunError("the GPU failed to {}: {}", action, cudaGetErrorString(status));
+}
+
+int attribute(cudaDeviceAttr which)
+{
+    int index = 0, value = 0;
+    check(cudaGetDevice(&index), "describe itself");
+    check(cudaDeviceGetAttribute(&value, which, index), "describe itself");
+    return value;
 }
 
 bool isReady(cudaError_t status)
@@ -125,18 +134,31 @@ std::string uuid()
 
 bool isUnderMps()
 {
-    int index = 0, enabled = 0;
-    check(cudaGetDevice(&index), "describe itself");
-    check(cudaDeviceGetAttribute(&enabled, cudaDevAttrMpsEnabled, index), "describe itself");
-    return enabled != 0;
+    return attribute(cudaDevAttrMpsEnabled) != 0;
 }
 
-StreamHandle createStream(bool highPriority)
+int multiprocessors()
+{
+    return attribute(cudaDevAttrMultiProcessorCount);
+}
+
+void beginRange(const char* name) noexcept
+{
+    nvtxRangePushA(name);
+}
+
+void endRange() noexcept
+{
+    nvtxRangePop();
+}
+
+StreamHandle createStream(const char* name, bool highPriority)
 {
     int low = 0, high = 0;
     check(cudaDeviceGetStreamPriorityRange(&low, &high), "give its stream priorities");
     StreamHandle stream = nullptr;
     check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, highPriority ? high : low), "create a stream");
+    nvtxNameCudaStreamA(stream, name);
     return stream;
 }
 

@@ -1,4 +1,4 @@
-// The runtime of a build without CUDA. It finds no GPU, so nothing else in it is ever called.
+// The runtime of a build without CUDA. It finds no GPU, so nothing that needs one is ever called.
 #include "core/gpu_runtime.hpp"
 
 #include <cstdlib>
@@ -11,6 +11,8 @@ Inventory inventory()
 }
 
 // clang-format off
+void beginRange(const char*) noexcept {}
+void endRange() noexcept {}
 void select(int, bool) { std::abort(); }
 void* allocate(std::size_t) { std::abort(); }
 void* allocatePinned(std::size_t) { std::abort(); }
@@ -21,7 +23,8 @@ void* map(const MemoryHandle&) { std::abort(); }
 void unmap(void*) noexcept { std::abort(); }
 std::string uuid() { std::abort(); }
 bool isUnderMps() { std::abort(); }
-StreamHandle createStream(bool) { std::abort(); }
+int multiprocessors() { std::abort(); }
+StreamHandle createStream(const char*, bool) { std::abort(); }
 void destroy(StreamHandle) noexcept { std::abort(); }
 void synchronize(StreamHandle) { std::abort(); }
 bool isDone(StreamHandle) { std::abort(); }

@@ -6,17 +6,50 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <bit>
+#include <filesystem>
+#include <random>
+
 namespace halite {
 namespace {
 
-/// It takes over the file, and is null if that is no good.
-std::shared_ptr<void> mapFile(int file)
+/// Host memory is a file with no path, which leaves nothing behind if the run is killed.
+struct HostHandle {
+    int process, file;
+    std::array<char, sizeof(gpu::MemoryHandle) - 2 * sizeof(int)> name;
+};
+
+/// It is null if the file is no good.
+void* mapFile(int file, std::size_t bytes)
 {
+    void* const memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    return memory == MAP_FAILED ? nullptr : memory;
+}
+
+std::shared_ptr<void> allocateOnHost(std::size_t bytes, gpu::MemoryHandle& handle)
+{
+    HostHandle own{.process = getpid()};
+    std::random_device random;
+    fmt::format_to(own.name.begin(), "halite-{:08x}{:08x}", random(), random());
+    own.file = memfd_create(own.name.data(), MFD_CLOEXEC);
+    void* const memory = ftruncate(own.file, off_t(bytes)) == 0 ? mapFile(own.file, bytes) : nullptr;
+    if (!memory) throw RunError("cannot get memory to share with other ranks; use -halo mpi");
+    handle = std::bit_cast<gpu::MemoryHandle>(own);
+    return {memory, [=](void* mapping) { munmap(mapping, bytes), close(own.file); }};
+}
+
+std::shared_ptr<void> mapOnHost(const HostHandle& handle)
+{
+    const std::filesystem::path path = fmt::format("/proc/{}/fd/{}", handle.process, handle.file);
+    std::error_code failure;
+    // In another container, the same numbers may stand for any file.
+    if (!read_symlink(path, failure).string().starts_with(fmt::format("/memfd:{}", handle.name.data()))) return nullptr;
+    const int file = open(path.c_str(), O_RDWR | O_CLOEXEC);
     if (file < 0) return nullptr;
     const std::size_t bytes = lseek(file, 0, SEEK_END);
-    void* const memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    if (memory == MAP_FAILED) return close(file), nullptr;
-    return {memory, [=](void* mapping) { munmap(mapping, bytes), close(file); }};
+    void* const memory = mapFile(file, bytes);
+    close(file);
+    return memory ? std::shared_ptr<void>(memory, [=](void* mapping) { munmap(mapping, bytes); }) : nullptr;
 }
 
 } // namespace
@@ -27,14 +60,10 @@ void* SharedMemory::allocate(std::size_t bytes)
     constexpr std::size_t block = 2 << 20;
     bytes = (bytes + block - 1) / block * block;
     gpu::MemoryHandle handle{};
-    if (onRealGpu_) {
-        owned_.emplace_back(gpu::allocate(bytes), gpu::release);
-        handle = gpu::share(owned_.back().get());
-    } else {
-        const int file = memfd_create("halite", 0);
-        if (ftruncate(file, off_t(bytes)) != 0 || !owned_.emplace_back(mapFile(file))) throw std::bad_alloc();
-        fmt::format_to_n(handle.begin(), handle.size() - 1, "/proc/{}/fd/{}", getpid(), file);
-    }
+    if (onRealGpu_)
+        handle = gpu::share(owned_.emplace_back(gpu::allocate(bytes), gpu::release).get());
+    else
+        owned_.push_back(allocateOnHost(bytes, handle));
     handles_[owned_.back().get()] = handle;
     return owned_.back().get();
 }
@@ -44,7 +73,7 @@ void* SharedMemory::map(const gpu::MemoryHandle& handle)
     std::shared_ptr<void>& mapping = mapped_[handle];
     if (mapping) return mapping.get();
     if (!onRealGpu_)
-        mapping = mapFile(open(handle.data(), O_RDWR));
+        mapping = mapOnHost(std::bit_cast<HostHandle>(handle));
     else if (void* const memory = gpu::map(handle))
         mapping.reset(memory, gpu::unmap);
     return mapping.get();

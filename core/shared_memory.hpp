@@ -1,4 +1,4 @@
-// Memory on a GPU that the other ranks of its host can store into. An emulated GPU has it too.
+// Memory on a device that the other ranks of its host can store into.
 #pragma once
 
 #include "core/gpu_runtime.hpp"

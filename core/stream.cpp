@@ -37,7 +37,7 @@ void Event::waitOnHost() const
 
 Stream::Stream(Device& device, const char* name, Priority priority)
     : device_(&device), name_(name),
-      handle_(device.isRealGpu() ? gpu::createStream(priority == Priority::high) : nullptr)
+      handle_(device.isRealGpu() ? gpu::createStream(name, priority == Priority::high) : nullptr)
 {
 }
 

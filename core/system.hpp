@@ -29,6 +29,7 @@ struct Model {
     std::vector<Unsupported> unsupported;
 };
 
+/// Only the rank that has read it has the atoms.
 struct System {
     Model model;
     Box box{};

@@ -64,11 +64,20 @@ private:
     std::vector<Timer*>* recorded_ = nullptr;
 };
 
-/// Times a scope. It does nothing if `timings` is null.
+/// Shows a scope in Nsight.
+class ProfilerRange {
+public:
+    explicit ProfilerRange(const char* name) { gpu::beginRange(name); }
+    ProfilerRange(const ProfilerRange&) = delete;
+    ProfilerRange& operator=(const ProfilerRange&) = delete;
+    ~ProfilerRange() { gpu::endRange(); }
+};
+
+/// Times a scope, unless `timings` is null, and shows it in Nsight.
 class ScopedTimer {
 public:
     ScopedTimer(Timings* timings, const char* work, const char* place = "host", gpu::StreamHandle stream = nullptr)
-        : timer_(timings ? timings->timer(place, work) : nullptr)
+        : range_(work), timer_(timings ? timings->timer(place, work) : nullptr)
     {
         if (timer_) timer_->start(stream);
     }
@@ -80,6 +89,7 @@ public:
     }
 
 private:
+    ProfilerRange range_;
     Timer* timer_;
 };
 

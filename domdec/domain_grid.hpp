@@ -1,35 +1,60 @@
-// The division of the box into domains, which are equal cells in fractional coordinates.
+// The division of the box into domains, by planes of constant fractional coordinate that run right through it.
 #pragma once
 
 #include "core/box.hpp"
 #include "core/range.hpp"
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
 namespace halite {
 
-struct DomainGrid {
-    Int3 cells{1, 1, 1};
+/// Finds the domain of a point, on any device.
+struct DomainFinder {
+    Int3 cells;
+    std::span<const float> planes; ///< DomainGrid::joinedPlanes()
 
-    HALITE_INLINE int count() const { return cells.x * cells.y * cells.z; }
-    HALITE_INLINE int rankOf(const Int3& cell) const
+    /// `s` is from 0 to 1. Rounding may leave it a little outside.
+    HALITE_INLINE int rankAt(const Vec3& s) const
+    {
+        int rank = 0;
+        for (int d = 0, first = 0; d < 3; first += cells[d++] + 1)
+            rank = rank * cells[d] + lowerBound(planes, {first + 1, first + cells[d]}, s[d]) - (first + 1);
+        return rank;
+    }
+};
+
+struct DomainGrid {
+    DomainGrid() : DomainGrid(Int3{1, 1, 1}) {}
+    /// Of equal cells.
+    explicit DomainGrid(const Int3& counts);
+
+    Int3 cells;
+    std::array<std::vector<double>, 3> planes; ///< along each box vector, rising from 0 to 1
+
+    int count() const { return cells.x * cells.y * cells.z; }
+    int rankOf(const Int3& cell) const
     {
         return (wrapped(cell.x, cells.x) * cells.y + wrapped(cell.y, cells.y)) * cells.z + wrapped(cell.z, cells.z);
     }
     Int3 cellOf(int rank) const { return {rank / (cells.y * cells.z), rank / cells.z % cells.y, rank % cells.z}; }
 
-    /// The fractional coordinates of a cell's lowest corner.
-    Vec3d corner(const Int3& cell) const
+    /// A plane's fractional coordinate. The planes go on through the periodic images.
+    double plane(int d, int number) const
     {
-        return {double(cell.x) / cells.x, double(cell.y) / cells.y, double(cell.z) / cells.z};
+        const int inBox = wrapped(number, cells[d]), image = (number - inBox) / cells[d];
+        return planes[d][inBox] + image;
     }
+    /// The fractional coordinates of a cell's lowest corner.
+    Vec3d corner(const Int3& cell) const { return {plane(0, cell.x), plane(1, cell.y), plane(2, cell.z)}; }
+    std::vector<float> joinedPlanes() const;
 
     /// 1 along each box vector that is not divided.
     Int3 periodic() const { return {cells.x == 1, cells.y == 1, cells.z == 1}; }
 };
 
-/// The grid of `ranks` domains whose halos are smallest.
+/// The grid of `ranks` equal domains whose halos are smallest.
 DomainGrid chooseDomainGrid(const Box& box, int ranks, double haloWidth);
 
 /// How far a domain's work reaches, in nm.
@@ -42,19 +67,5 @@ struct Reach {
 
 /// Bounds that hold all of a rank's home atoms, or with `withHalo` its halo too.
 Bounds domainBounds(const DomainGrid& grid, int rank, const Box& box, Reach reach, bool withHalo);
-
-/// Pairs need the domains on one side, each in its own image. Guests come from all sides and are not shifted.
-enum class Shell : std::uint8_t { half, whole };
-
-/// One direction of a shell. A rank takes atoms from the domain that lies that way, and gives its own to the
-/// domain that lies the other way. Either may be more than one cell off, or be the rank itself in another image.
-struct Link {
-    int takeFrom, giveTo;
-    Vec3 shift;     ///< in box vectors; it moves given atoms next to the domain that takes them
-    Vec3 low, high; ///< that domain in fractional coordinates, as seen from this one
-};
-
-/// In the same order of directions on every rank.
-std::vector<Link> linksOf(Shell shell, const DomainGrid& grid, int rank, const Box& box, Reach reach);
 
 } // namespace halite

@@ -9,13 +9,12 @@ Guests::Guests(const HomeAtoms& home, const GuestList& list, double groupRadius)
       missing_(uploaded(home.stream(), "missing guests", std::vector<int>(1)))
 {
     if (home.ranks().size() > 1 && std::ranges::count(list.isLent, 1) > 0)
-        halo_.emplace(Routes(home.ranks(), home.stream().device()), home.grid(), home.stream(), Shell::whole,
-                      list.isLent);
+        halo_.emplace(home.routes(), home.stream(), Shell::whole, list.isLent);
 }
 
 void Guests::plan(const Box& box)
 {
-    if (halo_) halo_->plan(home_.positions(), home_.identities(), box, reach_);
+    if (halo_) halo_->plan(home_.positions(), home_.identities(), home_.grid(), box, reach_);
     table_.fill(home_.identities(), halo_ ? &halo_->identities() : nullptr);
 }
 

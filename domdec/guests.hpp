@@ -17,7 +17,7 @@ struct GuestList {
 };
 
 /// Guests are indexed on from the home atoms, and may be in any periodic image. All works in the home atoms' stream,
-/// must be called by all ranks together, and holds the host while messages travel.
+/// must be called by all ranks together, and holds the host while messages travel by MPI.
 class Guests {
 public:
     Guests(const HomeAtoms& home, const GuestList& list, double groupRadius);
@@ -25,7 +25,6 @@ public:
     /// After each repartition.
     void plan(const Box& box);
     IdLookup lookup(Launch& launch) const { return table_.lookup(launch); }
-    bool communicates() const { return halo_.has_value(); }
     int count() const { return halo_ ? halo_->identities().count() : 0; }
 
     /// Gets the guests' share of what each rank has for its home atoms.

@@ -5,27 +5,20 @@ namespace {
 
 struct LinkChooser {
     BoxF box;
-    Vec3 nmPerUnit; ///< of each fractional coordinate, across the faces; 0 where the box is not divided
-    float width;
+    LinkFilter filter;
     std::span<const Link> links;
     std::span<const Vec3> positions;
     std::span<const AtomIdentity> identities;
     std::span<const std::uint8_t> isGiven;
 
-    /// Lists each link that leads to a domain within `width` of the atom.
+    /// Lists each link that leads to a domain within reach of the atom.
     template<class Use>
     HALITE_INLINE void operator()(int atom, const Use& use) const
     {
         if (!isGiven.empty() && isGiven[identities[atom].kind] == 0) return;
         const Vec3 s = box.fractional(positions[atom]);
-        for (int link = 0; link < int(links.size()); link++) {
-            const Vec3 below = scaled(links[link].low - s, nmPerUnit), above = scaled(s - links[link].high, nmPerUnit);
-            const Vec3 gap{std::max({below.x, above.x, 0.0F}), std::max({below.y, above.y, 0.0F}),
-                           std::max({below.z, above.z, 0.0F})};
-            // Between faces that are not at right angles, only the widest gap is sure to be no more than the distance.
-            if ((box.isRectangular() ? norm(gap) : std::max({gap.x, gap.y, gap.z})) < width)
-                use(HaloEntry{atom, link}, link);
-        }
+        for (int link = 0; link < int(links.size()); link++)
+            if (filter.carries(links[link], s)) use(HaloEntry{atom, link}, link);
     }
 };
 
@@ -56,6 +49,10 @@ struct PackPosition {
     }
 };
 
+struct PackNothing {
+    HALITE_INLINE std::byte operator()(int /*item*/) const { return {}; }
+};
+
 constexpr TransportNames identityNames{.outgoing = "given identities",
                                        .incoming = "halo identities",
                                        .pack = "search: halo plan",
@@ -70,7 +67,8 @@ constexpr TransportNames positionNames{.outgoing = "given positions",
                                        .sent = "nonlocal_x_on_host",
                                        .messages = "MPI: halo x",
                                        .toDevice = "halo x H2D",
-                                       .await = "await halo x"};
+                                       .await = "await halo x",
+                                       .isTimed = true};
 constexpr TransportNames forceNames{.outgoing = "packed halo forces",
                                     .incoming = "returned forces",
                                     .pack = "halo f pack",
@@ -78,46 +76,47 @@ constexpr TransportNames forceNames{.outgoing = "packed halo forces",
                                     .sent = "halo_f_sent",
                                     .messages = "MPI: halo f",
                                     .toDevice = "halo f H2D",
-                                    .await = "await halo f"};
+                                    .await = "await halo f",
+                                    .isTimed = true};
 constexpr TransportNames guestNames{.outgoing = "values for guests",
                                     .incoming = "values of guests",
                                     .pack = "guests pack",
                                     .toHost = "guests D2H",
                                     .sent = "guests_on_host",
                                     .messages = "MPI: guests",
-                                    .toDevice = "guests H2D"};
+                                    .toDevice = "guests H2D",
+                                    .await = "await guests"};
 
 } // namespace
 
-Halo::Halo(const Routes& routes, DomainGrid grid, Stream& stream, Shell shell, const std::vector<std::uint8_t>& isGiven)
-    : ranks_(routes.ranks()), grid_(grid), stream_(&stream), shell_(shell),
-      isGiven_(uploaded(stream, "given kinds", isGiven)), links_(stream.device(), "halo links"),
-      entries_(stream, "halo entries", "search: halo plan"), entriesByAtom_(stream.device()),
-      forces_(stream.device(), "halo forces"),
-      identityTransport_(Routes(ranks_, stream.device()), Exchange::Tag::haloPlan, stream,
+Halo::Halo(const Routes& routes, Stream& stream, Shell shell, const std::vector<std::uint8_t>& isGiven)
+    : routes_(routes), stream_(&stream), shell_(shell), isGiven_(uploaded(stream, "given kinds", isGiven)),
+      links_(stream.device(), "halo links"), entries_(stream, "halo entries", "search: halo plan"),
+      entriesByAtom_(stream.device()), forces_(stream.device(), "halo forces"),
+      identityTransport_(Routes(routes.ranks(), stream.device()), Exchange::Tag::haloPlan, stream,
                          shell == Shell::half ? identityNames : guestNames),
       positionTransport_(routes, Exchange::Tag::haloPositions, stream,
                          shell == Shell::half ? positionNames : guestNames),
       forceTransport_(routes, Exchange::Tag::haloForces, stream, shell == Shell::half ? forceNames : guestNames)
 {
+    if (shell == Shell::whole) handshake_.emplace(routes, Exchange::Tag::haloPlan, stream, guestNames);
 }
 
-void Halo::plan(const Buffer<Vec3>& homePositions, const Buffer<AtomIdentity>& homeIdentities, const Box& box,
-                Reach reach)
+void Halo::plan(const Buffer<Vec3>& homePositions, const Buffer<AtomIdentity>& homeIdentities, const DomainGrid& grid,
+                const Box& box, Reach reach)
 {
-    const std::vector<Link> links = linksOf(shell_, grid_, ranks_.rank(), box, reach);
+    const std::vector<Link> links = linksOf(shell_, grid, routes_.ranks().rank(), box, reach);
     upload(*stream_, links_, links);
-    const Vec3 nmPerUnit = scaled(faceDistances(box).as<float>(), (Int3{1, 1, 1} - grid_.periodic()).as<float>());
     entries_.fill(homePositions.count(), [&](Launch& launch) {
         return LinkChooser{box.as<float>(),
-                           nmPerUnit,
-                           float(reach.haloWidth()),
+                           LinkFilter(grid, box, reach),
                            launch.read(links_),
                            launch.read(homePositions),
                            launch.read(homeIdentities),
                            launch.read(isGiven_)};
     });
     planMessages(links, entries_.sortByKey(links_.count()));
+    if (handshake_) planHandshake(neighboursOf(grid, routes_.ranks().rank(), box, reach));
 
     entriesByAtom_.keys().resize(entries_.count());
     {
@@ -136,16 +135,13 @@ void Halo::plan(const Buffer<Vec3>& homePositions, const Buffer<AtomIdentity>& h
 
 void Halo::planMessages(const std::vector<Link>& links, const std::vector<int>& linkStarts)
 {
-    std::vector<int> takers(links.size()), givers(links.size()), given(links.size()), taken(links.size());
+    std::vector<int> takers(links.size()), givers(links.size()), given(links.size()), taken;
     for (std::size_t link = 0; link < links.size(); link++) given[link] = linkStarts[link + 1] - linkStarts[link];
     std::ranges::transform(links, takers.begin(), &Link::giveTo);
     std::ranges::transform(links, givers.begin(), &Link::takeFrom);
     {
         const ScopedTimer timer(stream_->device().timings(), identityNames.messages);
-        const std::vector<int> oneEach(links.size(), 1);
-        Exchange counts(ranks_, Exchange::Tag::haloPlan);
-        counts.start<int>(given, consecutiveMessages(takers, oneEach), taken, consecutiveMessages(givers, oneEach));
-        counts.finish();
+        taken = swapCounts(routes_.ranks(), Exchange::Tag::haloPlan, takers, given, givers);
     }
     const std::vector<Message> out = consecutiveMessages(takers, given), in = consecutiveMessages(givers, taken);
     identityTransport_.plan(out, in);
@@ -153,8 +149,23 @@ void Halo::planMessages(const std::vector<Link>& links, const std::vector<int>& 
     forceTransport_.plan(in, out);
 }
 
+void Halo::planHandshake(std::vector<int> neighbours)
+{
+    std::erase_if(neighbours, [&](int rank) { return routes_.to(rank) != Route::peer; });
+    const std::vector<Message> oneEach = consecutiveMessages(neighbours, std::vector<int>(neighbours.size(), 1));
+    if (handshake_) handshake_->plan(oneEach, oneEach);
+}
+
+void Halo::shakeHands()
+{
+    if (!handshake_) return;
+    handshake_->start([](Launch& /*launch*/) { return PackNothing{}; });
+    handshake_->finish();
+}
+
 void Halo::startPositions(const Buffer<Vec3>& homePositions, const Box& box)
 {
+    shakeHands();
     positionTransport_.start([&](Launch& launch) {
         return PackPosition{box.as<float>(), launch.read(links_), launch.read(entries_.values()),
                             launch.read(homePositions)};
@@ -163,6 +174,7 @@ void Halo::startPositions(const Buffer<Vec3>& homePositions, const Box& box)
 
 void Halo::startForces()
 {
+    shakeHands();
     forceTransport_.start([&](Launch& launch) { return AsItIs<Vec3>{launch.read(forces_)}; });
 }
 

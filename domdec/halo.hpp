@@ -4,7 +4,9 @@
 #include "comm/transport.hpp"
 #include "core/atoms.hpp"
 #include "core/listing.hpp"
-#include "domdec/domain_grid.hpp"
+#include "domdec/links.hpp"
+
+#include <optional>
 
 namespace halite {
 
@@ -17,12 +19,12 @@ struct alignas(8) HaloEntry {
 class Halo {
 public:
     /// `isGiven` says which kinds of atom it carries; empty is all.
-    Halo(const Routes& routes, DomainGrid grid, Stream& stream, Shell shell = Shell::half,
+    Halo(const Routes& routes, Stream& stream, Shell shell = Shell::half,
          const std::vector<std::uint8_t>& isGiven = {});
 
     /// Chooses the atoms that each link carries, and brings in the halo's identities and positions.
-    void plan(const Buffer<Vec3>& homePositions, const Buffer<AtomIdentity>& homeIdentities, const Box& box,
-              Reach reach);
+    void plan(const Buffer<Vec3>& homePositions, const Buffer<AtomIdentity>& homeIdentities, const DomainGrid& grid,
+              const Box& box, Reach reach);
 
     const Buffer<Vec3>& positions() const { return positionTransport_.incoming(); }
     const Buffer<AtomIdentity>& identities() const { return identityTransport_.incoming(); }
@@ -40,11 +42,20 @@ public:
 
     void addReturnedForces(Stream& stream, Buffer<Vec3>& homeForces) const;
 
+    /// Of positions and forces together.
+    Traffic traffic() const { return positionTransport_.traffic() + forceTransport_.traffic(); }
+    /// The latest exchange of each, on a GPU. It waits for the stream.
+    std::array<Period, 2> latestExchanges() const
+    {
+        return {positionTransport_.latestRound(), forceTransport_.latestRound()};
+    }
+
 private:
     void planMessages(const std::vector<Link>& links, const std::vector<int>& linkStarts);
+    void planHandshake(std::vector<int> neighbours);
+    void shakeHands();
 
-    Communicator ranks_;
-    DomainGrid grid_;
+    Routes routes_;
     Stream* stream_;
     Shell shell_;
     Buffer<std::uint8_t> isGiven_;
@@ -54,6 +65,9 @@ private:
     Buffer<Vec3> forces_;
     Transport<AtomIdentity> identityTransport_;
     Transport<Vec3> positionTransport_, forceTransport_;
+    /// In a half shell, positions and forces take turns, and each says that the other has been read. Guests' rounds
+    /// have no such answer, so before each of them the peers tell each other that they are ready.
+    std::optional<Transport<std::byte>> handshake_;
 };
 
 } // namespace halite

@@ -1,14 +1,12 @@
 #include "domdec/home_atoms.hpp"
 
+#include "domdec/links.hpp"
+
 #include <limits>
+#include <numeric>
 
 namespace halite {
 namespace {
-
-HALITE_INLINE Vec3 floorOf(const Vec3& v)
-{
-    return {std::floor(v.x), std::floor(v.y), std::floor(v.z)};
-}
 
 /// The cell, out of `cells`, that a coordinate from 0 to 1 falls in. Rounding may leave it a little outside.
 HALITE_INLINE Int3 cellAt(const Vec3& s, const Int3& cells)
@@ -33,14 +31,14 @@ struct GroupLocator {
 /// The key is 0 for an atom that stays, and else one more than its new rank.
 struct KeyByOwner {
     GroupLocator locate;
-    DomainGrid grid;
+    DomainFinder domains;
     int rank;
     std::span<std::uint32_t> keys;
 
     HALITE_INLINE void operator()(int atom) const
     {
         const Vec3 s = locate(atom);
-        const int owner = grid.rankOf(cellAt(s - floorOf(s), grid.cells));
+        const int owner = domains.rankAt(s - floorOf(s));
         keys[atom] = owner == rank ? 0 : owner + 1;
     }
 };
@@ -141,25 +139,33 @@ constexpr TransportNames migrationNames{.outgoing = "packed leaving atoms",
 
 } // namespace
 
-HomeAtoms::HomeAtoms(const Communicator& ranks, DomainGrid grid, Stream& stream,
+HomeAtoms::HomeAtoms(const Routes& routes, DomainGrid grid, Reach reach, Stream& stream,
                      const std::vector<GroupMember>& members, const std::vector<AtomRecord>& atoms, bool forgetsOrder)
-    : ranks_(ranks), grid_(grid), stream_(&stream), members_(uploaded(stream, "group members", members)),
+    : routes_(routes), grid_(std::move(grid)), reach_(reach), stream_(&stream),
+      planes_(uploaded(stream, "domain planes", grid_.joinedPlanes())),
+      members_(uploaded(stream, "group members", members)),
       positions_(uploaded(stream, "home positions", fieldOf(atoms, &AtomRecord::position))),
       velocities_(uploaded(stream, "velocities", fieldOf(atoms, &AtomRecord::velocity))),
       identities_(uploaded(stream, "home identities", fieldOf(atoms, &AtomRecord::identity))),
       groupStarts_(stream, "group starts", "search: arrange atoms"), ownerStarts_(stream.device(), "owner starts"),
       staying_(stream.device(), "staying atoms"), leaving_(stream.device(), "leaving atoms"),
-      transport_(Routes(ranks, stream.device()), Exchange::Tag::migration, stream, migrationNames),
+      transport_(Routes(ranks(), stream.device()), Exchange::Tag::migration, stream, migrationNames),
       sorter_(stream.device()), forgetsOrder_(forgetsOrder)
 {
-    HALITE_ASSERT(grid.count() == ranks.size());
+    HALITE_ASSERT(grid_.count() == ranks().size());
     findGroups();
+}
+
+void HomeAtoms::moveDomains(DomainGrid grid)
+{
+    grid_ = std::move(grid);
+    upload(*stream_, planes_, grid_.joinedPlanes());
 }
 
 void HomeAtoms::repartition(const Box& box)
 {
     sortByOwner(box.as<float>());
-    migrate(box.as<float>());
+    migrate(box);
     if (forgetsOrder_) orderById();
     arrange(box);
     findGroups();
@@ -171,13 +177,14 @@ void HomeAtoms::sortByOwner(const BoxF& box)
     {
         Launch launch(*stream_, "search: migrate");
         const GroupLocator locate{box, launch.read(members_), launch.read(positions_), launch.read(identities_)};
-        forEach(launch, {0, count()}, KeyByOwner{locate, grid_, ranks_.rank(), launch.write(sorter_.keys())});
+        forEach(launch, {0, count()},
+                KeyByOwner{locate, {grid_.cells, launch.read(planes_)}, ranks().rank(), launch.write(sorter_.keys())});
     }
-    sorter_.sort(*stream_, ranks_.size() + 1);
-    sorter_.findStarts(*stream_, ranks_.size() + 1, ownerStarts_);
+    sorter_.sort(*stream_, ranks().size() + 1);
+    sorter_.findStarts(*stream_, ranks().size() + 1, ownerStarts_);
 }
 
-void HomeAtoms::migrate(const BoxF& box)
+void HomeAtoms::migrate(const Box& box)
 {
     const std::vector<int> starts = download(*stream_, ownerStarts_);
     haveJoined_ = false;
@@ -185,19 +192,33 @@ void HomeAtoms::migrate(const BoxF& box)
     leaving_.resize(count() - starts[1]);
     {
         Launch launch(*stream_, "search: migrate");
-        const GroupLocator locate{box, launch.read(members_), launch.read(positions_), launch.read(identities_)};
+        const GroupLocator locate{box.as<float>(), launch.read(members_), launch.read(positions_),
+                                  launch.read(identities_)};
         forEach(launch, {0, count()},
                 PackRecords{locate, launch.read(velocities_), launch.read(sorter_.order()), launch.write(staying_),
                             launch.write(leaving_)});
     }
-    if (ranks_.size() == 1) return;
+    if (ranks().size() == 1) return;
 
-    std::vector<int> peers(ranks_.size()), counts(ranks_.size());
-    for (int rank = 0; rank < ranks_.size(); rank++)
-        peers[rank] = rank, counts[rank] = starts[rank + 2] - starts[rank + 1];
-    transport_.plan(consecutiveMessages(peers, counts), consecutiveMessages(peers, ranks_.allToAll(counts)));
+    std::vector<int> counts(ranks().size());
+    for (int rank = 0; rank < ranks().size(); rank++) counts[rank] = starts[rank + 2] - starts[rank + 1];
+    planMigration(counts, box);
     transport_.start([&](Launch& launch) { return AsItIs<AtomRecord>{launch.read(leaving_)}; });
     transport_.finish();
+}
+
+void HomeAtoms::planMigration(const std::vector<int>& countByRank, const Box& box)
+{
+    const ScopedTimer timer(stream_->device().timings(), migrationNames.messages);
+    std::vector<int> peers = neighboursOf(grid_, ranks().rank(), box, reach_), counts(peers.size());
+    std::ranges::transform(peers, counts.begin(), [&](int rank) { return countByRank[rank]; });
+    // Only a box that has been sheared back, or an atom that has outrun the pair list, takes it past the neighbours.
+    if (ranks().sum(std::int64_t(leaving_.count() - std::reduce(counts.begin(), counts.end()))) > 0) {
+        peers.resize(ranks().size()), std::iota(peers.begin(), peers.end(), 0);
+        counts = countByRank;
+    }
+    transport_.plan(consecutiveMessages(peers, counts),
+                    consecutiveMessages(peers, swapCounts(ranks(), Exchange::Tag::migration, peers, counts, peers)));
 }
 
 JoinedRecords HomeAtoms::records(Launch& launch) const
@@ -228,9 +249,10 @@ void HomeAtoms::arrange(const Box& box)
     // The order serves the caches alone, so the bins need only be about as wide as an atom's reach.
     constexpr double binWidth = 0.8;
     constexpr int mostBins = 256;
-    const Vec3d widths = faceDistances(box);
+    const Int3 cell = grid_.cellOf(ranks().rank());
+    const Vec3d extent = grid_.corner(cell + Int3{1, 1, 1}) - grid_.corner(cell), widths = faceDistances(box);
     Int3 bins{};
-    for (int d = 0; d < 3; d++) bins[d] = std::clamp(int(widths[d] / grid_.cells[d] / binWidth), 1, mostBins);
+    for (int d = 0; d < 3; d++) bins[d] = std::clamp(int(widths[d] * extent[d] / binWidth), 1, mostBins);
 
     const int atoms = staying_.count() + (haveJoined_ ? 0 : transport_.incoming().count());
     sorter_.keys().resize(atoms);
@@ -240,8 +262,8 @@ void HomeAtoms::arrange(const Box& box)
                 KeyByShapeAndPlace{.records = records(launch),
                                    .members = launch.read(members_),
                                    .box = box.as<float>(),
-                                   .corner = grid_.corner(grid_.cellOf(ranks_.rank())).as<float>(),
-                                   .domainsPerBox = grid_.cells.as<float>(),
+                                   .corner = grid_.corner(cell).as<float>(),
+                                   .domainsPerBox = Vec3d{1 / extent.x, 1 / extent.y, 1 / extent.z}.as<float>(),
                                    .bins = bins,
                                    .keys = launch.write(sorter_.keys())});
     }
@@ -262,10 +284,18 @@ void HomeAtoms::findGroups()
 
 std::vector<Vec3> HomeAtoms::gather(const Buffer<Vec3>& values) const
 {
-    const std::vector<AtomIdentity> identities = ranks_.gather<AtomIdentity>(download(*stream_, identities_));
-    const std::vector<Vec3> unordered = ranks_.gather<Vec3>(download(*stream_, values));
-    std::vector<Vec3> ordered(unordered.size());
-    for (std::size_t k = 0; k < unordered.size(); k++) ordered[identities[k].id] = unordered[k];
+    struct Numbered {
+        int id;
+        Vec3 value;
+    };
+    std::vector<Numbered> own(count());
+    std::ranges::transform(download(*stream_, identities_), download(*stream_, values), own.begin(),
+                           [](AtomIdentity atom, Vec3 value) { return Numbered{atom.id, value}; });
+    const std::int64_t atoms = ranks().sum(std::int64_t(count()));
+    std::vector<Vec3> ordered(ranks().isRoot() ? atoms : 0);
+    ranks().collect(std::move(own), [&](const std::vector<Numbered>& piece) {
+        for (const auto& [id, value] : piece) ordered[id] = value;
+    });
     return ordered;
 }
 

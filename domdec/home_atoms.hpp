@@ -26,15 +26,19 @@ public:
     /// `atoms` is any share of whole groups; the first repartition() brings them to their owners.
     /// `members` is indexed by the kind of atom. With `forgetsOrder`, the atoms' order depends on their positions
     /// alone.
-    HomeAtoms(const Communicator& ranks, DomainGrid grid, Stream& stream, const std::vector<GroupMember>& members,
-              const std::vector<AtomRecord>& atoms, bool forgetsOrder = false);
+    HomeAtoms(const Routes& routes, DomainGrid grid, Reach reach, Stream& stream,
+              const std::vector<GroupMember>& members, const std::vector<AtomRecord>& atoms, bool forgetsOrder = false);
+
+    /// The atoms follow at the next repartition().
+    void moveDomains(DomainGrid grid);
 
     /// Puts groups back in the box, sends those that have left the domain to their new owners, and orders the rest
     /// by shape and place.
     void repartition(const Box& box);
 
     Stream& stream() const { return *stream_; }
-    const Communicator& ranks() const { return ranks_; }
+    const Routes& routes() const { return routes_; }
+    const Communicator& ranks() const { return routes_.ranks(); }
     const DomainGrid& grid() const { return grid_; }
     int count() const { return positions_.count(); }
     int groupCount() const { return groupStarts_.count(); }
@@ -51,16 +55,19 @@ public:
 
 private:
     void sortByOwner(const BoxF& box);
-    void migrate(const BoxF& box);
+    void migrate(const Box& box);
+    void planMigration(const std::vector<int>& countByRank, const Box& box);
     /// Those that stay, and then those that have arrived unless they are among them already.
     Joined<const AtomRecord> records(Launch& launch) const;
     void orderById();
     void arrange(const Box& box);
     void findGroups();
 
-    Communicator ranks_;
+    Routes routes_;
     DomainGrid grid_;
+    Reach reach_;
     Stream* stream_;
+    Buffer<float> planes_;
     Buffer<GroupMember> members_;
     Buffer<Vec3> positions_, velocities_;
     Buffer<AtomIdentity> identities_;

@@ -1,5 +1,5 @@
 halite_room(md
-  SOURCES constraint_groups.cpp constraint_network.cu descent.cu domain.cpp energy_names.cpp ensemble.cpp
-          evaluation.cpp force_schedule.cpp integrator.cu minimiser.cpp run_plan.cpp simulation.cpp site_table.cpp
-          tie_table.cpp virtual_sites.cu
+  SOURCES atom_survey.cpp constraint_groups.cpp constraint_network.cu descent.cu domain.cpp energy_names.cpp
+          ensemble.cpp evaluation.cpp force_schedule.cpp integrator.cu load_meter.cpp minimiser.cpp rank_monitor.cpp
+          run_plan.cpp share_out.cpp simulation.cpp site_table.cpp tie_table.cpp virtual_sites.cu
   PUBLIC halite_domdec halite_listed halite_nbnxm_cpu halite_nbnxm_gpu halite_pme)

@@ -40,7 +40,6 @@ public:
     ConstraintNetwork(const TieTable& table, LincsAccuracy accuracy, HomeAtoms& home, double groupRadius,
                       const Buffer<GroupRule>& rules, const Buffer<Vec3>& freeAxes);
 
-    bool communicates() const { return guests_.communicates(); }
     bool isEmpty() const { return ties_.size() == 0; }
 
     /// After each repartition.

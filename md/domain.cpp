@@ -13,12 +13,12 @@ std::vector<Vec3> freeAxesOf(const Settings& settings, const std::vector<AtomCla
 
 } // namespace
 
-Domain::Domain(const Model& model, const RunPlan& plan, const Communicator& ranks, Stream& stream,
+Domain::Domain(const Model& model, const RunPlan& plan, const Routes& routes, Stream& stream,
                const std::vector<AtomRecord>& share)
-    : atoms(ranks, plan.domains, stream, plan.groups.members(), share, plan.reproducible),
+    : atoms(routes, plan.domains, plan.reach, stream, plan.groups.members(), share, plan.reproducible),
       lincs{model.settings.lincsOrder, model.settings.lincsIterations},
       rules(uploaded(stream, "group rules", plan.groups.rules())),
-      freeAxes(uploaded(stream, "free axes", freeAxesOf(model.settings, plan.classes))),
+      freeAxes(uploaded(stream, "free axes", freeAxesOf(model.settings, plan.survey.classes))),
       network(plan.ties, lincs, atoms, plan.reach.group, rules, freeAxes), sites(plan.sites, atoms, plan.reach.group)
 {
 }

@@ -9,7 +9,7 @@ namespace halite {
 
 struct Domain {
     /// It starts with any share of the atoms, and needs a repartition() before all else.
-    Domain(const Model& model, const RunPlan& plan, const Communicator& ranks, Stream& stream,
+    Domain(const Model& model, const RunPlan& plan, const Routes& routes, Stream& stream,
            const std::vector<AtomRecord>& share);
 
     /// For all ranks together.

@@ -1,14 +1,15 @@
 #include "md/evaluation.hpp"
 
 #include "md/force_schedule.hpp"
+#include "md/share_out.hpp"
 
 namespace halite {
 
 Evaluation evaluate(const System& system, const RunPlan& plan, const Resources& resources)
 {
     Streams streams(resources);
-    Domain domain(system.model, plan, resources.ranks, streams.state(),
-                  plan.share(system, plan.startOf(system), resources.ranks));
+    Domain domain(system.model, plan, streams.stateRoutes(), streams.state(),
+                  shareOut(system, plan.startOf(system), plan, resources.ranks));
     ForceSchedule schedule(system.model, plan, streams, domain);
     domain.repartition(system.box);
     schedule.compute({.output = Output::forcesAndSums, .groupEnergies = true}, system.box);

@@ -30,8 +30,9 @@ ForceSchedule::Events::Events(Device& device)
 ForceSchedule::ForceSchedule(const Model& model, const RunPlan& plan, Streams& streams, Domain& domain)
     : ranks_(streams.routes().ranks()), streams_(streams), home_(domain.atoms), sites_(domain.sites),
       reach_(plan.reach), coulombSelfEnergy_(coulombSelfEnergy(model)), ljSelfEnergy_(ljSelfEnergy(model)),
-      dispersionTail_(model), halo_(streams.routes(), plan.domains, streams.nonLocal()),
-      pairs_(model, plan.list, plan.density, pairBackendFor(streams.local().device(), plan.reproducible),
+      dispersionTail_(model), meter_({&streams.local(), &streams.nonLocal()}),
+      halo_(streams.routes(), streams.nonLocal()),
+      pairs_(model, plan.list, plan.survey.density, pairBackendFor(streams.local().device(), plan.reproducible),
              {&streams.local(), &streams.nonLocal()}, plan.reproducible),
       listed_(model.topology, streams.local()), positionsCopy_(streams.local().device(), "home positions on the GPU"),
       forces_(streams.local().device(), "home forces"),
@@ -43,7 +44,7 @@ ForceSchedule::ForceSchedule(const Model& model, const RunPlan& plan, Streams& s
     if (model.settings.interactions.hasMesh())
         pme_.emplace(model, plan.pme, streams.routes(), streams.pme(), PmeOptions{plan.reproducible, plan.timesFfts});
     if (const auto& names = model.settings.energyGroups; !names.empty())
-        groupEnergies_.emplace(streams.local(), int(names.size()), plan.classes);
+        groupEnergies_.emplace(streams.local(), int(names.size()), plan.survey.classes);
 }
 
 void ForceSchedule::compute(const ForceWork& work, const Box& box)
@@ -55,15 +56,41 @@ void ForceSchedule::compute(const ForceWork& work, const Box& box)
     else if (hasHalo())
         halo_.startPositions(positions(), box);
     if (pme_) pme_->start(positions(), box);
-    startLocal(work, box, sums); // hides the exchange of positions
-    if (hasHalo()) startNonLocal(work, box, sums);
-    if (pme_) {
-        pme_->finish(positions(), box, sums);
-        streams_.pme().record(events_.pmeDone);
-        pme_->clearMesh();
-    }
-    if (hasHalo()) finishNonLocal(work, box);
+    if (streams_.local().device().isCpu())
+        workInTurns(work, box, sums);
+    else
+        launchSideBySide(work, box, sums);
     reduce(box, sums);
+}
+
+void ForceSchedule::launchSideBySide(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums)
+{
+    startLocal(work, box, sums); // hides the exchange of positions
+    finishLocal(work, box, sums);
+    if (hasHalo()) startNonLocal(work, box, sums);
+    finishPme(box, sums);
+    if (hasHalo()) finishNonLocal(work, box);
+}
+
+/// A CPU has no streams to hide the mesh's messages, so it does other work between each round of them and the next.
+void ForceSchedule::workInTurns(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums)
+{
+    startLocal(work, box, sums);
+    if (pme_) pme_->proceed(positions(), box, sums);
+    if (hasHalo()) startNonLocal(work, box, sums);
+    if (pme_) pme_->proceed(positions(), box, sums);
+    finishLocal(work, box, sums);
+    if (pme_) pme_->proceed(positions(), box, sums);
+    if (hasHalo()) finishNonLocal(work, box);
+    finishPme(box, sums);
+}
+
+void ForceSchedule::finishPme(const Box& box, Buffer<ForceSums>* sums)
+{
+    if (!pme_) return;
+    pme_->finish(positions(), box, sums);
+    streams_.pme().record(events_.pmeDone);
+    pme_->clearMesh();
 }
 
 void ForceSchedule::publishPositions(const ForceWork& work)
@@ -82,6 +109,7 @@ void ForceSchedule::publishPositions(const ForceWork& work)
 
 void ForceSchedule::search(const Box& box)
 {
+    const ProfilerRange range("search");
     Stream &local = streams_.local(), &nonLocal = streams_.nonLocal();
     const DomainGrid& domains = home_.grid();
     const DomainAtoms atoms{
@@ -92,9 +120,9 @@ void ForceSchedule::search(const Box& box)
     forces_.resize(home_.count());
     if (streams_.stateIsApart()) forcesOnHost_.resize(home_.count());
 
-    if (pme_) pme_->sortAtoms(atoms.sets.local, box);
+    if (pme_) pme_->cover(regionsOf(domains)), pme_->sortAtoms(atoms.sets.local, box);
     if (hasHalo()) {
-        halo_.plan(positions(), identities(), box, reach_);
+        halo_.plan(positions(), identities(), domains, box, reach_);
         nonLocal.record(events_.haloPlanned);
         local.wait(events_.haloPlanned);
     }
@@ -126,28 +154,36 @@ void ForceSchedule::startLocal(const ForceWork& work, const Box& box, Buffer<For
     local.record(events_.miscOpsAndLocalH2DDone);
     addPairForces(Locality::local, work, box, sums);
     local.record(events_.localDone);
+}
 
-    Stream& update = streams_.update();
+void ForceSchedule::finishLocal(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums)
+{
+    Stream &local = streams_.local(), &update = streams_.update();
     if (work.clock && work.clock->countsOnDevice()) {
         work.clock->tick();
         update.record(events_.stepCounted);
         local.wait(events_.stepCounted);
     }
-    if (work.clock) pairs_.rollingPrune(Locality::local, box, *work.clock); // beside the update
+    prune(Locality::local, work, box); // beside the update
     update.wait(events_.miscOpsAndLocalH2DDone);
     addListedForces(update, Locality::local, work, box, sums);
 }
 
 void ForceSchedule::addPairForces(Locality locality, const ForceWork& work, const Box& box, Buffer<ForceSums>* sums)
 {
-    pairs_.addForces(locality, box, sums);
+    meter_.count([&] { pairs_.addForces(locality, box, sums, hasHalo() ? meter_.kernelTimes(locality) : nullptr); });
     if (work.groupEnergies && groupEnergies_) pairs_.addGroupEnergies(locality, box, *groupEnergies_);
+}
+
+void ForceSchedule::prune(Locality locality, const ForceWork& work, const Box& box)
+{
+    if (work.clock) meter_.count([&] { pairs_.rollingPrune(locality, box, *work.clock); });
 }
 
 void ForceSchedule::addListedForces(Stream& stream, Locality locality, const ForceWork& work, const Box& box,
                                     Buffer<ForceSums>* sums)
 {
-    listed_.addForces(stream, locality, box, pairs_.grid().atoms(), sums);
+    meter_.count([&] { listed_.addForces(stream, locality, box, pairs_.grid().atoms(), sums); });
     if (work.groupEnergies && groupEnergies_)
         listed_.addGroupEnergies(stream, locality, box, pairs_.grid().atoms(), *groupEnergies_);
 }
@@ -171,7 +207,7 @@ void ForceSchedule::finishNonLocal(const ForceWork& work, const Box& box)
     halo_.finishForces();
     nonLocal.record(events_.haloForcesReceived);
     if (work.clock && work.clock->countsOnDevice()) nonLocal.wait(events_.stepCounted);
-    if (work.clock) pairs_.rollingPrune(Locality::nonLocal, box, *work.clock);
+    prune(Locality::nonLocal, work, box);
     nonLocal.record(events_.nonLocalPruneDone);
 }
 
@@ -204,6 +240,23 @@ void ForceSchedule::checkMesh()
         throw SharedError(
             "an atom has outrun its rank's part of the PME mesh; the system is blowing up or flowing fast, "
             "so minimise it or search more often with -nstlist");
+}
+
+ForceSchedule::Measures ForceSchedule::takeMeasures()
+{
+    const LoadReading load = meter_.take();
+    Measures measures{load.seconds};
+    if (streams_.local().device().isCpu()) return measures;
+    for (const Period& exchange : halo_.latestExchanges()) {
+        measures.halo.seconds += exchange.seconds();
+        if (exchange.seconds() > 0) measures.halo.hidden += exchange.within(load.localKernel).seconds();
+    }
+    return measures;
+}
+
+StepTraffic ForceSchedule::traffic() const
+{
+    return {halo_.traffic(), pme_ ? pme_->windowTraffic() : Traffic{}, pme_ ? pme_->transposeTraffic() : Traffic{}};
 }
 
 void ForceSchedule::joinStreams()

@@ -4,6 +4,7 @@
 #include "domdec/halo.hpp"
 #include "listed/listed_forces.hpp"
 #include "md/domain.hpp"
+#include "md/load_meter.hpp"
 #include "md/streams.hpp"
 #include "nbnxm/pair_forces.hpp"
 #include "physics/dispersion_correction.hpp"
@@ -18,6 +19,16 @@ struct ForceWork {
     Output output = Output::forces;
     bool groupEnergies = false; ///< if there are energy groups
     StepClock* clock = nullptr; ///< null if the list is not to outlast this step
+};
+
+/// Of a step's two halo exchanges, each from the start of packing to the arrival.
+struct HaloTime {
+    double seconds = 0;
+    double hidden = 0; ///< those of them during which the local pair kernel ran
+};
+
+struct StepTraffic {
+    Traffic halo, meshWindows, meshTransposes;
 };
 
 class ForceSchedule {
@@ -41,6 +52,14 @@ public:
     /// Likewise, after a step with group energies. It is empty if there are no energy groups.
     std::vector<GroupPairEnergies> collectGroupEnergies();
 
+    struct Measures {
+        double load;   ///< since the last call; see LoadMeter
+        HaloTime halo; ///< of the latest step, on a GPU
+    };
+    /// With several ranks. It waits for the pair streams.
+    Measures takeMeasures();
+    StepTraffic traffic() const;
+
     const PairForces& pairs() const { return pairs_; }
 
 private:
@@ -56,7 +75,12 @@ private:
     void addListedForces(Stream& stream, Locality locality, const ForceWork& work, const Box& box,
                          Buffer<ForceSums>* sums);
     void addPairForces(Locality locality, const ForceWork& work, const Box& box, Buffer<ForceSums>* sums);
+    void prune(Locality locality, const ForceWork& work, const Box& box);
+    void launchSideBySide(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums);
+    void workInTurns(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums);
     void startLocal(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums);
+    void finishLocal(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums);
+    void finishPme(const Box& box, Buffer<ForceSums>* sums);
     void startNonLocal(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums);
     void finishNonLocal(const ForceWork& work, const Box& box);
     void reduce(const Box& box, Buffer<ForceSums>* sums);
@@ -68,6 +92,7 @@ private:
     Reach reach_;
     double coulombSelfEnergy_, ljSelfEnergy_;
     DispersionTail dispersionTail_;
+    LoadMeter meter_;
     Halo halo_;
     PairForces pairs_;
     ListedForces listed_;

@@ -1,5 +1,7 @@
 #include "md/minimiser.hpp"
 
+#include "md/share_out.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,7 +10,8 @@ namespace halite {
 
 Minimiser::Minimiser(const System& system, const RunPlan& plan, const Resources& resources)
     : model_(system.model), ranks_(resources.ranks), box_(system.box), streams_(resources),
-      domain_(model_, plan, ranks_, streams_.state(), plan.share(system, plan.startOf(system), ranks_)),
+      domain_(model_, plan, streams_.stateRoutes(), streams_.state(),
+              shareOut(system, plan.startOf(system), plan, ranks_)),
       forces_(model_, plan, streams_, domain_), descent_(domain_, box_),
       stride_(model_.settings.minimisation.firstStride)
 {

@@ -1,6 +1,7 @@
 #include "md/simulation.hpp"
 
 #include "core/error.hpp"
+#include "md/share_out.hpp"
 
 #include <algorithm>
 
@@ -24,9 +25,10 @@ Simulation::Simulation(const System& system, const RunPlan& plan, const Resource
 Simulation::Simulation(const System& system, RunPlan plan, const Resources& resources, const RunState& state)
     : model_(system.model), plan_(std::move(plan)), ranks_(resources.ranks), streams_(resources), box_(state.box),
       clock_(streams_.update(), state.step), plainStep_(streams_.update()),
-      domain_(model_, plan_, ranks_, streams_.state(), plan_.share(system, state, ranks_)),
-      forces_(model_, plan_, streams_, domain_), ensemble_(model_, plan_.classes, state.coupling),
-      integrator_(model_, plan_.classes, domain_, clock_), replays_(paysToReplay())
+      domain_(model_, plan_, streams_.stateRoutes(), streams_.state(), shareOut(system, state, plan_, ranks_)),
+      forces_(model_, plan_, streams_, domain_), monitor_(plan_, domain_.atoms, forces_),
+      ensemble_(model_, plan_.survey.classes, state.coupling),
+      integrator_(model_, plan_.survey.classes, domain_, clock_), replays_(paysToReplay())
 {
     checkBox();
 }
@@ -36,9 +38,7 @@ bool Simulation::paysToReplay()
 {
     constexpr int fewestSteps = 5;
     const Settings& settings = model_.settings;
-    const bool needsHost = streams_.state().device().isCpu() || !streams_.routes().needNoHost() ||
-                           domain_.network.communicates() || domain_.sites.communicates() ||
-                           (settings.interactions.correctsForSlab && ranks_.size() > 1);
+    const bool needsHost = streams_.state().device().isCpu() || !streams_.routes().needNoHost();
     return !needsHost && plan_.list.searchInterval >= fewestSteps &&
            (settings.barostat.kind == BarostatKind::none || settings.barostat.interval >= fewestSteps);
 }
@@ -57,6 +57,7 @@ void Simulation::prepareStart()
 
 StepResult Simulation::advance(const StepRequest& request)
 {
+    const ProfilerRange range("step");
     const Settings& settings = model_.settings;
     const Coupling coupling = ensemble_.couplingAt(step());
     const bool reports = request.energies || isDue(step(), settings.output.energyCalculation);
@@ -103,7 +104,9 @@ void Simulation::replayPlainStep()
 
 void Simulation::search()
 {
+    const ProfilerRange range("repartition");
     checkSteps();
+    if (hasSearched_) monitor_.balance(box_);
     if (model_.settings.barostat.shears()) box_ = ensemble_.uprighted(box_);
     domain_.repartition(box_);
     plainStep_.forget();

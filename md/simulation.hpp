@@ -3,7 +3,7 @@
 
 #include "core/replay.hpp"
 #include "md/ensemble.hpp"
-#include "md/force_schedule.hpp"
+#include "md/rank_monitor.hpp"
 
 namespace halite {
 
@@ -31,9 +31,9 @@ public:
 
 class Simulation {
 public:
-    /// Keeps its own share of the system's atoms, and a copy of its model.
+    /// Keeps its own share of the system's atoms, which only the root needs to have, and a copy of its model.
     Simulation(const System& system, const RunPlan& plan, const Resources& resources);
-    /// Goes on from `state`, which every rank must have. `plan` is that of the system as it is given.
+    /// Goes on from `state`, of whose atoms the same holds. `plan` is that of the system as it is given.
     Simulation(const System& system, RunPlan plan, const Resources& resources, const RunState& state);
 
     /// The step that advance() will do.
@@ -46,6 +46,7 @@ public:
     const HomeAtoms& home() const { return domain_.atoms; }
     const Routes& routes() const { return streams_.routes(); }
     const PairForces& pairs() const { return forces_.pairs(); }
+    RankMonitor& monitor() { return monitor_; }
 
     /// It may return while a GPU is still at work, unless there is something to report. A blow-up throws BlowUp.
     StepResult advance(const StepRequest& request = {});
@@ -80,6 +81,7 @@ private:
     Replay plainStep_;
     Domain domain_;
     ForceSchedule forces_;
+    RankMonitor monitor_;
     Ensemble ensemble_;
     Integrator integrator_;
     bool replays_; ///< whether plain steps are replayed

@@ -42,21 +42,9 @@ bool ridesOnWater(const MoleculeType& molecule, const VirtualSite& site)
     });
 }
 
-SiteTable::SiteTable(const System& system)
+SiteTable::SiteTable(const Model& model)
 {
-    const Topology& topology = system.model.topology;
-    for (const MoleculeType& molecule : topology.moleculeTypes) add(molecule, system.model.origin);
-    if (std::ranges::count(guests.isLent, 1) == 0) return;
-    const std::vector<Vec3> x = placedPositions(system);
-    const BoxF box = system.box.as<float>();
-    topology.forEachMolecule([&](int type, int first) {
-        for (const VirtualSite& site : topology.moleculeTypes[type].sites)
-            for (const int atom : site.atoms) {
-                // A molecule may unfold. Few atoms are lent, so a wide margin costs little.
-                const double now = norm(box.nearestImage(x[first + atom] - x[first + site.site]));
-                guests.distance = std::max(guests.distance, 2 * now + 0.2);
-            }
-    });
+    for (const MoleculeType& molecule : model.topology.moleculeTypes) add(molecule, model.origin);
 }
 
 void SiteTable::add(const MoleculeType& molecule, const std::string& origin)

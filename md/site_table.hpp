@@ -25,7 +25,7 @@ class SiteTable {
 public:
     SiteTable() = default;
     /// Throws InputError for sites that have no place.
-    explicit SiteTable(const System& system);
+    explicit SiteTable(const Model& model);
 
     /// The system's, but with each site where its atoms put it.
     std::vector<Vec3> placedPositions(const System& system) const;
@@ -33,7 +33,7 @@ public:
     std::vector<SiteRule> rules; ///< by kind of atom
     std::vector<SitePart> parts;
     int levels = 0;
-    GuestList guests;
+    GuestList guests; ///< their distance is left to the plan
 
 private:
     void add(const MoleculeType& molecule, const std::string& origin);

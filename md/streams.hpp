@@ -12,14 +12,15 @@ struct Resources {
     Communicator ranks;
     Device& device;   ///< of the forces
     bool stateOnHost; ///< with a GPU: positions and forces cross the bus every step, and the host does the update
-    std::optional<Route> route; ///< between GPUs; none is Halite's choice
+    std::optional<Route> route; ///< between ranks; none is Halite's choice
 };
 
 class Streams {
 public:
     /// For all ranks together.
     explicit Streams(const Resources& resources)
-        : routes_(resources.ranks, resources.device, resources.route), local_(resources.device, "local"),
+        : routes_(resources.ranks, resources.device, resources.route),
+          hostRoutes_(resources.ranks, resources.device.host()), local_(resources.device, "local"),
           update_(resources.device, "update", Stream::Priority::high),
           pme_(resources.device, "PME", Stream::Priority::high)
     {
@@ -29,6 +30,8 @@ public:
 
     /// Between the devices of the forces.
     const Routes& routes() const { return routes_; }
+    /// And between those of the state.
+    const Routes& stateRoutes() const { return host_ ? hostRoutes_ : routes_; }
 
     Stream& local() { return local_; }
     Stream& nonLocal() { return nonLocal_ ? *nonLocal_ : local_; }
@@ -41,7 +44,7 @@ public:
     bool stateIsApart() const { return host_.has_value(); }
 
 private:
-    Routes routes_;
+    Routes routes_, hostRoutes_;
     Stream local_, update_, pme_;
     std::optional<Stream> nonLocal_, host_;
 };

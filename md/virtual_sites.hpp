@@ -16,8 +16,6 @@ class VirtualSites {
 public:
     VirtualSites(const SiteTable& table, HomeAtoms& home, double groupRadius);
 
-    bool communicates() const { return guests_.communicates(); }
-
     /// After each repartition.
     void plan(const Box& box);
     /// Each site stays in the periodic image that it was in.

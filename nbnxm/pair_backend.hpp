@@ -1,6 +1,7 @@
 // The hot kernels of the pair interactions, which have a GPU and a SIMD version.
 #pragma once
 
+#include "core/device_clock.hpp"
 #include "core/energies.hpp"
 #include "core/step_clock.hpp"
 #include "nbnxm/grid.hpp"
@@ -17,6 +18,7 @@ struct PairWork {
     const PairPotential& potential;
     Grid& grid;
     PairList& list;
+    Buffer<KernelTimes>* times = nullptr; ///< where a GPU's pair kernel times itself, if it is to
 };
 
 /// The rows take turns to be pruned, a part of them at each step.

@@ -20,7 +20,7 @@ public:
     /// Builds a locality's outer list and prunes all of it.
     void search(Locality locality, const Box& box);
 
-    void addForces(Locality locality, const Box& box, Buffer<ForceSums>* sums);
+    void addForces(Locality locality, const Box& box, Buffer<ForceSums>* sums, Buffer<KernelTimes>* times = nullptr);
     /// A second pass over the list, so that steps without it pay nothing for energy groups.
     void addGroupEnergies(Locality locality, const Box& box, GroupEnergies& energies);
 
@@ -33,9 +33,9 @@ public:
     std::string description() const;
 
 private:
-    PairWork work(Locality locality, const Box& box)
+    PairWork work(Locality locality, const Box& box, Buffer<KernelTimes>* times = nullptr)
     {
-        return {*streams_[locality], locality, box, potential_, grid_, lists_[locality]};
+        return {*streams_[locality], locality, box, potential_, grid_, lists_[locality], times};
     }
 
     ListPlan plan_;

@@ -88,12 +88,14 @@ struct PairKernel {
 
     PairArrays arrays;
     Potential potential;
+    BlockTimer timer;
 
     HALITE_INLINE void operator()(simt::Thread thread, Shared& /*shared*/) const
     {
         const Row row = loadConstant(arrays.rows[thread.block]);
         const int lane = thread.index;
         if (output == Output::forces && row.size == 0) return;
+        if (lane == 0) timer.start(thread.block);
         RowReader reader(arrays, row, lane);
         ICluster<float, output> cluster(arrays.xq, arrays.lj, row.cluster);
         runTiles<EntryKind::masked>(row, row.maskedEnd + lane, reader, cluster);
@@ -110,6 +112,7 @@ struct PairKernel {
         constexpr int lanesPerAtom = simt::warpWidth / clusterSize;
         const Vec3 force = sumOverLanes(cluster.forces, lane);
         if (lane % lanesPerAtom == 0) arrays.addForce(row.cluster * clusterSize + lane / lanesPerAtom, force);
+        if (lane == 0) timer.stop(thread.block);
     }
 
     template<EntryKind kind>
@@ -163,11 +166,12 @@ void GpuPairBackend::addForces(const PairWork& work, const char* name, Buffer<Fo
                             .lj = launch.read(work.grid.lj()),
                             .addForce = atoms.adder(launch, reach),
                             .rowSums = launch.write(rowSums)};
+    const BlockTimer timer(work.times ? launch.write(*work.times).data() : nullptr, rows);
     work.potential.terms(launch).visit([&]<class Potential>(const Potential& potential) {
         if (sums)
-            simt::launchBlocks(launch, rows, PairKernel<Potential, Output::forcesAndSums>{arrays, potential});
+            simt::launchBlocks(launch, rows, PairKernel<Potential, Output::forcesAndSums>{arrays, potential, timer});
         else
-            simt::launchBlocks(launch, rows, PairKernel<Potential, Output::forces>{arrays, potential});
+            simt::launchBlocks(launch, rows, PairKernel<Potential, Output::forces>{arrays, potential, timer});
     });
     if (sums) sumEach(launch, {0, rows}, AddRowSums{arrays.rowSums}, launch.accumulate(*sums));
 }

@@ -72,6 +72,10 @@ HALITE_INLINE Influence<Real> dispersionInfluence(Real m2, Real beta)
 struct SlabMoments {
     double charge = 0, dipole = 0, spread = 0; ///< the sums of q, q z and q z^2
 
+    HALITE_INLINE SlabMoments operator+(const SlabMoments& other) const
+    {
+        return {charge + other.charge, dipole + other.dipole, spread + other.spread};
+    }
     HALITE_INLINE double energy(double volume, double height) const
     {
         return 2 * std::numbers::pi / volume * (dipole * dipole - charge * (spread + charge * height * height / 12));

@@ -33,7 +33,7 @@ struct MeshGeometry {
     HALITE_INLINE bool holds(const Int3& corner, int order) const
     {
         const auto along = [&](int d) { return float(points[d]) == period[d] || corner[d] + order <= points[d]; };
-        return along(0) && along(1);
+        return along(0) && along(1) && along(2);
     }
 
     /// Rounding may leave a place just off the mesh.

@@ -112,10 +112,8 @@ struct ApplyGain {
 } // namespace
 
 Pme::Pme(const Model& model, const MeshLayout& layout, const Routes& routes, Stream& stream, PmeOptions options)
-    : ranks_(routes.ranks()), stream_(&stream), points_(layout.points), window_(layout.windows[ranks_.rank()]),
-      order_(model.settings.interactions.pmeOrder), reproducible_(options.reproducible),
-      bricks_(stream.device().isCpu() ? Bricks::rowsOf(window_.size) : Bricks::tilesOf(window_.size, order_)),
-      splineCorrection_(uploaded(stream, "spline correction", splineCorrection(points_, order_))),
+    : ranks_(routes.ranks()), stream_(&stream), layout_(layout), reproducible_(options.reproducible),
+      splineCorrection_(uploaded(stream, "spline correction", splineCorrection(layout.points, layout.order))),
       brickStarts_(stream.device(), "brick starts"), forces_(stream.device(), "PME forces"),
       strays_(uploaded(stream, "stray atoms", std::vector<int>(1))), mesh_(layout, routes, stream, options.timesFfts),
       sorter_(stream.device())
@@ -129,7 +127,22 @@ Pme::Pme(const Model& model, const MeshLayout& layout, const Routes& routes, Str
                  tabulateKinds(model.topology, [&](const MoleculeType& m, int atom) {
                      return float(term.strength[m.atoms[atom].ljType]);
                  }));
-    if (settings.correctsForSlab) slab_.emplace(coulombFactor(settings), ranks_, stream);
+    if (settings.correctsForSlab) slab_.emplace(coulombFactor(settings), layout, routes, stream);
+    planWindow();
+}
+
+void Pme::cover(const std::vector<Region>& regions)
+{
+    if (const auto windows = layout_.windowsFor(regions); std::exchange(layout_.windows, windows) != windows)
+        planWindow();
+}
+
+void Pme::planWindow()
+{
+    const Int3 size = layout_.windows[ranks_.rank()].size;
+    bricks_ = stream_->device().isCpu() ? Bricks::rowsOf(size) : Bricks::tilesOf(size, layout_.order);
+    mesh_.planWindows(layout_);
+    meshIsClear_ = false;
 }
 
 void Pme::addField(EnergyKind energy, double beta, double weight, const std::vector<float>& chargeByKind)
@@ -162,14 +175,38 @@ void Pme::sortAtoms(const AtomSet& home, const Box& box)
     }
 }
 
+void Pme::start(const Buffer<Vec3>& positions, const Box& box)
+{
+    roundsDone_ = 0;
+    spread(fields_.front(), positions, box);
+    if (slab_) slab_->sendMoments(fields_.front().atoms, positions);
+}
+
+bool Pme::proceed(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums)
+{
+    constexpr int roundsForField = 4;
+    if (slab_ && roundsDone_ == 0) slab_->sendSum();
+    const auto field = fields_.begin() + roundsDone_ / roundsForField;
+    switch (roundsDone_++ % roundsForField) {
+    case 0: mesh_.sendPlanes(); return true;
+    case 1:
+        mesh_.takeSpectrum();
+        if (!mesh_.waves().empty()) solve(*field, box, sums);
+        mesh_.sendSpectrum();
+        return true;
+    case 2: mesh_.sendPlanesBack(); return true;
+    default:
+        mesh_.takeWindow();
+        if (forces_.size() > 0) gather(*field, positions, box);
+        if (field + 1 == fields_.end()) return false;
+        spread(field[1], positions, box);
+        return true;
+    }
+}
+
 void Pme::finish(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums)
 {
-    for (Field& field : fields_) {
-        if (&field != &fields_.front()) spread(field, positions, box);
-        mesh_.finishForward();
-        if (!mesh_.waves().empty()) solve(field, box, sums);
-        mesh_.backward();
-        if (forces_.size() > 0) gather(field, positions, box);
+    while (proceed(positions, box, sums)) {
     }
     if (slab_) slab_->addForces(fields_.front().atoms, positions, box, forces_, ranks_.isRoot() ? sums : nullptr);
 }
@@ -182,7 +219,7 @@ bool Pme::windowsHeld()
 Interpolation Pme::interpolation(Launch& launch, const Field& field, const Buffer<Vec3>& positions, const Box& box)
 {
     return {geometry(box),
-            order_,
+            layout_.order,
             bricks_,
             field.largestCharge,
             launch.read(brickStarts_),
@@ -210,7 +247,7 @@ void Pme::spread(const Field& field, const Buffer<Vec3>& positions, const Box& b
         else
             spreadOnGpu(launch, in, launch.write(mesh_.window()), reproducible_);
     }
-    mesh_.startForward();
+    mesh_.sendWindow();
 }
 
 void Pme::solve(Field& field, const Box& box, Buffer<ForceSums>* sums)
@@ -223,7 +260,7 @@ void Pme::solve(Field& field, const Box& box, Buffer<ForceSums>* sums)
     const std::array<Vec3d, 3> reciprocal = reciprocalVectors(box);
     const auto solveFor = [&]<EnergyKind energy>() {
         const SolveWave<energy> solveWave{
-            .points = points_,
+            .points = layout_.points,
             .waves = mesh_.waves(),
             .reciprocal = {reciprocal[0].as<float>(), reciprocal[1].as<float>(), reciprocal[2].as<float>()},
             .beta = float(field.beta),

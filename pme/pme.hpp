@@ -24,12 +24,16 @@ public:
 
     /// Whether no atom has ever left the window. For all ranks together; it waits for the stream.
     bool windowsHeld();
+    /// Before sortAtoms(), if the domains may have moved. For all ranks together.
+    void cover(const std::vector<Region>& regions);
     /// After each search, when the home atoms have a new order.
     void sortAtoms(const AtomSet& home, const Box& box);
 
     /// Returns without waiting for the device or for other ranks.
-    void start(const Buffer<Vec3>& positions, const Box& box) { spread(fields_.front(), positions, box); }
-    /// This holds the host for any messages that come by MPI.
+    void start(const Buffer<Vec3>& positions, const Box& box);
+    /// Takes in one round of messages, and works until it has sent the next. It holds the host for those that come by
+    /// MPI, and a CPU for all, so other work between two calls hides them. Returns whether there is more to do.
+    bool proceed(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums);
     void finish(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums);
 
     /// Does now what the next start() would do first.
@@ -37,6 +41,10 @@ public:
 
     /// On the home atoms.
     const Buffer<Vec3>& forces() const { return forces_; }
+
+    // Of a step.
+    Traffic windowTraffic() const { return double(fields_.size()) * mesh_.windowTraffic(); }
+    Traffic transposeTraffic() const { return double(fields_.size()) * mesh_.transposeTraffic(); }
 
 private:
     /// The charges, or one term of the dispersion. They take turns on the mesh.
@@ -51,20 +59,23 @@ private:
         Box gainsBox{};
     };
 
+    void planWindow();
     void addField(EnergyKind energy, double beta, double weight, const std::vector<float>& chargeByKind);
     Interpolation interpolation(Launch& launch, const Field& field, const Buffer<Vec3>& positions, const Box& box);
     void spread(const Field& field, const Buffer<Vec3>& positions, const Box& box);
-    MeshGeometry geometry(const Box& box) const { return meshGeometry(points_, window_, box); }
+    MeshGeometry geometry(const Box& box) const
+    {
+        return meshGeometry(layout_.points, layout_.windows[ranks_.rank()], box);
+    }
     void solve(Field& field, const Box& box, Buffer<ForceSums>* sums);
     void gather(const Field& field, const Buffer<Vec3>& positions, const Box& box);
 
     Communicator ranks_;
     Stream* stream_;
-    Int3 points_;
-    MeshWindow window_;
-    int order_;
+    MeshLayout layout_;
+    int roundsDone_ = 0; ///< since start()
     bool reproducible_, meshIsClear_ = false;
-    Bricks bricks_;
+    Bricks bricks_{};
     std::vector<Field> fields_;
     std::optional<SlabCorrection> slab_;
     Buffer<float> splineCorrection_; ///< 1 / |b(m)|^2 for x, then y, then z

@@ -6,24 +6,40 @@
 
 namespace halite {
 
-/// T is float or Complex.
+/// T is float, Complex or SlabMoments.
 template<class T>
 class RowShuffle {
 public:
-    /// For all ranks together.
-    RowShuffle(const Routes& routes, Stream& stream, const RowsByPeer& given, const RowsByPeer& taken, int rowLength);
+    RowShuffle(const Routes& routes, Stream& stream, Exchange::Tag tag = Exchange::Tag::meshRows);
+
+    /// For all ranks that take part, together.
+    void plan(const RowMove& move);
 
     /// It waits for nothing.
     void start(const Buffer<T>& from);
     /// Sets all of `to`.
     void finish(Buffer<T>& to);
 
+    Traffic traffic() const { return transport_.traffic(); }
+
 private:
     Stream* stream_;
-    int rowLength_;
-    Buffer<int> givenRows_;
-    Buffer<int> sourceStarts_, sources_; ///< for each row that is set, the incoming rows that it is the sum of
+    RowLengths lengths_{};
+    Buffer<RowPart> givenRows_;
+    Buffer<int> sourceStarts_;
+    Buffer<RowPart> sources_; ///< for each row that is set: the incoming rows that it is the sum of, and where they go
     Transport<T> transport_;
+};
+
+/// A move, and its reverse.
+template<class T>
+struct RoundTrip {
+    RoundTrip(const Routes& routes, Stream& stream) : forth(routes, stream), back(routes, stream) {}
+
+    void plan(const RowMove& move) { forth.plan(move), back.plan(move.reversed()); }
+    Traffic traffic() const { return forth.traffic() + back.traffic(); }
+
+    RowShuffle<T> forth, back;
 };
 
 } // namespace halite

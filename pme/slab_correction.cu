@@ -42,14 +42,16 @@ struct Correct {
 
 } // namespace
 
-SlabCorrection::SlabCorrection(double coulombFactor, Communicator ranks, Stream& stream)
-    : coulombFactor_(coulombFactor), ranks_(std::move(ranks)), stream_(&stream),
-      moments_(stream.device(), "slab moments", 1)
+SlabCorrection::SlabCorrection(double coulombFactor, const MeshLayout& layout, const Routes& routes, Stream& stream)
+    : coulombFactor_(coulombFactor), stream_(&stream), moments_(stream.device(), "slab moments", 1),
+      sum_(stream.device(), "sum of slab moments", layout.slabOf(routes.ranks().rank(), 0).empty() ? 0 : 1)
 {
+    if (layout.ranks() == 1) return;
+    toSlabs_.emplace(routes, stream, Exchange::Tag::moments).plan(valuesToSlabs(layout, routes.ranks().rank()));
+    fromSlabs_.emplace(routes, stream, Exchange::Tag::moments).plan(sumFromSlabs(layout, routes.ranks().rank()));
 }
 
-void SlabCorrection::addForces(const Buffer<MeshAtom>& atoms, const Buffer<Vec3>& positions, const Box& box,
-                               Buffer<Vec3>& forces, Buffer<ForceSums>* sums)
+void SlabCorrection::sendMoments(const Buffer<MeshAtom>& atoms, const Buffer<Vec3>& positions)
 {
     clear(*stream_, "clear sums", moments_);
     {
@@ -57,11 +59,19 @@ void SlabCorrection::addForces(const Buffer<MeshAtom>& atoms, const Buffer<Vec3>
         sumEach(launch, {0, atoms.count()}, AddMoments{launch.read(atoms), launch.read(positions)},
                 launch.accumulate(moments_));
     }
-    if (ranks_.size() > 1) {
-        std::vector<SlabMoments> moments = download(*stream_, moments_);
-        ranks_.sumAll(moments);
-        upload(*stream_, moments_, moments);
-    }
+    if (toSlabs_) toSlabs_->start(moments_);
+}
+
+void SlabCorrection::sendSum()
+{
+    if (toSlabs_) toSlabs_->finish(sum_);
+    if (fromSlabs_) fromSlabs_->start(sum_);
+}
+
+void SlabCorrection::addForces(const Buffer<MeshAtom>& atoms, const Buffer<Vec3>& positions, const Box& box,
+                               Buffer<Vec3>& forces, Buffer<ForceSums>* sums)
+{
+    if (fromSlabs_) fromSlabs_->finish(moments_);
     Launch launch(*stream_, "slab correction");
     forEach(launch, Range{0, atoms.count() + 1},
             Correct{coulombFactor_, box, launch.read(moments_), launch.read(atoms), launch.read(positions),

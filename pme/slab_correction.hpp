@@ -1,25 +1,33 @@
 // ewald-geometry = 3dc, which takes out the pull between a slab and its images along z.
 #pragma once
 
-#include "comm/communicator.hpp"
 #include "core/energies.hpp"
 #include "pme/interpolation.hpp"
+#include "pme/row_shuffle.hpp"
+
+#include <optional>
 
 namespace halite {
 
+/// It needs the moments of the whole system. They travel beside the mesh, and so add no round of waiting.
 class SlabCorrection {
 public:
-    SlabCorrection(double coulombFactor, Communicator ranks, Stream& stream);
+    /// All is for all ranks together.
+    SlabCorrection(double coulombFactor, const MeshLayout& layout, const Routes& routes, Stream& stream);
 
-    /// With several ranks, this holds the host for a sum over them. As in GROMACS, it adds no virial.
+    /// With the window.
+    void sendMoments(const Buffer<MeshAtom>& atoms, const Buffer<Vec3>& positions);
+    /// Before the FFT, whose messages then tell each rank that its moments have been read.
+    void sendSum();
+    /// As in GROMACS, it adds no virial.
     void addForces(const Buffer<MeshAtom>& atoms, const Buffer<Vec3>& positions, const Box& box, Buffer<Vec3>& forces,
                    Buffer<ForceSums>* sums);
 
 private:
     double coulombFactor_;
-    Communicator ranks_;
     Stream* stream_;
-    Buffer<SlabMoments> moments_;
+    Buffer<SlabMoments> moments_, sum_;
+    std::optional<RowShuffle<SlabMoments>> toSlabs_, fromSlabs_; ///< with several ranks
 };
 
 } // namespace halite

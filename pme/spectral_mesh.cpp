@@ -3,45 +3,58 @@
 namespace halite {
 
 SpectralMesh::SpectralMesh(const MeshLayout& layout, const Routes& routes, Stream& stream, bool timesFfts)
-    : waves_(layout.slabOf(routes.ranks().rank(), 1)),
-      fft_(stream, layout.points, layout.slabOf(routes.ranks().rank(), 0).size(), waves_.size(), timesFfts),
+    : rank_(routes.ranks().rank()), waves_(layout.slabOf(rank_, 1)),
+      fft_(stream, layout.points, layout.slabOf(rank_, 0).size(), waves_.size(), timesFfts),
       window_(stream.device(), "PME window")
 {
-    if (layout.ranks() == 1) return;
-    const int rank = routes.ranks().rank();
-    const Int3 size = layout.windows[rank].size;
-    window_.resize(std::size_t(size.x) * size.y * size.z);
-    windows_.emplace(routes, stream, windowsToSlabs(layout, rank), layout.points.z);
-    if (layout.fftRanks > 1 && !waves_.empty())
-        transposes_.emplace(routes, stream, planesToWaves(layout, rank), layout.points.z / 2 + 1);
+    if (layout.ranks() > 1) windows_.emplace(routes, stream);
+    if (layout.fftRanks > 1 && !waves_.empty()) transposes_.emplace(routes, stream).plan(planesToWaves(layout, rank_));
 }
 
-void SpectralMesh::startForward()
+void SpectralMesh::planWindows(const MeshLayout& layout)
+{
+    if (!windows_) return;
+    const Int3 size = layout.windows[rank_].size;
+    window_.resize(std::size_t(size.x) * size.y * size.z);
+    windows_->plan(windowsToSlabs(layout, rank_));
+}
+
+void SpectralMesh::sendWindow()
 {
     if (windows_) windows_->forth.start(window_);
 }
 
-void SpectralMesh::finishForward()
+void SpectralMesh::sendPlanes()
 {
     if (windows_) windows_->forth.finish(fft_.mesh());
     if (!waves_.empty()) fft_.forward();
+    if (transposes_) transposes_->forth.start(fft_.planeSpectra());
+}
+
+void SpectralMesh::takeSpectrum()
+{
     if (!transposes_) return;
-    transposes_->forth.start(fft_.planeSpectra());
     transposes_->forth.finish(fft_.spectrum());
     fft_.alongX(true);
 }
 
-void SpectralMesh::backward()
+void SpectralMesh::sendSpectrum()
 {
-    if (transposes_) {
-        fft_.alongX(false);
-        transposes_->back.start(fft_.spectrum());
-        transposes_->back.finish(fft_.planeSpectra());
-    }
+    if (!transposes_) return;
+    fft_.alongX(false);
+    transposes_->back.start(fft_.spectrum());
+}
+
+void SpectralMesh::sendPlanesBack()
+{
+    if (transposes_) transposes_->back.finish(fft_.planeSpectra());
     if (!waves_.empty()) fft_.backward();
-    if (!windows_) return;
-    windows_->back.start(fft_.mesh());
-    windows_->back.finish(window_);
+    if (windows_) windows_->back.start(fft_.mesh());
+}
+
+void SpectralMesh::takeWindow()
+{
+    if (windows_) windows_->back.finish(window_);
 }
 
 } // namespace halite

@@ -12,34 +12,33 @@ class SpectralMesh {
 public:
     SpectralMesh(const MeshLayout& layout, const Routes& routes, Stream& stream, bool timesFfts);
 
+    /// Before all else, and whenever the layout has new windows.
+    void planWindows(const MeshLayout& layout);
+
     Buffer<float>& window() { return windows_ ? window_ : fft_.mesh(); }
     /// It is empty on a rank that has no part in the FFT.
     Buffer<Complex>& spectrum() { return fft_.spectrum(); }
     /// Those along y that it holds.
     Range waves() const { return waves_; }
 
-    /// It waits for nothing.
-    void startForward();
-    void finishForward();
-    void backward();
+    // In this order. Each send returns at once, and what follows it waits for the other ranks' messages.
+    void sendWindow();
+    void sendPlanes();
+    void takeSpectrum();
+    void sendSpectrum();
+    void sendPlanesBack();
+    void takeWindow();
+
+    Traffic windowTraffic() const { return windows_ ? windows_->traffic() : Traffic{}; }
+    Traffic transposeTraffic() const { return transposes_ ? transposes_->traffic() : Traffic{}; }
 
 private:
-    template<class T>
-    struct BothWays {
-        BothWays(const Routes& routes, Stream& stream, const RowMove& move, int rowLength)
-            : forth(routes, stream, move.given, move.taken, rowLength),
-              back(routes, stream, move.taken, move.given, rowLength)
-        {
-        }
-
-        RowShuffle<T> forth, back;
-    };
-
+    int rank_;
     Range waves_;
     Fft fft_;
     Buffer<float> window_;
-    std::optional<BothWays<float>> windows_;      ///< with several ranks
-    std::optional<BothWays<Complex>> transposes_; ///< if this rank shares the FFT with others
+    std::optional<RoundTrip<float>> windows_;      ///< with several ranks
+    std::optional<RoundTrip<Complex>> transposes_; ///< if this rank shares the FFT with others
 };
 
 } // namespace halite

@@ -9,9 +9,9 @@ export CMAKE_GENERATOR=Ninja
 # shellcheck disable=SC2034 # used by the scripts that source this one
 declare -ra build_packages=(
     cmake g++ ninja-build pkg-config
-    libboost-context-dev libboost-program-options-dev libfftw3-dev libfmt-dev libhdf5-dev libhwy-dev
-    libmd-dev libopenmpi-dev librandom123-dev nlohmann-json3-dev openmpi-bin
-) test_packages=(gnuplot-nox gromacs hdf5-tools libgmock-dev libgtest-dev procps python3-venv)
+    libboost-context-dev libboost-program-options-dev libcereal-dev libfftw3-dev libfmt-dev libhdf5-dev
+    libhwy-dev libmd-dev libopenmpi-dev librandom123-dev nlohmann-json3-dev openmpi-bin
+) test_packages=(gnuplot-nox gromacs hdf5-tools iproute2 libgmock-dev libgtest-dev procps python3-venv)
 
 announce() {
     printf '\n==> %s\n' "$*"

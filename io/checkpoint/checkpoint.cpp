@@ -124,13 +124,13 @@ void checkFits(const Checkpoint& checkpoint, const Model& model, const std::stri
         throw InputError(origin, "lacks velocities, or has the wrong number of temperature groups");
 }
 
-Cpt toCpt(const Checkpoint& checkpoint, const Settings& settings)
+Cpt toCpt(Checkpoint checkpoint, const Settings& settings)
 {
-    const RunState& state = checkpoint.state;
+    RunState& state = checkpoint.state;
     Cpt cpt{.part = checkpoint.part,
             .integrator = settings.integrator == IntegratorKind::stochastic ? Cpt::stochastic : Cpt::leapFrog,
             .temperatureGroups = int(settings.thermostat.groups.size()),
-            .frame = {state.step, checkpoint.time, state.box, state.positions, state.velocities}};
+            .frame = {state.step, checkpoint.time, state.box, std::move(state.positions), std::move(state.velocities)}};
     addThermostat(state.coupling, settings.thermostat, cpt);
     addBarostat(state, settings.barostat, cpt);
     std::ranges::copy_if(checkpoint.outputs.marks, std::back_inserter(cpt.outputs),

@@ -34,7 +34,7 @@ struct Checkpoint {
 void checkFits(const Checkpoint& checkpoint, const Model& model, const std::string& origin);
 
 // A .cpt has no place for a scaling that coupling has prepared for the coming step, nor for HDF5 outputs.
-Cpt toCpt(const Checkpoint& checkpoint, const Settings& settings);
+Cpt toCpt(Checkpoint checkpoint, const Settings& settings);
 Checkpoint fromCpt(Cpt cpt);
 
 } // namespace halite

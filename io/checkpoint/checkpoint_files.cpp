@@ -136,10 +136,8 @@ void CheckpointWriter::write(Checkpoint checkpoint, const Settings& settings) co
 {
     const fs::path state = stateOf(cpt_), numbered = withSuffix(cpt_, fmt::format("_step{}", checkpoint.state.step));
     try {
-        OutputFile file(staged(cpt_));
-        file.write(encodeCpt(toCpt(checkpoint, settings)).bytes());
-        file.flush();
-        writeStateFile(staged(state), std::move(checkpoint));
+        writeStateFile(staged(state), checkpoint);
+        writeCpt(staged(cpt_), toCpt(std::move(checkpoint), settings));
         for (const fs::path& path : {cpt_, state}) syncToDisk(staged(path));
     } catch (const RunError&) {
         for (const fs::path& path : {cpt_, state}) std::remove(staged(path).c_str());

@@ -226,11 +226,12 @@ Cpt decodeCpt(std::span<const std::byte> bytes, const std::string& origin)
     return Reader(bytes, origin).read();
 }
 
-XdrEncoder encodeCpt(const Cpt& cpt)
+void writeCpt(const std::filesystem::path& path, const Cpt& cpt)
 {
     Flags state = 1 << boxBit | 1 << positionsBit | 1 << velocitiesBit;
     for (const auto& [bit, entry] : couplingEntries()) state[bit] = !(cpt.*entry.values).empty();
-    XdrEncoder out;
+    OutputFile file(path);
+    XdrEncoder out(file);
     encodeHeader(cpt, state, out);
     for (int bit = 0; bit < 32; bit++)
         if (state[bit]) encodeStateEntry(cpt, bit, out);
@@ -242,7 +243,8 @@ XdrEncoder encodeCpt(const Cpt& cpt)
         for (const std::uint8_t byte : mark.checksum.value_or(Md5{})) out.putInt32(byte);
     }
     out.putInt32(closingMagic);
-    return out;
+    file.write(out.bytes());
+    file.flush();
 }
 
 } // namespace halite

@@ -28,6 +28,6 @@ struct Cpt {
 Cpt decodeCpt(std::span<const std::byte> bytes, const std::string& origin);
 
 /// In the version of GROMACS 2019, which every later release reads.
-XdrEncoder encodeCpt(const Cpt& cpt);
+void writeCpt(const std::filesystem::path& path, const Cpt& cpt);
 
 } // namespace halite

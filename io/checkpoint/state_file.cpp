@@ -146,7 +146,7 @@ bool isConsistent(const FileMark& mark)
 
 } // namespace
 
-void writeStateFile(const std::filesystem::path& path, Checkpoint checkpoint)
+void writeStateFile(const std::filesystem::path& path, Checkpoint& checkpoint)
 {
     Hdf5File file(path, Hdf5File::Opening::createChecked);
     Archive archive(file, false);

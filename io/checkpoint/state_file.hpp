@@ -5,8 +5,8 @@
 
 namespace halite {
 
-/// Throws RunError.
-void writeStateFile(const std::filesystem::path& path, Checkpoint checkpoint);
+/// Throws RunError. The checkpoint is not const since one routine both reads and writes.
+void writeStateFile(const std::filesystem::path& path, Checkpoint& checkpoint);
 
 bool isStateFile(std::span<const std::byte> bytes);
 /// Throws NewerFormat, or another error if the file is damaged. `origin` names it.

@@ -20,7 +20,7 @@ constexpr int maxAtomCount = std::numeric_limits<std::int32_t>::max() / sizeof(V
 class TrrWriter final : public TrajectoryWriter {
 public:
     TrrWriter(const std::filesystem::path& path, int atomCount, const FileMark* kept)
-        : file_(path, kept), atomCount_(atomCount)
+        : file_(path, kept), record_(file_), atomCount_(atomCount)
     {
     }
 

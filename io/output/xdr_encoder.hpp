@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/box.hpp"
+#include "io/output/output_file.hpp"
 
 #include <array>
 #include <bit>
@@ -13,9 +14,13 @@
 
 namespace halite {
 
-/// Gathers a record in memory, so that it reaches the file whole or not at all.
+/// Gathers a record in memory.
 class XdrEncoder {
 public:
+    XdrEncoder() = default;
+    /// Long arrays of vectors go to the file piece by piece, with all that came before them. bytes() is the rest.
+    explicit XdrEncoder(OutputFile& file) : file_(&file) {}
+
     void putInt32(std::int32_t value) { putWord(std::uint32_t(value)); }
     void putInt64(std::int64_t value)
     {
@@ -39,6 +44,7 @@ public:
     {
         for (const Vec3& vector : vectors) {
             for (int d = 0; d < 3; ++d) putFloat(vector[d]);
+            if (file_ && bytes_.size() >= pieceSize) file_->write(bytes()), clear();
         }
     }
     void putBox(const BoxF& box) { putVectors(std::array{box.a, box.b, box.c}); }
@@ -48,11 +54,14 @@ public:
     void clear() { bytes_.clear(); }
 
 private:
+    static constexpr std::size_t pieceSize = 1 << 20;
+
     void putWord(std::uint32_t word)
     {
         for (const int shift : {24, 16, 8, 0}) bytes_.push_back(std::byte(word >> shift));
     }
 
+    OutputFile* file_ = nullptr;
     std::vector<std::byte> bytes_;
 };
 

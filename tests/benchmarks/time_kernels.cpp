@@ -4,6 +4,7 @@
 #include "listed/listed_forces.hpp"
 #include "md/domain.hpp"
 #include "md/force_schedule.hpp"
+#include "md/share_out.hpp"
 
 #include <fmt/format.h>
 
@@ -35,15 +36,15 @@ void timeKernels(const System& system, const RunPlan& plan, Device& device)
     const Communicator self = Communicator::self();
     const Box& box = system.box;
     Stream stream(device, "local");
-    Domain domain(system.model, plan, self, stream, plan.share(system, plan.startOf(system), self));
+    Domain domain(system.model, plan, Routes(self, device), stream, shareOut(system, plan.startOf(system), plan, self));
     time("Repartition", stream, [&] { domain.repartition(box); });
 
     const Buffer<Vec3> noPositions(device, "none");
     const Buffer<AtomIdentity> noIdentities(device, "none");
     const AtomSet home{domain.atoms.positions(), domain.atoms.identities(),
-                       domainBounds({}, 0, box, plan.reach, false)};
+                       domainBounds(plan.domains, 0, box, plan.reach, false)};
     auto sums = uploaded(stream, "sums", std::vector<ForceSums>(1));
-    PairForces pairs(system.model, plan.list, plan.density, pairBackendFor(device, plan.reproducible),
+    PairForces pairs(system.model, plan.list, plan.survey.density, pairBackendFor(device, plan.reproducible),
                      {&stream, &stream}, plan.reproducible);
     StepClock clock(stream, 0);
     time("Grid", stream, [&] { pairs.buildGrid({{home, {noPositions, noIdentities, home.bounds}}, box, {1, 1, 1}}); });

@@ -1,8 +1,9 @@
-set(sources delay_test.cu dynamics_test.cpp forces_test.cpp main.cpp order_checker.cpp pair_list_test.cpp
-            properties_test.cpp reference.cpp stream_order_test.cpp systems.cpp)
+set(sources delay_test.cu domains_test.cpp dynamics_test.cpp forces_test.cpp main.cpp messages_test.cpp
+            order_checker.cpp pair_list_test.cpp properties_test.cpp reference.cpp stream_order_test.cpp systems.cpp)
 halite_portable_sources(${sources})
 add_executable(test_engine ${sources})
-target_link_libraries(test_engine PRIVATE halite_audit halite_input halite_md GTest::gmock)
+target_link_libraries(test_engine PRIVATE halite_audit halite_input halite_md GTest::gmock MPI::MPI_C)
+target_compile_definitions(test_engine PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 
 # halite_engine_test(NAME RANKS FILTER THREADS). A run in which no test passed is reported as skipped.
 function(halite_engine_test name ranks filter threads)
@@ -23,6 +24,8 @@ halite_engine_test(forces 8 "Forces.MatchThe*/Cpu:Dynamics.DependOn*-*RealGpu*" 
 halite_engine_test(forces_with_threads 1 "Forces.*/Cpu:Dynamics.*/Cpu:LongRun.IsTheSame*/Cpu:Simd.*" 3)
 halite_engine_test(long_runs 1 "LongRun.*/Cpu" 1)
 halite_engine_test(long_runs 2 "LongRun.*/Cpu" 1)
+halite_engine_test(domains 1 "Domains.*:Balancing.*" 1)
+halite_engine_test(messages 6 "Messages.*" 1)
 halite_engine_test(pair_list 1 "Audit.*/Cpu:ListPlan.*:RunPlan.*" 1)
 halite_engine_test(stream_order 1 "StreamOrder.TheStep*-*Mpi" 1)
 halite_engine_test(stream_order 2 "StreamOrder.*" 1)

@@ -21,6 +21,7 @@ struct Backend {
 };
 
 inline constexpr Backend cpu{"Cpu", DeviceKind::cpu, true};
+inline constexpr Backend cpuWithMpi{"CpuWithMpi", DeviceKind::cpu, true, Route::mpi};
 inline constexpr Backend emulated{"Emulated", DeviceKind::emulatedGpu, false};
 inline constexpr Backend emulatedWithHostState{"EmulatedWithHostState", DeviceKind::emulatedGpu, true, Route::staged};
 inline constexpr Backend emulatedWithMpi{"EmulatedWithMpi", DeviceKind::emulatedGpu, false, Route::mpi};

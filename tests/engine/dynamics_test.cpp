@@ -49,6 +49,11 @@ protected:
         Device host(DeviceKind::cpu), device(GetParam().kind);
         Simulation plain(system, planRun(system, {.searchInterval = 1}), {Communicator::self(), host, true});
         Simulation tested(system, briskPlan(system, domains), resources(device));
+        expectSameAfter(steps, plain, tested);
+    }
+
+    void expectSameAfter(int steps, Simulation& plain, Simulation& tested) const
+    {
         const StepResult wanted = after(steps, plain), got = after(steps, tested);
         // Rounding differs, and chaos amplifies that about tenfold over these steps.
         EXPECT_LT(relativeRms(onEveryRank(got.velocities), wanted.velocities), 5e-4);
@@ -110,8 +115,7 @@ TEST_P(Dynamics, GoOnBitForBitFromTheStateBeforeASearch)
     Simulation unbroken(system, plan, resources(device));
     after(9, unbroken);
     ASSERT_TRUE(unbroken.searchesNext());
-    RunState state = unbroken.state();
-    state.positions = onEveryRank(state.positions), state.velocities = onEveryRank(state.velocities);
+    const RunState state = unbroken.state();
     Simulation resumed(system, plan, resources(device), state);
     const StepResult wanted = after(12, unbroken), got = after(12, resumed);
     EXPECT_TRUE(got.positions == wanted.positions && got.velocities == wanted.velocities);
@@ -140,6 +144,37 @@ TEST_P(Dynamics, FollowAtomsIntoEmptyDomains)
     system.positions = onEveryRank(last.positions);
     EXPECT_LT(relativeRms(onEveryRank(last.forces), evaluated(system).forces), 2e-5);
     EXPECT_EQ(ranks.sum(std::int64_t(simulation.home().count())), std::int64_t(system.positions.size()));
+}
+
+TEST_P(Dynamics, AreTheSameWhileTheDomainsMove)
+{
+    if (ranks.size() == 1) GTEST_SKIP() << "it takes two ranks";
+    System system = withVacuum(withSitesOfEveryKind(withConstraintNetwork(chainInWater())), 4);
+    for (Vec3& position : system.positions) position.x += 1; // so that the vacuum is at one end
+    Device host(DeviceKind::cpu), device(GetParam().kind);
+    Simulation plain(system, planRun(system, {.searchInterval = 1}), {Communicator::self(), host, true});
+    RunPlan plan = briskPlan(system, Int3{ranks.size(), 1, 1});
+    plan.list.searchInterval = 5, plan.balancesLoad = true;
+    Simulation tested(system, plan, resources(device));
+    expectSameAfter(27, plain, tested);
+
+    const RankReport report = tested.monitor().report();
+    EXPECT_GE(report.moves, 2);
+    EXPECT_LT(report.domains.planes[0][ranks.size() - 1], 0.45); // the atoms end at 0.39
+    EXPECT_EQ(report.halo.has_value(), GetParam().kind != DeviceKind::cpu);
+}
+
+TEST_P(Dynamics, BringAtomsHomeFromBeyondTheNeighbours)
+{
+    Device device(GetParam().kind);
+    Stream stream(device, "update");
+    const Box box = rectangularBox(3 * ranks.size(), 3, 3);
+    std::vector<AtomRecord> atoms;
+    for (int id = 0; id < ranks.size() && ranks.isRoot(); id++) atoms.push_back({{3 * float(id) + 1, 1, 1}, {}, {id}});
+    HomeAtoms home(Routes(ranks, device), DomainGrid(Int3{ranks.size(), 1, 1}), {1, 0}, stream, {{}}, atoms);
+    home.repartition(box);
+    ASSERT_EQ(home.count(), 1);
+    EXPECT_EQ(download(stream, home.identities()).front().id, ranks.rank());
 }
 
 TEST_P(Dynamics, StopWhenAtomsOutrunTheirPartOfTheMesh)

@@ -1,3 +1,4 @@
+#include "md/share_out.hpp"
 #include "nbnxm_cpu/cpu_backend.hpp"
 #include "tests/engine/backends.hpp"
 #include "tests/engine/reference.hpp"
@@ -118,17 +119,24 @@ TEST_P(Forces, DoNotChangeWhenAtomsAreMovedByBoxVectors)
 
 TEST_P(Forces, DoNotDependOnHowManyRanksShareTheFft)
 {
-    // In a long box a rank's window is a small part of the mesh.
-    const System system = withVacuum(inTriclinicBox(chainInWater()), 3);
-    Device host(DeviceKind::cpu), device(GetParam().kind);
-    const Evaluation wanted = evaluate(system, planEvaluation(system, {}), {Communicator::self(), host, true});
-    for (const int sharers : {1, (ranks.size() + 1) / 2, ranks.size()}) {
-        RunPlan plan = planEvaluation(system, request());
-        plan.pme.fftRanks = sharers;
-        const Evaluation got = evaluate(system, plan, resources(device));
-        EXPECT_LT(relativeRms(onEveryRank(got.forces), wanted.forces), 1e-5) << sharers;
-        EXPECT_NEAR(got.sums[EnergyKind::coulombReciprocal], wanted.sums[EnergyKind::coulombReciprocal], 2e-3);
-        EXPECT_NEAR(got.sums.virial.xy, wanted.sums.virial.xy, 0.05);
+    // In a long box a rank's window is a small part of the mesh. It may be cut along the slabs' axis or along the rows.
+    for (const int axis : {0, 2}) {
+        System system = withVacuum(inTriclinicBox(chainInWater()), 3);
+        Int3 domains{1, 1, 1};
+        domains[axis] = ranks.size();
+        InteractionSettings& s = system.model.settings.interactions;
+        if (axis == 2) system.box.c.z *= 3, s.pmeMesh.z *= 3, s.correctsForSlab = true;
+        Device host(DeviceKind::cpu), device(GetParam().kind);
+        const Evaluation wanted = evaluate(system, planEvaluation(system, {}), {Communicator::self(), host, true});
+        for (const int sharers : {1, (ranks.size() + 1) / 2, ranks.size()}) {
+            RunPlan plan = planEvaluation(system, {.ranks = ranks.size(), .domains = domains});
+            plan.pme.fftRanks = sharers;
+            EXPECT_EQ(plan.pme.windows.back().size[axis] < plan.pme.points[axis], ranks.size() > 1);
+            const Evaluation got = evaluate(system, plan, resources(device));
+            EXPECT_LT(relativeRms(onEveryRank(got.forces), wanted.forces), 1e-5) << axis << sharers;
+            EXPECT_NEAR(got.sums[EnergyKind::coulombReciprocal], wanted.sums[EnergyKind::coulombReciprocal], 2e-3);
+            EXPECT_NEAR(got.sums.virial.xy, wanted.sums.virial.xy, 0.05);
+        }
     }
 }
 
@@ -172,16 +180,16 @@ TEST(Simd, EveryInstructionSetOfThisCpuMatchesAllPairs)
     const RunPlan plan = planEvaluation(system, {});
     Device device(DeviceKind::cpu);
     Stream stream(device, "local");
-    HomeAtoms home(Communicator::self(), {}, stream, plan.groups.members(),
-                   plan.share(system, plan.startOf(system), Communicator::self()));
+    HomeAtoms home(Routes(Communicator::self(), device), plan.domains, plan.reach, stream, plan.groups.members(),
+                   shareOut(system, plan.startOf(system), plan, Communicator::self()));
     home.repartition(system.box);
     const Buffer<Vec3> noPositions(device, "none");
     const Buffer<AtomIdentity> noIdentities(device, "none");
-    const Bounds bounds = domainBounds({}, 0, system.box, plan.reach, false);
+    const Bounds bounds = domainBounds(plan.domains, 0, system.box, plan.reach, false);
 
     ASSERT_FALSE(usableSimdKernels().empty());
     for (const SimdKernels& kernels : usableSimdKernels()) {
-        PairForces pairs(system.model, plan.list, plan.density, std::make_unique<CpuPairBackend>(kernels),
+        PairForces pairs(system.model, plan.list, plan.survey.density, std::make_unique<CpuPairBackend>(kernels),
                          {&stream, &stream});
         pairs.buildGrid({{{home.positions(), home.identities(), bounds}, {noPositions, noIdentities, bounds}},
                          system.box,

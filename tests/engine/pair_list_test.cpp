@@ -79,8 +79,8 @@ TEST(ListPlan, GrowsWithTheIntervalAndWithATighterTolerance)
 TEST(ListPlan, IsNotThinnedByAVacuum)
 {
     const System system = waterBox(12000);
-    const double bulk = planRun(system, {}).density;
-    EXPECT_NEAR(planRun(withVacuum(system, 5), {}).density, bulk, 0.15 * bulk);
+    const double bulk = planRun(system, {}).survey.density;
+    EXPECT_NEAR(planRun(withVacuum(system, 5), {}).survey.density, bulk, 0.15 * bulk);
 }
 
 TEST(RunPlan, RefusesWhatItCannotDoByName)

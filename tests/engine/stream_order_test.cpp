@@ -16,7 +16,7 @@ using Type = Operation::Type;
 class StreamOrder : public BackendTest {
 protected:
     /// Steps that search, prune, sum energies, couple and write a frame, and plain ones between them.
-    Trace traceOf(System system) const
+    Trace traceOf(System system, bool balancesLoad = false) const
     {
         Settings& settings = system.model.settings;
         settings.output.energyCalculation = 7;
@@ -27,6 +27,7 @@ protected:
         plan.list = {6, 0.95, 4, 0.9};
         plan.reach.interaction = plan.list.outerRadius;
         plan.pme.fftRanks = ranks.size();
+        plan.balancesLoad = balancesLoad;
 
         Tracer tracer;
         Device device(GetParam().kind, {.observer = &tracer});
@@ -58,10 +59,17 @@ TEST_P(StreamOrder, TheStepHasNoRace)
 
 TEST_P(StreamOrder, TheStepIsReplayedUnlessTheHostHasAPartInIt)
 {
-    const Trace trace = traceOf(withSitesAndRestraints(chainInWater()));
+    System system = withSitesAndRestraints(withSitesOfEveryKind(withConstraintNetwork(chainInWater())));
+    system.model.settings.interactions.correctsForSlab = true;
+    const Trace trace = traceOf(system);
     EXPECT_THAT(findRaces(trace), IsEmpty());
     EXPECT_EQ(launchesOf(trace, "count the step") > 0,
               !GetParam().stateOnHost && (ranks.size() == 1 || !GetParam().route));
+}
+
+TEST_P(StreamOrder, TheStepHasNoRaceWhenTheDomainsMove)
+{
+    EXPECT_THAT(findRaces(traceOf(withVacuum(chainInWater(), 4), true)), IsEmpty());
 }
 
 TEST_P(StreamOrder, AnEmptyDomainLaunchesNothingAndKeepsItsEvents)
@@ -123,7 +131,10 @@ TEST_P(StreamOrder, EveryWaitGuardsABufferOrIsMarkedAsImplied)
                        {{"update", "nonlocal_prune_done"}, "x+q"},
                        {{"update", "mesh_cleared"}, implied}});
 
-    const Trace trace = traceOf(chainInWater());
+    System flowing = chainInWater(); // so that atoms migrate both ways
+    flowing.model.settings.comRemovalInterval = 0;
+    for (Vec3& velocity : flowing.velocities) velocity.x += 10;
+    const Trace trace = traceOf(flowing);
     std::set<std::pair<std::string, std::string>> waits;
     for (const Operation& operation : trace) {
         // With the state on the host, migration is the host's own work and has nothing to wait for.

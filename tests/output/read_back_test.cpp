@@ -92,11 +92,11 @@ Cpt sampleCpt()
 TEST_F(ReadBack, CptIsReadByGromacsAndByHalite)
 {
     const Cpt cpt = sampleCpt();
-    OutputFile(scratch / "md.cpt").write(encodeCpt(cpt).bytes());
+    writeCpt(scratch / "md.cpt", cpt);
     EXPECT_THAT(gmx("dump -cp md.cpt"),
                 AllOf(HasSubstr("step = 5000000000"), HasSubstr("simulation part # = 3"), HasSubstr("-5.00000e-01"),
                       HasSubstr("file_offset_high = 1"), HasSubstr("file_checksum = abcd00")));
-    const Cpt read = decodeCpt(encodeCpt(cpt).bytes(), "md.cpt");
+    const Cpt read = decodeCpt(MappedFile(scratch / "md.cpt").bytes(), "md.cpt");
     EXPECT_TRUE(read.isFromHalite);
     EXPECT_EQ(read.frame.velocities, cpt.frame.velocities);
     EXPECT_EQ(read.noseHooverFriction, cpt.noseHooverFriction);
@@ -104,9 +104,23 @@ TEST_F(ReadBack, CptIsReadByGromacsAndByHalite)
     EXPECT_EQ(framesOf(scratch / "md.cpt").at(0).positions, cpt.frame.positions);
 }
 
+TEST(Cpt, IsWholeThoughWrittenInPieces)
+{
+    Cpt cpt = sampleCpt();
+    cpt.frame.positions.clear();
+    for (int atom = 0; atom < 200'000; atom++) cpt.frame.positions.push_back({float(atom), 1, 2});
+    cpt.frame.velocities.assign(cpt.frame.positions.rbegin(), cpt.frame.positions.rend());
+    const Scratch folder;
+    writeCpt(folder / "md.cpt", cpt);
+    const StoredFrame read = decodeCpt(MappedFile(folder / "md.cpt").bytes(), "md.cpt").frame;
+    EXPECT_TRUE(read.positions == cpt.frame.positions && read.velocities == cpt.frame.velocities);
+}
+
 TEST(Cpt, IsRefusedIfCutAnywhereOrNewer)
 {
-    const XdrEncoder whole = encodeCpt(sampleCpt());
+    const Scratch folder;
+    writeCpt(folder / "md.cpt", sampleCpt());
+    const MappedFile whole(folder / "md.cpt");
     for (std::size_t size = 0; size < whole.bytes().size(); size++)
         EXPECT_THROW(decodeCpt(whole.bytes().first(size), "md.cpt"), InputError) << size;
     std::vector<std::byte> newer(whole.bytes().begin(), whole.bytes().end());

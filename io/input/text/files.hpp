@@ -1,4 +1,4 @@
-// The files of a text input, in memory. What one reading has taken from the disk is enough to repeat it elsewhere.
+// The files of a text input, in memory.
 #pragma once
 
 #include "io/input/text/line.hpp"
@@ -25,9 +25,6 @@ public:
     const Source* search(const std::filesystem::path& name, Folders folders, const Place& includedAt = {});
 
     bool isInLibrary(const Source& source) const;
-
-    const Contents& contents() const { return contents_; }
-    const Folders& libraries() const { return libraries_; }
 
 private:
     Contents contents_;
