@@ -149,3 +149,13 @@ eventually has cancelled.log 'starts afresh'
 scancel "$job"
 reaches "$job" CANCELLED
 expect test -s cancelled.cpt
+
+echo "A scaling study submits each run once, and reports when they are done"
+study=("$scripts/../../.venv/bin/python" "$scripts/../scaling_study.py" "it's a \$(study)" --slurm --ranks 1 2 --steps 20)
+"${study[@]}" --sbatch='--time=1 --hold' --no-wait -- -s 'my md.tpr' -nb cpu -ntomp 1 >study.out
+expect has study.out '^2 job.* not done'
+"${study[@]}" --no-wait -- -s 'my md.tpr' -nb cpu -ntomp 1 >again.out
+expect test "$(cat again.out)" = "$(tail -n 1 study.out)"
+scontrol release "$(squeue --noheader --format=%A | paste --serial --delimiters=,)"
+"${study[@]}" -- -s 'my md.tpr' -nb cpu -ntomp 1
+expect has "it's a \$(study)/scaling.csv" '^measured,648,2,2,1,'
