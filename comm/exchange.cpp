@@ -35,6 +35,13 @@ void Exchange::startBytes(std::span<const std::byte> outgoing, std::span<const M
     post(MPI_Isend, outgoing, sends);
 }
 
+bool Exchange::isDone()
+{
+    int done = 0;
+    MPI_Testall(int(requests_->open.size()), requests_->open.data(), &done, MPI_STATUSES_IGNORE);
+    return done != 0;
+}
+
 void Exchange::finish()
 {
     MPI_Waitall(int(requests_->open.size()), requests_->open.data(), MPI_STATUSES_IGNORE);

@@ -54,6 +54,8 @@ public:
     void startBytes(std::span<const std::byte> outgoing, std::span<const Message> sends, std::span<std::byte> incoming,
                     std::span<const Message> receives, std::size_t itemSize);
 
+    /// Whether finish() would return at once.
+    bool isDone();
     void finish();
 
 private:

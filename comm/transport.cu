@@ -11,13 +11,19 @@ struct Address {
     int firstItem, flag;
 };
 
+/// The counts wrap around.
+HALITE_INLINE bool shows(unsigned& flag, unsigned round)
+{
+    return int(atomic::loadFromPeer(flag) - round) >= 0;
+}
+
 /// Waits for the next round's flags, and calls idle() in between.
 template<class Idle>
 HALITE_INLINE void awaitRound(std::span<unsigned> flags, RoundCounters& counters, const Idle& idle)
 {
     const unsigned round = ++counters.received;
     for (unsigned& flag : flags)
-        while (int(atomic::loadFromPeer(flag) - round) < 0) idle();
+        while (!shows(flag, round)) idle();
     atomic::fenceForPeers();
 }
 
@@ -183,6 +189,14 @@ void TransportBase::post(const std::function<std::span<std::byte>(Launch&)>& inc
     Launch launch(stream_->device().host(), names_.messages);
     exchange_.startBytes(launch.read(isStaged() ? outgoingOnHost_ : outgoing_), mpiSends_,
                          isStaged() ? launch.write(incomingOnHost_) : incoming(launch), mpiReceives_, itemSize_);
+}
+
+bool TransportBase::hasArrived()
+{
+    Launch launch(stream_->device(), "look for messages");
+    const unsigned round = launch.read(counters_)[0].received + 1;
+    return exchange_.isDone() &&
+           std::ranges::all_of(launch.write(flags_), [&](unsigned& flag) { return shows(flag, round); });
 }
 
 void TransportBase::finish(const std::function<std::span<std::byte>(Launch&)>& incoming)

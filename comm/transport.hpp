@@ -116,6 +116,8 @@ struct Deliver {
 class TransportBase {
 public:
     const Event& sent() const { return sent_; }
+    /// On a CPU, after a start: whether finish() would have nothing to wait for.
+    bool hasArrived();
     /// Of one round.
     Traffic traffic() const { return traffic_; }
     /// On a GPU; it is empty unless the rank has both sent and received. It waits for the stream.

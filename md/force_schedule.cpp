@@ -65,22 +65,27 @@ void ForceSchedule::compute(const ForceWork& work, const Box& box)
 
 void ForceSchedule::launchSideBySide(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums)
 {
-    startLocal(work, box, sums); // hides the exchange of positions
+    startLocal(work);
+    addPairForces(Locality::local, work, box, sums); // hides the exchange of positions
     finishLocal(work, box, sums);
     if (hasHalo()) startNonLocal(work, box, sums);
     finishPme(box, sums);
     if (hasHalo()) finishNonLocal(work, box);
 }
 
-/// A CPU has no streams to hide the mesh's messages, so it does other work between each round of them and the next.
+/// A CPU has no stream that the mesh's work could overtake the pairs in. So it does them in pieces, and between those
+/// takes the mesh as far as its messages have come. The non-local pairs go in the middle, which hides both halos.
 void ForceSchedule::workInTurns(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums)
 {
-    startLocal(work, box, sums);
-    if (pme_) pme_->proceed(positions(), box, sums);
-    if (hasHalo()) startNonLocal(work, box, sums);
-    if (pme_) pme_->proceed(positions(), box, sums);
-    finishLocal(work, box, sums);
-    if (pme_) pme_->proceed(positions(), box, sums);
+    const auto keepUp = [&] {
+        if (pme_) pme_->keepUp(positions(), box, sums);
+    };
+    startLocal(work);
+    for (Piece piece{0, hasHalo() ? 10 : 1}; piece.index < piece.count; piece.index++) {
+        if (hasHalo() && piece.index == piece.count / 2) startNonLocal(work, box, sums), keepUp();
+        addPairForces(Locality::local, work, box, sums, piece), keepUp();
+    }
+    finishLocal(work, box, sums), keepUp();
     if (hasHalo()) finishNonLocal(work, box);
     finishPme(box, sums);
 }
@@ -120,7 +125,7 @@ void ForceSchedule::search(const Box& box)
     forces_.resize(home_.count());
     if (streams_.stateIsApart()) forcesOnHost_.resize(home_.count());
 
-    if (pme_) pme_->cover(regionsOf(domains)), pme_->sortAtoms(atoms.sets.local, box);
+    if (pme_) pme_->cover(regionsOf(domains), box), pme_->sortAtoms(atoms.sets.local, box);
     if (hasHalo()) {
         halo_.plan(positions(), identities(), domains, box, reach_);
         nonLocal.record(events_.haloPlanned);
@@ -141,7 +146,7 @@ void ForceSchedule::search(const Box& box)
     nonLocal.record(events_.nonLocalPruneDone);
 }
 
-void ForceSchedule::startLocal(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums)
+void ForceSchedule::startLocal(const ForceWork& work)
 {
     Stream& local = streams_.local();
     // Waits for what came before a join are needless, and CUDA refuses those that lead into or out of a graph.
@@ -152,13 +157,12 @@ void ForceSchedule::startLocal(const ForceWork& work, const Box& box, Buffer<For
     pairs_.grid().positionsIn(local, Locality::local, positions());
     // The non-local kernel reads the home atoms' x+q and adds to their forces, so this must come after they are set.
     local.record(events_.miscOpsAndLocalH2DDone);
-    addPairForces(Locality::local, work, box, sums);
-    local.record(events_.localDone);
 }
 
 void ForceSchedule::finishLocal(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums)
 {
     Stream &local = streams_.local(), &update = streams_.update();
+    local.record(events_.localDone);
     if (work.clock && work.clock->countsOnDevice()) {
         work.clock->tick();
         update.record(events_.stepCounted);
@@ -169,10 +173,13 @@ void ForceSchedule::finishLocal(const ForceWork& work, const Box& box, Buffer<Fo
     addListedForces(update, Locality::local, work, box, sums);
 }
 
-void ForceSchedule::addPairForces(Locality locality, const ForceWork& work, const Box& box, Buffer<ForceSums>* sums)
+void ForceSchedule::addPairForces(Locality locality, const ForceWork& work, const Box& box, Buffer<ForceSums>* sums,
+                                  Piece piece)
 {
-    meter_.count([&] { pairs_.addForces(locality, box, sums, hasHalo() ? meter_.kernelTimes(locality) : nullptr); });
-    if (work.groupEnergies && groupEnergies_) pairs_.addGroupEnergies(locality, box, *groupEnergies_);
+    meter_.count(
+        [&] { pairs_.addForces(locality, box, sums, piece, hasHalo() ? meter_.kernelTimes(locality) : nullptr); });
+    if (work.groupEnergies && groupEnergies_ && piece.index == 0)
+        pairs_.addGroupEnergies(locality, box, *groupEnergies_);
 }
 
 void ForceSchedule::prune(Locality locality, const ForceWork& work, const Box& box)

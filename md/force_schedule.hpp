@@ -74,11 +74,12 @@ private:
     void search(const Box& box);
     void addListedForces(Stream& stream, Locality locality, const ForceWork& work, const Box& box,
                          Buffer<ForceSums>* sums);
-    void addPairForces(Locality locality, const ForceWork& work, const Box& box, Buffer<ForceSums>* sums);
+    void addPairForces(Locality locality, const ForceWork& work, const Box& box, Buffer<ForceSums>* sums,
+                       Piece piece = {});
     void prune(Locality locality, const ForceWork& work, const Box& box);
     void launchSideBySide(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums);
     void workInTurns(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums);
-    void startLocal(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums);
+    void startLocal(const ForceWork& work);
     void finishLocal(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums);
     void finishPme(const Box& box, Buffer<ForceSums>* sums);
     void startNonLocal(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums);

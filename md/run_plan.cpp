@@ -82,9 +82,8 @@ void layOutMesh(RunPlan& plan, const System& system, const PlanRequest& request)
     // The list's buffer is some three standard deviations of the flight of the fastest kind of atom.
     const InteractionSettings& s = system.model.settings.interactions;
     const double drift = std::max(0.4, 2 * (plan.list.outerRadius - s.coulombCutoff) + 0.1);
-    const Vec3d widths = roomToShrink(system.model.settings) * faceDistances(system.box);
-    plan.pme.margin = (plan.reach.group + drift) * Vec3d{1 / widths.x, 1 / widths.y, 1 / widths.z};
-    plan.pme.windows = plan.pme.windowsFor(regionsOf(plan.domains));
+    plan.pme.margin = plan.reach.group + drift;
+    plan.pme.windows = plan.pme.windowsFor(regionsOf(plan.domains), system.box);
     const MeshHardware gpus = request.hasOnlyPeers ? MeshHardware::gpusByPeerStores : MeshHardware::gpusByMpi;
     plan.pme.fftRanks = fftRanksFor(plan.pme.points, plan.domains.count(), request.onGpu ? gpus : MeshHardware::cpus);
 }

@@ -10,6 +10,11 @@
 
 namespace halite {
 
+/// One of some nearly equal parts of a list's rows. A GPU takes them all at once.
+struct Piece {
+    int index = 0, count = 1;
+};
+
 /// One locality's pair work in this step.
 struct PairWork {
     Stream& stream;
@@ -49,7 +54,7 @@ public:
     virtual void prune(const PairWork& work, const char* name, const PruneTurn& turn, double radius) = 0;
 
     /// Adds the inner list's forces to the slots and, unless `sums` is null, their energies and virial to that.
-    virtual void addForces(const PairWork& work, const char* name, Buffer<ForceSums>* sums) = 0;
+    virtual void addForces(const PairWork& work, const char* name, Buffer<ForceSums>* sums, Piece piece) = 0;
 };
 
 } // namespace halite

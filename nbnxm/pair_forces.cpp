@@ -22,10 +22,12 @@ void PairForces::search(Locality locality, const Box& box)
     if (list.outerRows.size() > 0) backend_->prune(work(locality, box), "search: first prune", {}, plan_.innerRadius);
 }
 
-void PairForces::addForces(Locality locality, const Box& box, Buffer<ForceSums>* sums, Buffer<KernelTimes>* times)
+void PairForces::addForces(Locality locality, const Box& box, Buffer<ForceSums>* sums, Piece piece,
+                           Buffer<KernelTimes>* times)
 {
     if (lists_[locality].innerRows.size() > 0)
-        backend_->addForces(work(locality, box, times), sums ? "pair kernel with energies" : "pair kernel", sums);
+        backend_->addForces(work(locality, box, times), sums ? "pair kernel with energies" : "pair kernel", sums,
+                            piece);
 }
 
 void PairForces::rollingPrune(Locality locality, const Box& box, const StepClock& clock)

@@ -20,7 +20,8 @@ public:
     /// Builds a locality's outer list and prunes all of it.
     void search(Locality locality, const Box& box);
 
-    void addForces(Locality locality, const Box& box, Buffer<ForceSums>* sums, Buffer<KernelTimes>* times = nullptr);
+    void addForces(Locality locality, const Box& box, Buffer<ForceSums>* sums, Piece piece = {},
+                   Buffer<KernelTimes>* times = nullptr);
     /// A second pass over the list, so that steps without it pay nothing for energy groups.
     void addGroupEnergies(Locality locality, const Box& box, GroupEnergies& energies);
 

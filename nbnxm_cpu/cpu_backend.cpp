@@ -7,10 +7,10 @@
 namespace halite {
 namespace {
 
-/// A run of rows with this thread's share of the entries. Rows lie in the order of their entries.
-std::span<const Row> shareOf(std::span<const Row> rows, int thread, int threads)
+/// A run of rows with one share of the entries. Rows lie in the order of their entries.
+std::span<const Row> shareOf(std::span<const Row> rows, int share, int shares)
 {
-    const Range tiles = Range{0, rows.back().firstTile + 1}.piece(thread, threads);
+    const Range tiles = Range{0, rows.back().firstTile + 1}.piece(share, shares);
     return {std::ranges::lower_bound(rows, tiles.begin, {}, &Row::firstTile),
             std::ranges::lower_bound(rows, tiles.end, {}, &Row::firstTile)};
 }
@@ -44,7 +44,7 @@ void CpuPairBackend::prune(const PairWork& work, const char* name, const PruneTu
     }
 }
 
-void CpuPairBackend::addForces(const PairWork& work, const char* name, Buffer<ForceSums>* sums)
+void CpuPairBackend::addForces(const PairWork& work, const char* name, Buffer<ForceSums>* sums, Piece piece)
 {
     Launch launch(work.stream, name);
     SlottedAtoms& atoms = work.grid.atoms();
@@ -59,8 +59,9 @@ void CpuPairBackend::addForces(const PairWork& work, const char* name, Buffer<Fo
 #pragma omp parallel
     {
         ForceSums own;
-        kernels_.addForces(input, shareOf(rows, omp_get_thread_num(), omp_get_num_threads()),
-                           forces.forThisThread().floats, total ? &own : nullptr);
+        kernels_.addForces(
+            input, shareOf(rows, omp_get_thread_num() * piece.count + piece.index, omp_get_num_threads() * piece.count),
+            forces.forThisThread().floats, total ? &own : nullptr);
         if (total) addAtomically(*total, own);
     }
 }

@@ -15,7 +15,7 @@ public:
     std::string description() const override { return std::string("CPU, ") + kernels_.name; }
     void search(const PairWork& work, double radius) override;
     void prune(const PairWork& work, const char* name, const PruneTurn& turn, double radius) override;
-    void addForces(const PairWork& work, const char* name, Buffer<ForceSums>* sums) override;
+    void addForces(const PairWork& work, const char* name, Buffer<ForceSums>* sums, Piece piece) override;
 
 private:
     SimdKernels kernels_;

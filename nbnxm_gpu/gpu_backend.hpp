@@ -26,7 +26,7 @@ public:
     std::string description() const override { return "GPU, a warp for each row of 8 x 32 tiles"; }
     void search(const PairWork& work, double radius) override;
     void prune(const PairWork& work, const char* name, const PruneTurn& turn, double radius) override;
-    void addForces(const PairWork& work, const char* name, Buffer<ForceSums>* sums) override;
+    void addForces(const PairWork& work, const char* name, Buffer<ForceSums>* sums, Piece piece) override;
 
 private:
     struct WorkSpace {

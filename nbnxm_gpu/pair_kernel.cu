@@ -149,8 +149,9 @@ struct AddRowSums {
 
 } // namespace
 
-void GpuPairBackend::addForces(const PairWork& work, const char* name, Buffer<ForceSums>* sums)
+void GpuPairBackend::addForces(const PairWork& work, const char* name, Buffer<ForceSums>* sums, Piece piece)
 {
+    HALITE_ASSERT(piece.count == 1);
     SlottedAtoms& atoms = work.grid.atoms();
     const Range reach = atoms.reach(work.locality);
     const int rows = work.list.innerRows.count();

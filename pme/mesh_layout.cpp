@@ -34,15 +34,20 @@ Range MeshLayout::slabOf(int rank, int axis) const
     return slabs.empty() ? Range{} : Range{0, points[axis]}.piece(slabs.begin, fftRanks);
 }
 
-std::vector<MeshWindow> MeshLayout::windowsFor(const std::vector<Region>& regions) const
+std::vector<MeshWindow> MeshLayout::windowsFor(const std::vector<Region>& regions, const Box& box) const
 {
+    // The box's widths are rounded down in steps of 3%, so that a barostat seldom changes the windows.
+    constexpr double rung = 0.03;
+    Vec3d reach{};
+    for (int d = 0; d < 3; d++) reach[d] = margin / std::exp(rung * std::floor(std::log(faceDistances(box)[d]) / rung));
+
     std::vector<MeshWindow> all;
     int depth = 0;
     for (const auto& [low, high] : regions) {
         MeshWindow& window = all.emplace_back();
         for (int d = 0; d < 3; d++) {
-            window.origin[d] = int(std::floor((low[d] - margin[d]) * points[d]));
-            window.size[d] = int(std::floor((high[d] + margin[d]) * points[d])) + order - window.origin[d];
+            window.origin[d] = int(std::floor((low[d] - reach[d]) * points[d]));
+            window.size[d] = int(std::floor((high[d] + reach[d]) * points[d])) + order - window.origin[d];
         }
         depth = std::max(depth, window.size.z);
     }

@@ -1,8 +1,8 @@
 // Which rank has which part of the PME mesh. Every part is made of rows along z.
 #pragma once
 
+#include "core/box.hpp"
 #include "core/range.hpp"
-#include "core/vec.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -32,14 +32,14 @@ int fftRanksFor(const Int3& points, int ranks, MeshHardware hardware);
 struct MeshLayout {
     Int3 points{};
     int order = 4;
-    Vec3d margin{};                  ///< how far atoms may be outside their region, in fractional coordinates
+    double margin = 0;               ///< how far atoms may be outside their region, in nm
     std::vector<MeshWindow> windows; ///< by rank; they are all equally long in z
     int fftRanks = 1;
 
     int ranks() const { return int(windows.size()); }
     /// The ranks that have slabs are spread evenly, so that each is near the windows that feed it.
     Range slabOf(int rank, int axis) const;
-    std::vector<MeshWindow> windowsFor(const std::vector<Region>& regions) const;
+    std::vector<MeshWindow> windowsFor(const std::vector<Region>& regions, const Box& box) const;
 };
 
 /// The points of a row from `first` on. They may run past its end, and go on at its start.

@@ -131,9 +131,9 @@ Pme::Pme(const Model& model, const MeshLayout& layout, const Routes& routes, Str
     planWindow();
 }
 
-void Pme::cover(const std::vector<Region>& regions)
+void Pme::cover(const std::vector<Region>& regions, const Box& box)
 {
-    if (const auto windows = layout_.windowsFor(regions); std::exchange(layout_.windows, windows) != windows)
+    if (const auto windows = layout_.windowsFor(regions, box); std::exchange(layout_.windows, windows) != windows)
         planWindow();
 }
 
@@ -177,37 +177,40 @@ void Pme::sortAtoms(const AtomSet& home, const Box& box)
 
 void Pme::start(const Buffer<Vec3>& positions, const Box& box)
 {
-    roundsDone_ = 0;
+    fieldsDone_ = 0;
     spread(fields_.front(), positions, box);
     if (slab_) slab_->sendMoments(fields_.front().atoms, positions);
 }
 
-bool Pme::proceed(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums)
+void Pme::proceed(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums)
 {
-    constexpr int roundsForField = 4;
-    if (slab_ && roundsDone_ == 0) slab_->sendSum();
-    const auto field = fields_.begin() + roundsDone_ / roundsForField;
-    switch (roundsDone_++ % roundsForField) {
-    case 0: mesh_.sendPlanes(); return true;
-    case 1:
+    Field& field = fields_[fieldsDone_];
+    switch (mesh_.latestRound()) {
+    case SpectralMesh::Round::window:
+        if (slab_ && fieldsDone_ == 0) slab_->sendSum();
+        mesh_.sendPlanes();
+        break;
+    case SpectralMesh::Round::planes:
         mesh_.takeSpectrum();
-        if (!mesh_.waves().empty()) solve(*field, box, sums);
+        if (!mesh_.waves().empty()) solve(field, box, sums);
         mesh_.sendSpectrum();
-        return true;
-    case 2: mesh_.sendPlanesBack(); return true;
-    default:
+        break;
+    case SpectralMesh::Round::spectrum: mesh_.sendPlanesBack(); break;
+    case SpectralMesh::Round::planesBack:
         mesh_.takeWindow();
-        if (forces_.size() > 0) gather(*field, positions, box);
-        if (field + 1 == fields_.end()) return false;
-        spread(field[1], positions, box);
-        return true;
+        if (forces_.size() > 0) gather(field, positions, box);
+        if (++fieldsDone_ < fields_.size()) spread(fields_[fieldsDone_], positions, box);
     }
+}
+
+void Pme::keepUp(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums)
+{
+    while (fieldsDone_ < fields_.size() && mesh_.hasArrived()) proceed(positions, box, sums);
 }
 
 void Pme::finish(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums)
 {
-    while (proceed(positions, box, sums)) {
-    }
+    while (fieldsDone_ < fields_.size()) proceed(positions, box, sums);
     if (slab_) slab_->addForces(fields_.front().atoms, positions, box, forces_, ranks_.isRoot() ? sums : nullptr);
 }
 

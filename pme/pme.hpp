@@ -24,16 +24,16 @@ public:
 
     /// Whether no atom has ever left the window. For all ranks together; it waits for the stream.
     bool windowsHeld();
-    /// Before sortAtoms(), if the domains may have moved. For all ranks together.
-    void cover(const std::vector<Region>& regions);
+    /// Before sortAtoms(), if the domains or the box may have changed. For all ranks together.
+    void cover(const std::vector<Region>& regions, const Box& box);
     /// After each search, when the home atoms have a new order.
     void sortAtoms(const AtomSet& home, const Box& box);
 
     /// Returns without waiting for the device or for other ranks.
     void start(const Buffer<Vec3>& positions, const Box& box);
-    /// Takes in one round of messages, and works until it has sent the next. It holds the host for those that come by
-    /// MPI, and a CPU for all, so other work between two calls hides them. Returns whether there is more to do.
-    bool proceed(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums);
+    /// For a CPU, between pieces of other work: goes on as far as the messages that have come allow.
+    void keepUp(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums);
+    /// This holds the host for any messages that come by MPI, and a CPU for all.
     void finish(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums);
 
     /// Does now what the next start() would do first.
@@ -60,6 +60,8 @@ private:
     };
 
     void planWindow();
+    /// Takes in one round of messages, and works until it has sent the next.
+    void proceed(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums);
     void addField(EnergyKind energy, double beta, double weight, const std::vector<float>& chargeByKind);
     Interpolation interpolation(Launch& launch, const Field& field, const Buffer<Vec3>& positions, const Box& box);
     void spread(const Field& field, const Buffer<Vec3>& positions, const Box& box);
@@ -73,7 +75,7 @@ private:
     Communicator ranks_;
     Stream* stream_;
     MeshLayout layout_;
-    int roundsDone_ = 0; ///< since start()
+    std::size_t fieldsDone_ = 0; ///< since start()
     bool reproducible_, meshIsClear_ = false;
     Bricks bricks_{};
     std::vector<Field> fields_;

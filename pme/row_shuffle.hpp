@@ -17,6 +17,7 @@ public:
 
     /// It waits for nothing.
     void start(const Buffer<T>& from);
+    bool hasArrived() { return transport_.hasArrived(); }
     /// Sets all of `to`.
     void finish(Buffer<T>& to);
 

@@ -21,11 +21,13 @@ void SpectralMesh::planWindows(const MeshLayout& layout)
 
 void SpectralMesh::sendWindow()
 {
+    latest_ = Round::window;
     if (windows_) windows_->forth.start(window_);
 }
 
 void SpectralMesh::sendPlanes()
 {
+    latest_ = Round::planes;
     if (windows_) windows_->forth.finish(fft_.mesh());
     if (!waves_.empty()) fft_.forward();
     if (transposes_) transposes_->forth.start(fft_.planeSpectra());
@@ -40,6 +42,7 @@ void SpectralMesh::takeSpectrum()
 
 void SpectralMesh::sendSpectrum()
 {
+    latest_ = Round::spectrum;
     if (!transposes_) return;
     fft_.alongX(false);
     transposes_->back.start(fft_.spectrum());
@@ -47,9 +50,18 @@ void SpectralMesh::sendSpectrum()
 
 void SpectralMesh::sendPlanesBack()
 {
+    latest_ = Round::planesBack;
     if (transposes_) transposes_->back.finish(fft_.planeSpectra());
     if (!waves_.empty()) fft_.backward();
     if (windows_) windows_->back.start(fft_.mesh());
+}
+
+bool SpectralMesh::hasArrived()
+{
+    if (latest_ == Round::window) return !windows_ || windows_->forth.hasArrived();
+    if (latest_ == Round::planes) return !transposes_ || transposes_->forth.hasArrived();
+    if (latest_ == Round::spectrum) return !transposes_ || transposes_->back.hasArrived();
+    return !windows_ || windows_->back.hasArrived();
 }
 
 void SpectralMesh::takeWindow()

@@ -21,6 +21,10 @@ public:
     /// Those along y that it holds.
     Range waves() const { return waves_; }
 
+    /// Of messages, named by the send that starts it.
+    enum class Round : std::uint8_t { window, planes, spectrum, planesBack };
+    Round latestRound() const { return latest_; }
+
     // In this order. Each send returns at once, and what follows it waits for the other ranks' messages.
     void sendWindow();
     void sendPlanes();
@@ -29,11 +33,15 @@ public:
     void sendPlanesBack();
     void takeWindow();
 
+    /// On a CPU: whether the messages that follow the latest send have come.
+    bool hasArrived();
+
     Traffic windowTraffic() const { return windows_ ? windows_->traffic() : Traffic{}; }
     Traffic transposeTraffic() const { return transposes_ ? transposes_->traffic() : Traffic{}; }
 
 private:
     int rank_;
+    Round latest_ = Round::window;
     Range waves_;
     Fft fft_;
     Buffer<float> window_;

@@ -10,9 +10,9 @@ from scaling.study import StudyError
 
 # A row of the log's table goes to the first phase whose pattern it matches.
 PHASES = {
-    "search": "^search|halo plan|migration|plan messages|load$",
+    "search": "^search|halo plan|migration|plan messages|loads$",
     "halo_messages": "halo [xf] (pack|D2H|H2D)|(await|MPI:) halo|guests",
-    "mesh_messages": "^mesh |(await|MPI: PME) mesh",
+    "mesh_messages": "^mesh |(await|MPI: PME) mesh|look for",
     "pairs": "pair kernel|prune|energy groups",
     "buffers": r"x\+q|reduce forces|f out|returned forces|local [xf] ",
     "listed": "listed|restraints",

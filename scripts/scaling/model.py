@@ -8,7 +8,7 @@ from scaling.study import nearly_cubic
 
 LAUNCH_SECONDS = 3e-6  # that a GPU takes for a kernel, however small
 MESSAGE_SECONDS = 0.5e-6  # between the starts of two messages from one rank
-MESH_MARGIN = 0.9  # nm that a rank's window of the mesh reaches beyond its domain, about
+MESH_MARGIN = 1.0  # nm that a rank's window of the mesh reaches beyond its domain, about
 FEWEST_FFT_POINTS = {"cpu": 2e4, "network": 1e5, "node": 1e6}  # of a rank, as Halite chooses
 
 
