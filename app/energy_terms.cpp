@@ -59,6 +59,12 @@ TermValues EnergyTerms::tabulate(const Observables& seen, const Box& box) const
     addTensor("Vir-", seen.forces.virial, "kJ/mol");
     addTensor("Pres-", seen.pressure, "bar");
     add("#Surf*SurfTen", (seen.pressure.zz - (seen.pressure.xx + seen.pressure.yy) / 2) * box.c.z, "bar nm");
+    if (settings_.barostat.kind == BarostatKind::parrinelloRahman) {
+        const auto& [a, b, c] = seen.boxVelocity;
+        add("Box-Vel-XX", a.x, "nm/ps"), add("Box-Vel-YY", b.y, "nm/ps"), add("Box-Vel-ZZ", c.z, "nm/ps");
+        if (settings_.barostat.shears())
+            add("Box-Vel-YX", b.x, "nm/ps"), add("Box-Vel-ZX", c.x, "nm/ps"), add("Box-Vel-ZY", c.y, "nm/ps");
+    }
     addGroupEnergies();
     for (std::size_t g = 0; g < settings_.thermostat.groups.size(); g++)
         add("T-" + settings_.thermostat.groups[g].name,

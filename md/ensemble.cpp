@@ -47,7 +47,7 @@ std::vector<Tensor> Ensemble::byTemperatureGroup(const std::vector<KineticSums>&
 Observables Ensemble::observe(std::int64_t step, const ForceSums& forces, const MotionSums& motion,
                               const Box& box) const
 {
-    Observables seen{.forces = forces};
+    Observables seen{.forces = forces, .boxVelocity = state_.boxVelocity};
     seen.forces.virial += motion.constraintVirial;
     const std::vector<Tensor> before =
         lacksEarlierKineticEnergy() ? byTemperatureGroup(motion.before) : state_.kineticEnergies;

@@ -14,6 +14,7 @@ struct Observables {
     double kineticEnergy = 0, temperature = 0, conservedEnergy = 0, mass = 0;
     double dispersionPressure = 0; ///< bar
     Tensor pressure{};             ///< bar
+    Box boxVelocity{};             ///< of Parrinello-Rahman
     std::vector<double> groupTemperatures;
     std::vector<GroupPairEnergies> groupEnergies;
 };

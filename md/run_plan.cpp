@@ -132,6 +132,9 @@ RunPlan planRun(const System& system, const PlanRequest& request)
                 .onGpu = request.onGpu,
                 .searchInterval = request.searchInterval});
     plan.balancesLoad = request.balancesLoad && !request.reproducible && request.ranks > 1;
+    // The clashes of a start that was not minimised throw atoms much further than the list's buffer is sized for.
+    constexpr int settlingSteps = 100;
+    if (!model.settings.continuation && !request.searchInterval) plan.settlingSteps = settlingSteps;
     if (request.tunePme) plan.pme.points = fastMesh(plan.pme.points);
     constexpr int shortRun = 200; // steps; trying FFTs takes about as long as they save in these
     plan.timesFfts =
@@ -144,6 +147,13 @@ RunPlan planEvaluation(const System& system, const PlanRequest& request)
     refuseUnsupported(system.model, false);
     checkInteractions(system);
     return withListAndDomains(planAtoms(system, nullptr, request), planWithoutMotion(system.model), system, request);
+}
+
+bool RunPlan::searchesAt(std::int64_t step, const Settings& settings) const
+{
+    constexpr int whileSettling = 10;
+    return isDue(step, list.searchInterval) || (step - settings.firstStep < settlingSteps &&
+                                                list.searchInterval > whileSettling && isDue(step, whileSettling));
 }
 
 RunState RunPlan::startOf(const System& system) const

@@ -33,8 +33,11 @@ struct RunPlan {
     DomainGrid domains; ///< at the start
     MeshLayout pme;     ///< likewise
     bool reproducible = false, balancesLoad = false;
+    int settlingSteps = 0;  ///< the first ones of the run, in which it searches more often
     bool timesFfts = false; ///< whether a CPU's FFTs are chosen by trying them
 
+    /// Whether a step that is not a job's first has a search.
+    bool searchesAt(std::int64_t step, const Settings& settings) const;
     /// The input's own start, with the sites in place.
     RunState startOf(const System& system) const;
 };

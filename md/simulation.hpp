@@ -38,8 +38,8 @@ public:
 
     /// The step that advance() will do.
     std::int64_t step() const { return clock_.step(); }
-    /// Whether that step has a search. Searches fall on the multiples of their interval, and on the first step.
-    bool searchesNext() const { return !hasSearched_ || isDue(step(), plan_.list.searchInterval); }
+    /// Whether that step has a search.
+    bool searchesNext() const { return !hasSearched_ || plan_.searchesAt(step(), model_.settings); }
     const Model& model() const { return model_; }
     const RunPlan& plan() const { return plan_; }
     const Box& box() const { return box_; }

@@ -119,19 +119,23 @@ TEST_P(Workflow, HaliteContinuesARunOfMdrunAndHandsItBack)
     // With nothing random in the coupling, both follow one path for this long.
     prepare({{"tcoupl", "nose-hoover"},
              {"pcoupl", "parrinello-rahman"},
+             {"print-nose-hoover-chain-variables", "yes"},
              {"nsteps", "140"},
              {"verlet-buffer-tolerance", "1e-4"}});
     shell(fmt::format(
         "{0} mdrun -s md.tpr -deffnm whole -nt 1 -nstlist 10 && {0} mdrun -deffnm md -nt 1 -nstlist 10 -nsteps 50",
         gmx));
     EXPECT_THAT(run("-cpi md.cpt -nsteps 50 -notunepme", 2),
-                AllOf(HasSubstr("from md.cpt at step 50"), HasSubstr("writes as NaN: Box-Vel-XX")));
+                AllOf(HasSubstr("from md.cpt at step 50"), HasSubstr("writes as NaN: Xi-")));
     EXPECT_EQ(stepsIn("md.xtc"), multiples(10, 100));
     for (const char* file : {"md.trr", "md.edr"}) EXPECT_EQ(stepsIn(file), multiples(20, 100)) << file;
     EXPECT_THAT(shell("echo Potential | gmx energy -f md.edr"), HasSubstr("over 21 points"));
     shell(gmx + " mdrun -deffnm md -cpi md.cpt -nt 1 -nstlist 10");
-    for (const auto& [term, tolerance] :
-         {std::pair("Potential", 1.0), {"Conserved-En.", 1.0}, {"Temperature", 0.2}, {"Volume", 1e-4}}) {
+    for (const auto& [term, tolerance] : {std::pair("Potential", 1.0),
+                                          {"Conserved-En.", 1.0},
+                                          {"Temperature", 0.2},
+                                          {"Volume", 1e-4},
+                                          {"Box-Vel-XX", 1e-4}}) {
         std::vector<double> joined = series("md.edr", term);
         joined.pop_back();
         std::ranges::copy(series("md.part0003.edr", term), std::back_inserter(joined));

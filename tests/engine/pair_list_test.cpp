@@ -55,6 +55,20 @@ TEST_P(Audit, CoarseGrainedWaterStaysWithinThePressureToleranceAndWouldNotOnDrif
 
 INSTANTIATE_TEST_SUITE_P(, Audit, testing::Values(cpu, realGpu), testing::PrintToStringParamName());
 
+TEST(RunPlan, SearchesOftenWhileAFreshStartSettles)
+{
+    System system = waterBox(3000);
+    Settings& settings = system.model.settings;
+    settings.firstStep = 4000;
+    const RunPlan fresh = planRun(system, {});
+    ASSERT_GT(fresh.list.searchInterval, 20);
+    EXPECT_TRUE(fresh.searchesAt(4010, settings) && fresh.searchesAt(4090, settings));
+    EXPECT_FALSE(fresh.searchesAt(4011, settings) || fresh.searchesAt(4110, settings));
+    EXPECT_FALSE(planRun(system, {.searchInterval = 40}).searchesAt(4010, settings));
+    settings.continuation = true;
+    EXPECT_FALSE(planRun(system, {}).searchesAt(4010, settings));
+}
+
 TEST(ListPlan, KeepsTheInputsListWhenTheToleranceIsOff)
 {
     System system = waterBox(3000);
