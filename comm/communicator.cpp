@@ -89,11 +89,6 @@ void Communicator::sumParts(std::initializer_list<std::span<std::byte>> parts) c
     for (const std::span<std::byte> part : parts) next = std::ranges::copy_n(next, std::ssize(part), part.begin()).in;
 }
 
-void Communicator::sum(std::span<float> values) const
-{
-    MPI_Allreduce(MPI_IN_PLACE, values.data(), int(values.size()), MPI_FLOAT, MPI_SUM, handle_->mpi);
-}
-
 std::int64_t Communicator::sum(std::int64_t value) const
 {
     MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_SUM, handle_->mpi);

@@ -46,7 +46,6 @@ public:
     bool isRoot() const { return rank_ == 0; }
 
     void sum(std::span<double> values) const;
-    void sum(std::span<float> values) const;
     std::int64_t sum(std::int64_t value) const;
     /// Sums structs that hold doubles alone, and vectors of them, in place and with one message.
     template<class... Sums>

@@ -49,9 +49,12 @@ Routes::Routes(const Communicator& ranks, const Device& device)
 Routes::Routes(const Communicator& ranks, Device& device, std::optional<Route> wish) : Routes(ranks, device)
 {
     if (ranks.size() == 1) return;
-    if (!device.isCpu() && wish != Route::staged) considerMpi(device, wish == Route::mpi);
+    const std::vector<std::string> hosts = ranks.allGather(hostName());
+    // It gains from a network that reads GPU memory. Within a host it may stage in pieces, which is slower than ours.
+    const bool mpiMayPay = !wish && std::ranges::count(hosts, hosts.front()) < ranks.size();
+    if (!device.isCpu() && (mpiMayPay || wish == Route::mpi)) considerMpi(device, wish == Route::mpi);
     whyNotPeers_ = "-halo asks for it";
-    if (wish.value_or(Route::peer) == Route::peer) findPeers(device);
+    if (wish.value_or(Route::peer) == Route::peer) findPeers(device, hosts);
     needNoHost_ = ranks.sum(std::int64_t(std::ranges::count(routes_, fallback_))) == 0;
     if (wish == Route::peer)
         ranks.together([&] {
@@ -69,13 +72,14 @@ void Routes::considerMpi(const Device& device, bool isWanted)
         throw SharedError("-halo mpi: this MPI does not say that it takes GPU memory; use -halo auto");
 }
 
-void Routes::findPeers(Device& device)
+void Routes::findPeers(Device& device, const std::vector<std::string>& hosts)
 {
     SharedMemory& memory = *device.shareable().sharedMemory();
-    const std::vector<std::string> hosts = ranks_.allGather(hostName());
     const std::vector<std::string> gpus =
         ranks_.allGather(device.isRealGpu() ? gpu::uuid() : std::to_string(ranks_.rank()));
-    const auto probes = ranks_.gather(std::span(&memory.handleOf(memory.allocate(1)), 1), true);
+    void* const probe = memory.allocate(1);
+    const auto probes = ranks_.gather(std::span(&memory.handleOf(probe), 1), true);
+    memory.release(probe);
     // A kernel that waits for a flag would use up its time slice before the kernel that sets the flag gets one.
     const bool mayWait = std::ranges::count(gpus, gpus[ranks_.rank()]) == 1 || gpu::isUnderMps();
 

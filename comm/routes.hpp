@@ -20,8 +20,8 @@ class Routes {
 public:
     /// Staged, or on a CPU by MPI. That always works.
     Routes(const Communicator& ranks, const Device& device);
-    /// For all ranks together. With no wish, it takes peer stores wherever they work, and else CUDA-aware MPI if that
-    /// is confirmed. Throws if a wish cannot be met.
+    /// For all ranks together. With no wish, it takes peer stores wherever they work, and across hosts CUDA-aware MPI
+    /// if that is confirmed. Throws if a wish cannot be met.
     Routes(const Communicator& ranks, Device& device, std::optional<Route> wish);
 
     const Communicator& ranks() const { return ranks_; }
@@ -35,7 +35,7 @@ public:
 
 private:
     void considerMpi(const Device& device, bool isWanted);
-    void findPeers(Device& device);
+    void findPeers(Device& device, const std::vector<std::string>& hosts);
 
     Communicator ranks_;
     Route fallback_;

@@ -34,8 +34,9 @@ void* Device::allocate(std::size_t bytes) const
 
 void Device::release(void* memory) const noexcept
 {
-    if (sharedMemory_) return;
-    if (isRealGpu())
+    if (sharedMemory_)
+        sharedMemory_->release(memory);
+    else if (isRealGpu())
         gpu::release(memory);
     else if (pinned_)
         gpu::releasePinned(memory);

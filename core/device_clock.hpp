@@ -1,9 +1,11 @@
 // Time as work on a device sees it. Unlike events, it costs no launch, and goes on working in a replay.
 #pragma once
 
-#include "core/atomic.hpp"
+#include "core/portable.hpp"
 
+#include <algorithm>
 #include <chrono>
+#include <cstdint>
 
 namespace halite {
 
@@ -30,40 +32,6 @@ struct Period {
 struct KernelTimes {
     unsigned long long blockTime = 0; ///< in ns, summed over the blocks of all launches
     Period latest;                    ///< of the last launch
-};
-
-/// Has a sample of a kernel's blocks time themselves. The time that a block spends queueing does not count, so other
-/// streams and other processes on the GPU hardly change the sum.
-class BlockTimer {
-public:
-    /// It does nothing if `times` is null.
-    BlockTimer(KernelTimes* times, int blocks) : times_(times)
-    {
-        constexpr int mostSamples = 1024; // they share one address
-        while (blocks / stride_ > mostSamples) stride_ *= 2;
-    }
-
-    // For one thread of each block. Taking the start off at once saves keeping it in a register.
-    HALITE_INLINE void start(int block) const
-    {
-        if (!isSampled(block)) return;
-        const std::uint64_t now = deviceTime();
-        if (block == 0) times_->latest.begin = now;
-        atomic::add(times_->blockTime, 0 - now * stride_);
-    }
-    HALITE_INLINE void stop(int block) const
-    {
-        if (!isSampled(block)) return;
-        const std::uint64_t now = deviceTime();
-        atomic::raise(times_->latest.end, now);
-        atomic::add(times_->blockTime, now * stride_);
-    }
-
-private:
-    HALITE_INLINE bool isSampled(int block) const { return times_ && (block & (stride_ - 1)) == 0; }
-
-    KernelTimes* times_;
-    int stride_ = 1;
 };
 
 } // namespace halite

@@ -38,6 +38,8 @@ void* allocatePinned(std::size_t bytes);
 /// Both first wait for all work that was launched, since any of it may use the memory.
 void release(void* memory) noexcept;
 void releasePinned(void* memory) noexcept;
+/// Only waits for that. A failure shows at the next call.
+void finishAll() noexcept;
 
 /// What another process on this host needs to map an allocation.
 using MemoryHandle = std::array<char, 64>;

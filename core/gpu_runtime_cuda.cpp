@@ -93,14 +93,19 @@ void* allocatePinned(std::size_t bytes)
 
 void release(void* memory) noexcept
 {
-    cudaDeviceSynchronize();
+    finishAll();
     cudaFree(memory);
 }
 
 void releasePinned(void* memory) noexcept
 {
-    cudaDeviceSynchronize();
+    finishAll();
     cudaFreeHost(memory);
+}
+
+void finishAll() noexcept
+{
+    cudaDeviceSynchronize();
 }
 
 MemoryHandle share(const void* memory)

@@ -18,6 +18,7 @@ void* allocate(std::size_t) { std::abort(); }
 void* allocatePinned(std::size_t) { std::abort(); }
 void release(void*) noexcept { std::abort(); }
 void releasePinned(void*) noexcept { std::abort(); }
+void finishAll() noexcept { std::abort(); }
 MemoryHandle share(const void*) { std::abort(); }
 void* map(const MemoryHandle&) { std::abort(); }
 void unmap(void*) noexcept { std::abort(); }

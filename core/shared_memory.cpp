@@ -9,6 +9,7 @@
 #include <bit>
 #include <filesystem>
 #include <random>
+#include <utility>
 
 namespace halite {
 namespace {
@@ -59,13 +60,21 @@ void* SharedMemory::allocate(std::size_t bytes)
     // CUDA shares whole blocks of this size, and would put small allocations together in one.
     constexpr std::size_t block = 2 << 20;
     bytes = (bytes + block - 1) / block * block;
-    gpu::MemoryHandle handle{};
+    for (auto& [address, spare] : blocks_)
+        if (spare.bytes == bytes && !std::exchange(spare.isInUse, true)) return spare.memory.get();
+
+    Block added{.bytes = bytes};
     if (onRealGpu_)
-        handle = gpu::share(owned_.emplace_back(gpu::allocate(bytes), gpu::release).get());
+        added.memory = {gpu::allocate(bytes), gpu::release}, added.handle = gpu::share(added.memory.get());
     else
-        owned_.push_back(allocateOnHost(bytes, handle));
-    handles_[owned_.back().get()] = handle;
-    return owned_.back().get();
+        added.memory = allocateOnHost(bytes, added.handle);
+    return (blocks_[added.memory.get()] = added).memory.get();
+}
+
+void SharedMemory::release(void* allocation) noexcept
+{
+    if (onRealGpu_) gpu::finishAll();
+    blocks_.find(allocation)->second.isInUse = false;
 }
 
 void* SharedMemory::map(const gpu::MemoryHandle& handle)

@@ -139,9 +139,9 @@ constexpr TransportNames migrationNames{.outgoing = "packed leaving atoms",
 
 } // namespace
 
-HomeAtoms::HomeAtoms(const Routes& routes, DomainGrid grid, Reach reach, Stream& stream,
+HomeAtoms::HomeAtoms(Routes routes, DomainGrid grid, Reach reach, Stream& stream,
                      const std::vector<GroupMember>& members, const std::vector<AtomRecord>& atoms, bool forgetsOrder)
-    : routes_(routes), grid_(std::move(grid)), reach_(reach), stream_(&stream),
+    : routes_(std::move(routes)), grid_(std::move(grid)), reach_(reach), stream_(&stream),
       planes_(uploaded(stream, "domain planes", grid_.joinedPlanes())),
       members_(uploaded(stream, "group members", members)),
       positions_(uploaded(stream, "home positions", fieldOf(atoms, &AtomRecord::position))),

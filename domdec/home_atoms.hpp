@@ -26,8 +26,8 @@ public:
     /// `atoms` is any share of whole groups; the first repartition() brings them to their owners.
     /// `members` is indexed by the kind of atom. With `forgetsOrder`, the atoms' order depends on their positions
     /// alone.
-    HomeAtoms(const Routes& routes, DomainGrid grid, Reach reach, Stream& stream,
-              const std::vector<GroupMember>& members, const std::vector<AtomRecord>& atoms, bool forgetsOrder = false);
+    HomeAtoms(Routes routes, DomainGrid grid, Reach reach, Stream& stream, const std::vector<GroupMember>& members,
+              const std::vector<AtomRecord>& atoms, bool forgetsOrder = false);
 
     /// The atoms follow at the next repartition().
     void moveDomains(DomainGrid grid);

@@ -5,6 +5,7 @@
 #include "core/for_each.hpp"
 #include "core/simt.hpp"
 #include "nbnxm/tile.hpp"
+#include "nbnxm_gpu/block_timer.hpp"
 
 namespace halite {
 namespace {
@@ -92,10 +93,16 @@ struct PairKernel {
 
     HALITE_INLINE void operator()(simt::Thread thread, Shared& /*shared*/) const
     {
+        timer.start(thread);
+        runRow(thread);
+        timer.stop(thread);
+    }
+
+    HALITE_INLINE void runRow(simt::Thread thread) const
+    {
         const Row row = loadConstant(arrays.rows[thread.block]);
         const int lane = thread.index;
         if (output == Output::forces && row.size == 0) return;
-        if (lane == 0) timer.start(thread.block);
         RowReader reader(arrays, row, lane);
         ICluster<float, output> cluster(arrays.xq, arrays.lj, row.cluster);
         runTiles<EntryKind::masked>(row, row.maskedEnd + lane, reader, cluster);
@@ -112,7 +119,6 @@ struct PairKernel {
         constexpr int lanesPerAtom = simt::warpWidth / clusterSize;
         const Vec3 force = sumOverLanes(cluster.forces, lane);
         if (lane % lanesPerAtom == 0) arrays.addForce(row.cluster * clusterSize + lane / lanesPerAtom, force);
-        if (lane == 0) timer.stop(thread.block);
     }
 
     template<EntryKind kind>

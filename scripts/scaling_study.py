@@ -76,7 +76,7 @@ def main() -> int:
         finished = [ranks for ranks in wanted if study.is_finished(ranks)]
         if finished:
             report(study, [Measured.read(study.result(ranks)) for ranks in finished], args)
-    except (StudyError, OSError) as error:
+    except (StudyError, OSError, ImportError) as error:
         sys.exit(f"Error: {error}")
     if pending:
         print(f"{len(pending)} job(s) are not done; give the same command again later")

@@ -49,8 +49,11 @@ TEST_F(ScaleOut, AWorkersMemoryFollowsItsShareAndNotTheSystem)
             summaryOf(fmt::format("-water 50000 -replicate {0} 1 1 -dd {0} 1 1 -nsteps 0", copies), copies)["ranks"];
         return ranks[1]["peak_memory_bytes"].get<double>();
     };
+    std::array<double, 3> growths{}; // a peak has rare outliers of several MB, so the median counts
+    for (double& growth : growths) growth = workerMemory(12) - workerMemory(4);
+    std::ranges::sort(growths);
     // Positions and velocities of the 400,000 further atoms would take 9.6 MB.
-    EXPECT_LT(workerMemory(12) - workerMemory(4), 4.8e6);
+    EXPECT_LT(growths[1], 4.8e6);
 }
 
 } // namespace

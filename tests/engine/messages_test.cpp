@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 #include <mpi.h>
 
+#include <filesystem>
 #include <set>
 
 namespace {
@@ -83,6 +84,22 @@ TEST_P(Messages, OfAPlainStepNeedNoCollectiveAndThoseOfMigrationGoToNeighbours)
     EXPECT_GT(calls.collectives, 0);
     EXPECT_THAT(calls.migrationPeers, testing::UnorderedElementsAre(wrapped(ranks.rank() - 1, ranks.size()),
                                                                     wrapped(ranks.rank() + 1, ranks.size())));
+}
+
+TEST_P(Messages, TakeNoMoreSharedMemoryForEachFrameOfARerun)
+{
+    const System system = chainInWater();
+    const RunPlan plan = planEvaluation(system, request());
+    Device device(GetParam().kind);
+    const auto sharedBlocksAfterAFrame = [&] {
+        evaluate(system, plan, resources(device));
+        return std::ranges::count_if(std::filesystem::directory_iterator("/proc/self/fd"), [](const auto& file) {
+            return read_symlink(file.path()).string().starts_with("/memfd:halite");
+        });
+    };
+    const auto first = sharedBlocksAfterAFrame();
+    EXPECT_EQ(first > 0, ranks.size() > 1 && !GetParam().route);
+    EXPECT_EQ(sharedBlocksAfterAFrame(), first);
 }
 
 INSTANTIATE_TEST_SUITE_P(, Messages, testing::Values(cpu, cpuWithMpi, emulated, emulatedWithHostState),

@@ -1,0 +1,47 @@
+// For .cu files.
+#pragma once
+
+#include "core/atomic.hpp"
+#include "core/device_clock.hpp"
+#include "core/simt.hpp"
+
+namespace halite {
+
+/// Has a sample of a kernel's blocks time themselves. The time that a block spends queueing does not count, so other
+/// streams and other processes on the GPU hardly change the sum.
+class BlockTimer {
+public:
+    /// It does nothing if `times` is null.
+    BlockTimer(KernelTimes* times, int blocks) : times_(times)
+    {
+        constexpr int mostSamples = 1024; // they share one address
+        while (blocks / stride_ > mostSamples) stride_ *= 2;
+    }
+
+    // Taking the start off at once saves keeping it in a register.
+    HALITE_INLINE void start(simt::Thread thread) const
+    {
+        if (!isSampled(thread)) return;
+        const std::uint64_t now = deviceTime();
+        if (thread.block == 0) times_->latest.begin = now;
+        atomic::add(times_->blockTime, 0 - now * stride_);
+    }
+    HALITE_INLINE void stop(simt::Thread thread) const
+    {
+        if (!isSampled(thread)) return;
+        const std::uint64_t now = deviceTime();
+        atomic::raise(times_->latest.end, now);
+        atomic::add(times_->blockTime, now * stride_);
+    }
+
+private:
+    HALITE_INLINE bool isSampled(simt::Thread thread) const
+    {
+        return times_ && ((thread.block & (stride_ - 1)) | thread.index) == 0;
+    }
+
+    KernelTimes* times_;
+    int stride_ = 1;
+};
+
+} // namespace halite
