@@ -3,7 +3,19 @@
 #include "core/units.hpp"
 #include "md/energy_names.hpp"
 
+#include <algorithm>
+
 namespace halite {
+namespace {
+
+bool hasLincs(const Topology& topology)
+{
+    return std::ranges::any_of(topology.blocks, [&](const MoleculeBlock& block) {
+        return block.count > 0 && !topology.moleculeTypes[block.type].constraints.empty();
+    });
+}
+
+} // namespace
 
 EnergyTerms::EnergyTerms(const Model& model) : model_(model), settings_(model.settings), kinds_(energyKindsOf(model)) {}
 
@@ -19,9 +31,15 @@ TermValues EnergyTerms::tabulate(const Observables& seen, const Box& box) const
         for (int k = 0; k < 9; k++) add(prefix + "XYZ"[k / 3] + "XYZ"[k % 3], components[k], unit);
     };
     const bool hasBarostat = settings_.barostat.kind != BarostatKind::none;
+    // The work of a shear stress is no function of the box.
+    const Tensor& stress = settings_.barostat.pressure;
+    const bool isSheared = hasBarostat && (stress.xy != 0 || stress.xz != 0 || stress.yz != 0);
     const double total = seen.forces.potential() + seen.kineticEnergy;
 
-    for (const EnergyKind kind : kinds_) add(energyNames[int(kind)], seen.forces[kind]);
+    for (const EnergyKind kind : kinds_) {
+        add(energyNames[int(kind)], seen.forces[kind]);
+        if (kind == EnergyKind(TermKind::distanceRestraint)) add("D.R.Viol. (nm)", seen.forces.violations, "nm");
+    }
     add("Potential", seen.forces.potential());
     table.logged = table.values.size();
     const auto addGroupEnergies = [&] {
@@ -34,12 +52,14 @@ TermValues EnergyTerms::tabulate(const Observables& seen, const Box& box) const
     add("Kinetic En.", seen.kineticEnergy);
     add("Total Energy", total);
     if (settings_.integrator == IntegratorKind::leapFrog &&
-        (hasBarostat || settings_.thermostat.kind != ThermostatKind::none))
+        (hasBarostat || settings_.thermostat.kind != ThermostatKind::none) &&
+        !(isSheared && settings_.barostat.kind == BarostatKind::parrinelloRahman))
         add("Conserved En.", seen.conservedEnergy);
     add("Temperature", seen.temperature, "K");
     if (settings_.interactions.dispersionCorrection != DispersionCorrection::none)
         add("Pres. DC", seen.dispersionPressure, "bar");
     add("Pressure", seen.pressure.trace() / 3, "bar");
+    if (hasLincs(model_.topology)) add("Constr. rmsd", seen.constraintError, "");
     if (hasBarostat) {
         if (settings_.barostat.shears()) {
             add("Box-XX", box.a.x, "nm"), add("Box-YY", box.b.y, "nm"), add("Box-ZZ", box.c.z, "nm");
@@ -52,8 +72,8 @@ TermValues EnergyTerms::tabulate(const Observables& seen, const Box& box) const
     }
     table.logged = table.values.size();
 
-    if (hasBarostat) {
-        const double work = settings_.barostat.pressure.trace() / 3 * box.volume() / barPerPressureUnit;
+    if (hasBarostat && !isSheared) {
+        const double work = stress.trace() / 3 * box.volume() / barPerPressureUnit;
         add("pV", work), add("Enthalpy", total + work);
     }
     addTensor("Vir-", seen.forces.virial, "kJ/mol");
@@ -66,9 +86,13 @@ TermValues EnergyTerms::tabulate(const Observables& seen, const Box& box) const
             add("Box-Vel-YX", b.x, "nm/ps"), add("Box-Vel-ZX", c.x, "nm/ps"), add("Box-Vel-ZY", c.y, "nm/ps");
     }
     addGroupEnergies();
-    for (std::size_t g = 0; g < settings_.thermostat.groups.size(); g++)
-        add("T-" + settings_.thermostat.groups[g].name,
-            g < seen.groupTemperatures.size() ? seen.groupTemperatures[g] : 0, "K");
+    const auto addByGroup = [&](const std::string& prefix, const std::vector<double>& values, const char* unit) {
+        for (std::size_t g = 0; g < settings_.thermostat.groups.size(); g++)
+            add(prefix + settings_.thermostat.groups[g].name, g < values.size() ? values[g] : 0, unit);
+    };
+    addByGroup("T-", seen.groupTemperatures, "K");
+    if (settings_.thermostat.kind != ThermostatKind::none && settings_.thermostat.kind != ThermostatKind::noseHoover)
+        addByGroup("Lamb-", seen.velocityScales, "");
     return table;
 }
 

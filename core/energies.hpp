@@ -35,7 +35,8 @@ enum class Output : std::uint8_t { forces, forcesAndSums };
 
 struct ForceSums {
     std::array<double, energyKindCount> energies{};
-    Tensor virial{}; ///< -1/2 the sum of r (x) F
+    Tensor virial{};       ///< -1/2 the sum of r (x) F
+    double violations = 0; ///< nm by which the distance restraints are out of their bounds
 
     HALITE_INLINE double& operator[](EnergyKind kind) { return energies[int(kind)]; }
     HALITE_INLINE double operator[](EnergyKind kind) const { return energies[int(kind)]; }
@@ -43,7 +44,7 @@ struct ForceSums {
     ForceSums& operator+=(const ForceSums& other)
     {
         for (int kind = 0; kind < energyKindCount; kind++) energies[kind] += other.energies[kind];
-        virial += other.virial;
+        virial += other.virial, violations += other.violations;
         return *this;
     }
 

@@ -60,6 +60,8 @@ struct AddTerm {
         const auto c = (*this)(index);
         sums.energies[int(c.kind)] += c.result.energy;
         sums[EnergyKind::coulomb14] += c.result.coulombEnergy;
+        if (c.kind == TermKind::distanceRestraint)
+            sums.violations += violation(evaluate.templates[c.term.source].parameters, norm(c.x[1] - c.x[0]));
         const auto& f = c.result.forces;
         sums.virial += (-0.5F * (outer(c.x[1], f[1]) + outer(c.x[2], f[2]) + outer(c.x[3], f[3]) + outer(c.x[4], f[4])))
                            .as<double>();

@@ -166,6 +166,22 @@ struct Displace {
     }
 };
 
+struct AddErrors {
+    View network;
+    BoxF box;
+    Joined<const Vec3> x;
+    IdLookup atoms;
+
+    HALITE_INLINE void operator()(int index, ConstraintErrors& errors) const
+    {
+        const NetworkNode node = network.nodes[index];
+        if (std::size_t(node.atom) >= x.first.size()) return;
+        for (const NetworkEdge& edge : network.edges.subspan(node.edges.begin, node.edges.size()))
+            if (atoms.identities[node.atom].id < atoms.identities[edge.other].id)
+                errors.add(box.nearestImage(x[node.atom] - x[edge.other]), edge.length);
+    }
+};
+
 } // namespace
 
 ConstraintNetwork::ConstraintNetwork(const TieTable& table, LincsAccuracy accuracy, HomeAtoms& home, double groupRadius,
@@ -221,6 +237,18 @@ void ConstraintNetwork::correct(const Box& box, Buffer<Vec3>& positions, const C
 void ConstraintNetwork::project(Buffer<Vec3>& motion)
 {
     if (!isEmpty()) runPass(-1, identity, motion, {});
+}
+
+void ConstraintNetwork::sumErrors(const Box& box, Buffer<ConstraintErrors>& errors)
+{
+    if (isEmpty()) return;
+    guests_.fetch(home_.positions());
+    if (nodes_.count() == 0) return;
+    Launch launch(home_.stream(), "constraint errors");
+    sumEach(launch, {0, nodes_.count()},
+            AddErrors{view(launch), box.as<float>(), guests_.withFetched(launch, home_.positions()),
+                      guests_.lookup(launch)},
+            launch.accumulate(errors));
 }
 
 void ConstraintNetwork::runPass(int pass, const Box& box, Buffer<Vec3>& positions, const CorrectionEffects& effects)

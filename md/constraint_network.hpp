@@ -34,6 +34,20 @@ struct CorrectionEffects {
     FaultLog* faults = nullptr;
 };
 
+/// How well LINCS has met its constraints.
+struct ConstraintErrors {
+    static constexpr float unit = 1e-5F; ///< small enough that the squares outlast the rounding of sums
+
+    double squares = 0, count = 0;
+
+    HALITE_INLINE void add(const Vec3& bond, float length)
+    {
+        const float error = (norm(bond) / length - 1) / unit;
+        squares += error * error, count++;
+    }
+    double relativeRms() const { return count > 0 ? unit * std::sqrt(squares / count) : 0; }
+};
+
 class ConstraintNetwork {
 public:
     /// `rules` and `freeAxes` are a Domain's.
@@ -50,6 +64,8 @@ public:
     void correct(const Box& box, Buffer<Vec3>& positions, const CorrectionEffects& effects);
     /// Takes from `motion` what would change a constrained length.
     void project(Buffer<Vec3>& motion);
+    /// Adds those of the home atoms' positions.
+    void sumErrors(const Box& box, Buffer<ConstraintErrors>& errors);
 
     struct View;
 

@@ -21,7 +21,11 @@ std::vector<EnergyKind> energyKindsOf(const Model& model)
     if (settings.dispersionCorrection != DispersionCorrection::none) kinds.insert(EnergyKind::dispersionCorrection);
     if (settings.coulomb == CoulombKind::pme) kinds.insert(EnergyKind::coulombReciprocal);
     if (settings.hasLjMesh()) kinds.insert(EnergyKind::ljReciprocal);
-    return {kinds.begin(), kinds.end()};
+    std::vector<EnergyKind> ordered(kinds.begin(), kinds.end());
+    std::ranges::stable_partition(ordered, [](EnergyKind kind) { // mdrun lists these last
+        return kind != EnergyKind(TermKind::distanceRestraint) && kind != EnergyKind(TermKind::dihedralRestraint);
+    });
+    return ordered;
 }
 
 std::vector<std::pair<std::string, double>> namedGroupEnergies(const Model& model,

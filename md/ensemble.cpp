@@ -18,7 +18,8 @@ double temperatureOf(double kineticEnergy, double degreesOfFreedom)
 
 Ensemble::Ensemble(const Model& model, std::vector<AtomClass> classes, CouplingState state)
     : settings_(model.settings), classes_(std::move(classes)),
-      dispersionVirialTimesVolume_(DispersionTail(model).virial(1).xx), state_(std::move(state))
+      dispersionVirialTimesVolume_(DispersionTail(model).virial(1).xx), state_(std::move(state)),
+      appliedScales_(settings_.thermostat.groups.size(), 1)
 {
     state_.thermostats.resize(settings_.thermostat.groups.size());
 }
@@ -47,7 +48,10 @@ std::vector<Tensor> Ensemble::byTemperatureGroup(const std::vector<KineticSums>&
 Observables Ensemble::observe(std::int64_t step, const ForceSums& forces, const MotionSums& motion,
                               const Box& box) const
 {
-    Observables seen{.forces = forces, .boxVelocity = state_.boxVelocity};
+    Observables seen{.forces = forces,
+                     .boxVelocity = state_.boxVelocity,
+                     .constraintError = motion.constraintErrors.relativeRms(),
+                     .velocityScales = appliedScales_};
     seen.forces.virial += motion.constraintVirial;
     const std::vector<Tensor> before =
         lacksEarlierKineticEnergy() ? byTemperatureGroup(motion.before) : state_.kineticEnergies;
@@ -96,6 +100,7 @@ bool Ensemble::isIdle() const
 
 std::vector<Drag> Ensemble::takeDrag(const Box& box)
 {
+    std::ranges::transform(state_.thermostats, appliedScales_.begin(), &ThermostatState::scaleBefore);
     if (isIdle()) return {};
     std::vector<Drag> drag;
     for (const AtomClass& atoms : classes_) {

@@ -15,7 +15,9 @@ struct Observables {
     double dispersionPressure = 0; ///< bar
     Tensor pressure{};             ///< bar
     Box boxVelocity{};             ///< of Parrinello-Rahman
+    double constraintError = 0;    ///< relative RMS, after the update
     std::vector<double> groupTemperatures;
+    std::vector<double> velocityScales; ///< that the update applied, by temperature group
     std::vector<GroupPairEnergies> groupEnergies;
 };
 
@@ -65,6 +67,7 @@ private:
     std::vector<AtomClass> classes_;
     double dispersionVirialTimesVolume_;
     CouplingState state_;
+    std::vector<double> appliedScales_; ///< by the last takeDrag()
 };
 
 } // namespace halite

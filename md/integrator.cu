@@ -4,6 +4,8 @@
 #include "md/group_constraints.hpp"
 #include "physics/annealing.hpp"
 
+#include <utility>
+
 namespace halite {
 namespace {
 
@@ -163,6 +165,18 @@ struct AddKinetic {
     }
 };
 
+struct AddStarErrors {
+    GroupConstraints groups;
+
+    HALITE_INLINE void operator()(int group, ConstraintErrors& errors) const
+    {
+        const int first = groups.starts[group];
+        const GroupRule& rule = groups.rules[groups.identities[first].kind];
+        for (int k = 1; k < rule.size && !rule.isRigidWater; k++)
+            errors.add(groups.x[first + k] - groups.x[first], rule.length[k]);
+    }
+};
+
 struct Rescale {
     BoxF stretch, speedUp;
     std::span<const Vec3> drifts;
@@ -214,6 +228,8 @@ Integrator::Integrator(const Model& model, const std::vector<AtomClass>& classes
       kineticOnHost_(stream_.device().host(), "kinetic sums on the host", kinetic_.size()),
       virial_(uploaded(stream_, "constraint virial", std::vector<Tensor>(1))),
       virialOnHost_(stream_.device().host(), "constraint virial on the host", 1),
+      errors_(uploaded(stream_, "constraint errors", std::vector<ConstraintErrors>(1))),
+      errorsOnHost_(stream_.device().host(), "constraint errors on the host", 1),
       faults_{uploaded(stream_, "fault", std::vector<Fault>(1)), clock},
       faultOnHost_(stream_.device().host(), "fault on the host", 1)
 {
@@ -297,6 +313,19 @@ void Integrator::sumKineticEnergy(Moment moment)
                 sums.subspan(group));
 }
 
+void Integrator::sumConstraintErrors(const Box& box)
+{
+    domain_.network.sumErrors(box, errors_);
+    if (home_.count() > 0) {
+        Launch launch(stream_, "constraint errors");
+        sumEach(launch, {0, home_.groupCount()}, AddStarErrors{GroupConstraints::of(launch, domain_)},
+                launch.accumulate(errors_));
+    }
+    copy(stream_, "sums D2H", errorsOnHost_, errors_);
+    clear(stream_, "clear sums", errors_);
+    hasErrors_ = true;
+}
+
 void Integrator::rescale(const Rescaling& rescaling)
 {
     if (home_.count() == 0) return;
@@ -323,6 +352,7 @@ MotionSums Integrator::collect()
     return {{kinetic.begin(), kinetic.begin() + classes_},
             {kinetic.begin() + classes_, kinetic.end()},
             launch.read(virialOnHost_).front(),
+            std::exchange(hasErrors_, false) ? launch.read(errorsOnHost_).front() : ConstraintErrors{},
             found};
 }
 

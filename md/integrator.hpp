@@ -19,6 +19,7 @@ struct KineticSums {
 struct MotionSums {
     std::vector<KineticSums> before, after; ///< the update, by class
     Tensor constraintVirial{};
+    ConstraintErrors constraintErrors;
     Fault fault;
 };
 
@@ -53,6 +54,8 @@ public:
     /// `drag` is by class, or empty.
     void advance(const Buffer<Vec3>& forces, const std::vector<Drag>& drag, const Box& box, bool withVirial);
     void sumKineticEnergy(Moment moment);
+    /// Of all constraints but those of rigid waters, which have an exact solution.
+    void sumConstraintErrors(const Box& box);
     void rescale(const Rescaling& rescaling);
 
     // Both wait for the stream, and give this rank's share.
@@ -76,6 +79,8 @@ private:
     Buffer<Vec3> drifts_, driftsOnHost_;
     Buffer<KineticSums> kinetic_, kineticOnHost_;
     Buffer<Tensor> virial_, virialOnHost_;
+    Buffer<ConstraintErrors> errors_, errorsOnHost_;
+    bool hasErrors_ = false; ///< since the last collect()
     FaultLog faults_;
     Buffer<Fault> faultOnHost_;
 };

@@ -20,6 +20,9 @@ Simulation::Simulation(const System& system, const RunPlan& plan, const Resource
     : Simulation(system, plan, resources, plan.startOf(system))
 {
     if (!model_.settings.continuation) prepareStart();
+    // A thermostat that is due in the very first update looks at the velocities of the start.
+    if (ensemble_.couplingAt(step() - 1).thermostat)
+        ensemble_.couple({.thermostat = true}, step() - 1, kineticNow(), {}, box_);
 }
 
 Simulation::Simulation(const System& system, RunPlan plan, const Resources& resources, const RunState& state)
@@ -48,11 +51,15 @@ void Simulation::prepareStart()
     domain_.repartition(box_);
     integrator_.constrainStart(box_);
     domain_.sites.place(box_);
-    if (model_.settings.comRemovalInterval == 0) return;
+    if (model_.settings.comRemovalInterval > 0) integrator_.rescale({.drifts = ensemble_.comVelocities(kineticNow())});
+}
+
+std::vector<KineticSums> Simulation::kineticNow()
+{
     integrator_.sumKineticEnergy(Integrator::Moment::afterUpdate);
     MotionSums motion = integrator_.collect();
     ranks_.sumAll(motion.after);
-    integrator_.rescale({.drifts = ensemble_.comVelocities(motion.after)});
+    return motion.after;
 }
 
 StepResult Simulation::advance(const StepRequest& request)
@@ -126,13 +133,15 @@ void Simulation::gatherFrame(const StepRequest& request, StepResult& result)
 std::optional<Observables> Simulation::sumAndCouple(Coupling coupling, bool observes, bool reports)
 {
     integrator_.sumKineticEnergy(Integrator::Moment::afterUpdate);
+    if (reports) integrator_.sumConstraintErrors(box_);
     MotionSums motion = integrator_.collect();
     ForceSums forces = observes ? forces_.collectSums(box_) : ForceSums{};
     auto groupEnergies = reports ? forces_.collectGroupEnergies() : std::vector<GroupPairEnergies>();
     double faults = motion.fault.cause;
     {
         const ScopedTimer timer(streams_.local().device().timings(), "MPI: sums");
-        ranks_.sumAll(motion.before, motion.after, motion.constraintVirial, forces, groupEnergies, faults);
+        ranks_.sumAll(motion.before, motion.after, motion.constraintVirial, motion.constraintErrors, forces,
+                      groupEnergies, faults);
     }
     if (faults > 0) stopOnFault(motion.fault);
     Observables seen = observes ? ensemble_.observe(step(), forces, motion, box_) : Observables{};

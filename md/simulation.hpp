@@ -60,6 +60,7 @@ public:
 private:
     bool paysToReplay();
     void prepareStart();
+    std::vector<KineticSums> kineticNow();
     void replayPlainStep();
     void search();
     void gatherFrame(const StepRequest& request, StepResult& result);

@@ -128,6 +128,13 @@ HALITE_INLINE Real angleFrom(Real reference, Real angle)
     return difference - turn * std::rint(difference / turn);
 }
 
+/// How far a restrained distance lies outside the bounds that it is free between.
+template<class Real>
+HALITE_INLINE Real violation(const TermParameters& p, Real r)
+{
+    return std::max(Real(0), std::max(p[0] - r, r - p[1]));
+}
+
 template<class Real>
 HALITE_INLINE Potential<Real> stretching(TermKind kind, const TermParameters& p, Real r)
 {

@@ -124,11 +124,34 @@ struct Variant {
     const char* coulomb = "reaction-field";
     double height = 2.4;
     double pressureFloor = 1; ///< bar
+    int thermostatInterval = 2;
 
     friend std::ostream& operator<<(std::ostream& stream, const Variant& variant) { return stream << variant.name; }
 };
 
-class FollowsMdrun : public Program, public testing::WithParamInterface<Variant> {};
+class FollowsMdrun : public Program, public testing::WithParamInterface<Variant> {
+protected:
+    /// Float against double. The virial of the constraints loses most, being a small difference over dt^2.
+    static double tolerance(const std::string& term, double value)
+    {
+        if (term.starts_with("Box") || term.starts_with("Lamb")) return 2e-6 * std::abs(value) + 1e-6;
+        const bool isSmall = term == "Constr.-rmsd" || term.ends_with("(nm)");
+        return 1e-4 * std::abs(value) + (term.starts_with("Pres-") ? GetParam().pressureFloor : isSmall ? 1e-6 : 0.02);
+    }
+
+    /// What `gmx energy` offers, in order, but for the dipole, which Halite does not write.
+    std::vector<std::string> menuOf(const std::string& file) const
+    {
+        const std::string text = folder.run("echo 1 | gmx -nobackup energy -o menu.xvg -f " + file).output;
+        std::istringstream menu(text.substr(text.find("\n  1  ")));
+        std::vector<std::string> names;
+        int number = 0;
+        for (std::string name; menu >> number >> name;)
+            if (!name.starts_with("Mu-")) names.push_back(name);
+        EXPECT_THAT(names, testing::Contains("T-SOL"));
+        return names;
+    }
+};
 
 TEST_P(FollowsMdrun, ForFortySteps)
 {
@@ -137,7 +160,8 @@ TEST_P(FollowsMdrun, ForFortySteps)
         "dt = 0.001\nnsteps = 40\nnstcalcenergy = 1\nnstenergy = 4\nnstcomm = 10\n"
         "rcoulomb = 0.9\nrvdw = 0.9\nrvdw-switch = 0.7\nverlet-buffer-tolerance = -1\nrlist = 1.05\n"
         "gen-vel = yes\ngen-seed = 1\ntc-grps = CHN SOL\nref-t = 250 350\ntau-t = 0.2 0.3\n"
-        "nsttcouple = 2\nnstpcouple = 4\ntau-p = 1\n";
+        "nstpcouple = 4\ntau-p = 1\n" +
+        fmt::format("nsttcouple = {}\n", GetParam().thermostatInterval);
     const std::string topology =
         fmt::format("{0}[ moleculetype ]\nChain 2\n{1}[ moleculetype ]\nFirst 2\n{1}{2}", forceField, chain, rest);
     grompp(folder,
@@ -154,14 +178,11 @@ TEST_P(FollowsMdrun, ForFortySteps)
                                   got = series("md.edr", "'" + term + "'");
         ASSERT_EQ(wanted.size(), 11) << term;
         ASSERT_EQ(got.size(), wanted.size()) << term;
-        // Float against double. The virial of the constraints loses most, being a small difference over dt^2.
-        const double floor = term.starts_with("Pres-") ? GetParam().pressureFloor
-                             : term.starts_with("Box") ? 1e-6
-                                                       : 0.02;
         for (std::size_t k = 0; k < wanted.size(); k++)
-            EXPECT_NEAR(got[k], wanted[k], (term.starts_with("Box") ? 2e-6 : 1e-4) * std::abs(wanted[k]) + floor)
-                << term << ", frame " << k;
+            EXPECT_NEAR(got[k], wanted[k], tolerance(term, wanted[k])) << term << ", frame " << k;
     }
+    // Scripts pick terms by their numbers.
+    EXPECT_EQ(menuOf("md.edr"), menuOf("gmx.edr"));
 }
 
 INSTANTIATE_TEST_SUITE_P(
@@ -171,7 +192,7 @@ INSTANTIATE_TEST_SUITE_P(
                 "Bond G96Bond Morse Harmonic-Pot. Restraint-Pot. Angle G96Angle Restr.-Angles U-B Proper-Dih. "
                 "Ryckaert-Bell. Restr.-Dih. "
                 "CBT-Dih. Fourier-Dih. Improper-Dih. Per.-Imp.-Dih. CMAP-Dih. Dih.-Rest. LJ-14 Coulomb-14 "
-                "Dis.-Rest. Position-Rest. Flat"},
+                "Dis.-Rest. D.R.Viol.-(nm) Position-Rest. Flat"},
         Variant{"Berendsen",
                 "tcoupl = berendsen\npcoupl = berendsen\npcoupltype = semiisotropic\nref-p = 1 500\ncompressibility = "
                 "4e-5 8e-5\n"
@@ -205,6 +226,8 @@ INSTANTIATE_TEST_SUITE_P(
             "Box-XX Box-YY Box-ZZ Box-YX Box-ZY T-CHN", "reaction-field", 2.4,
             // Positions are rounded by 1e-7 nm, which over dt^2 pulls on these long, straight chains with some 5 bar.
             15},
+        Variant{"RoughLincsAndBerendsenAtEveryStep", "constraints = all-bonds\nlincs-order = 1\ntcoupl = berendsen\n",
+                "Constr.-rmsd Lamb-CHN Lamb-SOL", "reaction-field", 2.4, 15, 1},
         Variant{"Frozen", "freezegrps = CHN\nfreezedim = Y N Y\ncomm-mode = None\ntcoupl = berendsen\n", "T-CHN Bond"}),
     testing::PrintToStringParamName());
 

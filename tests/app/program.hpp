@@ -29,7 +29,7 @@ protected:
     std::vector<double> series(const std::string& file, const std::string& term) const
     {
         folder.run(
-            fmt::format("rm -f term.xvg; echo {} | gmx -nobackup energy -f {} -xvg none -o term.xvg", term, file));
+            fmt::format("rm -f term.xvg; echo {} | gmx -nobackup energy -f {} -dp -xvg none -o term.xvg", term, file));
         std::istringstream lines(folder.read("term.xvg"));
         std::vector<double> values;
         for (double time = 0, value = 0; lines >> time >> value;) values.push_back(value);
