@@ -127,7 +127,8 @@ template<Output output, class Potential>
 void runRows(const SimdPairInput& in, const Potential potential, std::span<const Row> rows, std::span<Float4> forces,
              ForceSums* sums)
 {
-    for (const Row& row : rows) RowKernel<Potential, output>(in, potential, row, forces).run(sums);
+    for (const Row& row : rows)
+        if (row.size > 0) RowKernel<Potential, output>(in, potential, row, forces).run(sums);
 }
 
 void addForces(const SimdPairInput& in, std::span<const Row> rows, std::span<Float4> forces, ForceSums* sums)

@@ -209,6 +209,26 @@ TEST_P(Dynamics, KeepEveryConstraint)
     });
 }
 
+TEST_P(Dynamics, ReportHowWellTheConstraintsAreMet)
+{
+    for (System system : {chainInWater(), withConstraintNetwork(chainInWater())}) {
+        system.model.settings.lincsIterations = 0; // so that the errors stand out from rounding
+        Device device(GetParam().kind);
+        Simulation simulation(system, briskPlan(system), resources(device));
+        const double reported = after(12, simulation).observables->constraintError;
+        const std::vector<Vec3> x = onEveryRank(after(0, simulation).positions);
+        double squares = 0, count = 0;
+        system.model.topology.forEachMolecule([&](int type, int first) {
+            for (const Constraint& c : system.model.topology.moleculeTypes[type].constraints) {
+                const Vec3d bond = x[first + c.atoms[0]].as<double>() - x[first + c.atoms[1]].as<double>();
+                squares += std::pow(norm(system.box.nearestImage(bond)) / c.length - 1, 2), count++;
+            }
+        });
+        EXPECT_GT(reported, 1e-5);
+        EXPECT_NEAR(reported, std::sqrt(squares / count), 2e-6); // positions are rounded by 2e-7 nm
+    }
+}
+
 TEST_P(Dynamics, StopWithTheAtomsNameWhenTwoWatersOverlap)
 {
     System system = chainInWater();
