@@ -15,84 +15,109 @@ bool hasLincs(const Topology& topology)
     });
 }
 
+/// The work of a shear stress is no function of the box.
+bool hasShearStress(const BarostatSettings& barostat)
+{
+    return barostat.pressure.xy != 0 || barostat.pressure.xz != 0 || barostat.pressure.yz != 0;
+}
+
+/// Other than the total energy.
+bool hasConservedEnergy(const Settings& settings)
+{
+    if (settings.integrator != IntegratorKind::leapFrog) return false;
+    if (settings.barostat.kind == BarostatKind::parrinelloRahman) return !hasShearStress(settings.barostat);
+    return settings.barostat.kind != BarostatKind::none || settings.thermostat.kind != ThermostatKind::none;
+}
+
+struct Table : TermValues {
+    void add(std::string name, double value, const char* unit = "kJ/mol")
+    {
+        terms.push_back({std::move(name), unit});
+        values.push_back(value);
+    }
+
+    void addTensor(const std::string& prefix, const Tensor& t, const char* unit)
+    {
+        const std::array components{t.xx, t.xy, t.xz, t.xy, t.yy, t.yz, t.xz, t.yz, t.zz};
+        for (int k = 0; k < 9; k++) add(prefix + "XYZ"[k / 3] + "XYZ"[k % 3], components[k], unit);
+    }
+
+    void addBox(const std::string& prefix, const Box& box, bool withShear, const char* unit)
+    {
+        add(prefix + "XX", box.a.x, unit), add(prefix + "YY", box.b.y, unit), add(prefix + "ZZ", box.c.z, unit);
+        if (withShear)
+            add(prefix + "YX", box.b.x, unit), add(prefix + "ZX", box.c.x, unit), add(prefix + "ZY", box.c.y, unit);
+    }
+
+    void addSize(const Box& box, bool withShear, double mass)
+    {
+        if (withShear)
+            addBox("Box-", box, true, "nm");
+        else
+            add("Box-X", box.a.x, "nm"), add("Box-Y", box.b.y, "nm"), add("Box-Z", box.c.z, "nm");
+        add("Volume", box.volume(), "nm^3");
+        add("Density", mass / box.volume() * kilogramsPerCubicMetre, "kg/m^3");
+    }
+
+    void addGroupEnergies(const Model& model, const Observables& seen)
+    {
+        for (const auto& [name, value] : namedGroupEnergies(model, seen.groupEnergies)) add(name, value);
+    }
+
+    void addTemperatureGroups(const ThermostatSettings& thermostat, const Observables& seen)
+    {
+        const auto addEach = [&](const std::string& prefix, const std::vector<double>& byGroup, const char* unit) {
+            for (std::size_t g = 0; g < thermostat.groups.size(); g++)
+                add(prefix + thermostat.groups[g].name, g < byGroup.size() ? byGroup[g] : 0, unit);
+        };
+        addEach("T-", seen.groupTemperatures, "K");
+        if (thermostat.kind != ThermostatKind::none && thermostat.kind != ThermostatKind::noseHoover)
+            addEach("Lamb-", seen.velocityScales, "");
+    }
+};
+
 } // namespace
 
 EnergyTerms::EnergyTerms(const Model& model) : model_(model), settings_(model.settings), kinds_(energyKindsOf(model)) {}
 
 TermValues EnergyTerms::tabulate(const Observables& seen, const Box& box) const
 {
-    TermValues table;
-    const auto add = [&](std::string name, double value, const char* unit = "kJ/mol") {
-        table.terms.push_back({std::move(name), unit});
-        table.values.push_back(value);
-    };
-    const auto addTensor = [&](const std::string& prefix, const Tensor& t, const char* unit) {
-        const std::array components{t.xx, t.xy, t.xz, t.xy, t.yy, t.yz, t.xz, t.yz, t.zz};
-        for (int k = 0; k < 9; k++) add(prefix + "XYZ"[k / 3] + "XYZ"[k % 3], components[k], unit);
-    };
-    const bool hasBarostat = settings_.barostat.kind != BarostatKind::none;
-    // The work of a shear stress is no function of the box.
-    const Tensor& stress = settings_.barostat.pressure;
-    const bool isSheared = hasBarostat && (stress.xy != 0 || stress.xz != 0 || stress.yz != 0);
-    const double total = seen.forces.potential() + seen.kineticEnergy;
-
+    Table table;
     for (const EnergyKind kind : kinds_) {
-        add(energyNames[int(kind)], seen.forces[kind]);
-        if (kind == EnergyKind(TermKind::distanceRestraint)) add("D.R.Viol. (nm)", seen.forces.violations, "nm");
+        table.add(energyNames[int(kind)], seen.forces[kind]);
+        if (kind == EnergyKind(TermKind::distanceRestraint)) table.add("D.R.Viol. (nm)", seen.forces.violations, "nm");
     }
-    add("Potential", seen.forces.potential());
+    table.add("Potential", seen.forces.potential());
     table.logged = table.values.size();
-    const auto addGroupEnergies = [&] {
-        for (const auto& [name, value] : namedGroupEnergies(model_, seen.groupEnergies)) add(name, value);
-    };
     if (settings_.integrator == IntegratorKind::steepestDescent) {
-        addGroupEnergies();
+        table.addGroupEnergies(model_, seen);
         return table;
     }
-    add("Kinetic En.", seen.kineticEnergy);
-    add("Total Energy", total);
-    if (settings_.integrator == IntegratorKind::leapFrog &&
-        (hasBarostat || settings_.thermostat.kind != ThermostatKind::none) &&
-        !(isSheared && settings_.barostat.kind == BarostatKind::parrinelloRahman))
-        add("Conserved En.", seen.conservedEnergy);
-    add("Temperature", seen.temperature, "K");
+
+    const BarostatSettings& barostat = settings_.barostat;
+    const double total = seen.forces.potential() + seen.kineticEnergy;
+    table.add("Kinetic En.", seen.kineticEnergy);
+    table.add("Total Energy", total);
+    if (hasConservedEnergy(settings_)) table.add("Conserved En.", seen.conservedEnergy);
+    table.add("Temperature", seen.temperature, "K");
     if (settings_.interactions.dispersionCorrection != DispersionCorrection::none)
-        add("Pres. DC", seen.dispersionPressure, "bar");
-    add("Pressure", seen.pressure.trace() / 3, "bar");
-    if (hasLincs(model_.topology)) add("Constr. rmsd", seen.constraintError, "");
-    if (hasBarostat) {
-        if (settings_.barostat.shears()) {
-            add("Box-XX", box.a.x, "nm"), add("Box-YY", box.b.y, "nm"), add("Box-ZZ", box.c.z, "nm");
-            add("Box-YX", box.b.x, "nm"), add("Box-ZX", box.c.x, "nm"), add("Box-ZY", box.c.y, "nm");
-        } else {
-            add("Box-X", box.a.x, "nm"), add("Box-Y", box.b.y, "nm"), add("Box-Z", box.c.z, "nm");
-        }
-        add("Volume", box.volume(), "nm^3");
-        add("Density", seen.mass / box.volume() * kilogramsPerCubicMetre, "kg/m^3");
-    }
+        table.add("Pres. DC", seen.dispersionPressure, "bar");
+    table.add("Pressure", seen.pressure.trace() / 3, "bar");
+    if (hasLincs(model_.topology)) table.add("Constr. rmsd", seen.constraintError, "");
+    if (barostat.kind != BarostatKind::none) table.addSize(box, barostat.shears(), seen.mass);
     table.logged = table.values.size();
 
-    if (hasBarostat && !isSheared) {
-        const double work = stress.trace() / 3 * box.volume() / barPerPressureUnit;
-        add("pV", work), add("Enthalpy", total + work);
+    if (barostat.kind != BarostatKind::none && !hasShearStress(barostat)) {
+        const double work = barostat.pressure.trace() / 3 * box.volume() / barPerPressureUnit;
+        table.add("pV", work), table.add("Enthalpy", total + work);
     }
-    addTensor("Vir-", seen.forces.virial, "kJ/mol");
-    addTensor("Pres-", seen.pressure, "bar");
-    add("#Surf*SurfTen", (seen.pressure.zz - (seen.pressure.xx + seen.pressure.yy) / 2) * box.c.z, "bar nm");
-    if (settings_.barostat.kind == BarostatKind::parrinelloRahman) {
-        const auto& [a, b, c] = seen.boxVelocity;
-        add("Box-Vel-XX", a.x, "nm/ps"), add("Box-Vel-YY", b.y, "nm/ps"), add("Box-Vel-ZZ", c.z, "nm/ps");
-        if (settings_.barostat.shears())
-            add("Box-Vel-YX", b.x, "nm/ps"), add("Box-Vel-ZX", c.x, "nm/ps"), add("Box-Vel-ZY", c.y, "nm/ps");
-    }
-    addGroupEnergies();
-    const auto addByGroup = [&](const std::string& prefix, const std::vector<double>& values, const char* unit) {
-        for (std::size_t g = 0; g < settings_.thermostat.groups.size(); g++)
-            add(prefix + settings_.thermostat.groups[g].name, g < values.size() ? values[g] : 0, unit);
-    };
-    addByGroup("T-", seen.groupTemperatures, "K");
-    if (settings_.thermostat.kind != ThermostatKind::none && settings_.thermostat.kind != ThermostatKind::noseHoover)
-        addByGroup("Lamb-", seen.velocityScales, "");
+    table.addTensor("Vir-", seen.forces.virial, "kJ/mol");
+    table.addTensor("Pres-", seen.pressure, "bar");
+    table.add("#Surf*SurfTen", (seen.pressure.zz - (seen.pressure.xx + seen.pressure.yy) / 2) * box.c.z, "bar nm");
+    if (barostat.kind == BarostatKind::parrinelloRahman)
+        table.addBox("Box-Vel-", seen.boxVelocity, barostat.shears(), "nm/ps");
+    table.addGroupEnergies(model_, seen);
+    table.addTemperatureGroups(settings_.thermostat, seen);
     return table;
 }
 
