@@ -4,6 +4,7 @@ from pathlib import Path
 
 from matplotlib import pyplot
 from matplotlib.axes import Axes
+from matplotlib.ticker import LogLocator
 
 from scaling.measured import PHASES, Measured
 from scaling.model import Machine
@@ -22,7 +23,11 @@ def draw(rows: list[Row], base: Measured, machine: Machine, weak: bool, path: Pa
     speed.set(ylabel="ns/day", yscale="log")
     efficiency.set(ylabel=f"Efficiency of a {device}", ylim=(0, None))
     cost.set(ylabel=f"{device}-hours per ns", yscale="log")
-    speed.legend()
+    for axes in (speed, cost):
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_formatter("")
+    cost.legend(loc="upper left")
     draw_phases(phases, [row.run for row in rows if row.run])
     size = f"{base.atoms // base.ranks:,} atoms a rank" if weak else f"{base.atoms:,} atoms"
     figure.suptitle(
