@@ -3,17 +3,8 @@
 #include "core/units.hpp"
 #include "md/energy_names.hpp"
 
-#include <algorithm>
-
 namespace halite {
 namespace {
-
-bool hasLincs(const Topology& topology)
-{
-    return std::ranges::any_of(topology.blocks, [&](const MoleculeBlock& block) {
-        return block.count > 0 && !topology.moleculeTypes[block.type].constraints.empty();
-    });
-}
 
 /// The work of a shear stress is no function of the box.
 bool hasShearStress(const BarostatSettings& barostat)

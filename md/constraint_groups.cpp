@@ -115,6 +115,13 @@ MoleculeType loosened(const MoleculeType& molecule)
 
 } // namespace
 
+bool hasLincs(const Topology& topology)
+{
+    return std::ranges::any_of(topology.blocks, [&](const MoleculeBlock& block) {
+        return block.count > 0 && !topology.moleculeTypes[block.type].constraints.empty();
+    });
+}
+
 ConstraintGroups ConstraintGroups::none(const Model& model)
 {
     ConstraintGroups result;

@@ -27,6 +27,9 @@ struct FreeAxes {
     }
 };
 
+/// Whether any molecule has constraints other than those of a rigid water.
+bool hasLincs(const Topology& topology);
+
 class ConstraintGroups {
 public:
     /// Every atom on its own, but for the waters that carry sites.

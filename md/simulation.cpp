@@ -133,7 +133,7 @@ void Simulation::gatherFrame(const StepRequest& request, StepResult& result)
 std::optional<Observables> Simulation::sumAndCouple(Coupling coupling, bool observes, bool reports)
 {
     integrator_.sumKineticEnergy(Integrator::Moment::afterUpdate);
-    if (reports) integrator_.sumConstraintErrors(box_);
+    if (reports && hasLincs(model_.topology)) integrator_.sumConstraintErrors(box_);
     MotionSums motion = integrator_.collect();
     ForceSums forces = observes ? forces_.collectSums(box_) : ForceSums{};
     auto groupEnergies = reports ? forces_.collectGroupEnergies() : std::vector<GroupPairEnergies>();
