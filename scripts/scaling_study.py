@@ -28,7 +28,9 @@ def positive(text: str) -> float:
 
 
 def count(text: str) -> int:
-    return int(positive(str(int(text))))
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
 
 
 def parse(words: list[str]) -> argparse.Namespace:
