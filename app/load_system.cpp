@@ -3,10 +3,10 @@
 #include "app/from_root.hpp"
 #include "app/load_text.hpp"
 #include "core/error.hpp"
+#include "io/file_access.hpp"
 #include "io/input/replicate.hpp"
 #include "io/input/tpr.hpp"
 #include "io/input/water_box.hpp"
-#include "io/output/file_access.hpp"
 #include "nbnxm/pair_list.hpp"
 
 namespace halite {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/start.hpp"
-#include "io/output/file_access.hpp"
+#include "io/file_access.hpp"
 
 namespace halite {
 

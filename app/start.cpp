@@ -3,7 +3,7 @@
 #include "app/from_root.hpp"
 #include "core/error.hpp"
 #include "io/checkpoint/checkpoint_files.hpp"
-#include "io/output/file_access.hpp"
+#include "io/file_access.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // The frames of a file, one after another.
 #pragma once
 
-#include "io/output/file_access.hpp"
+#include "io/file_access.hpp"
 #include "io/output/trajectory.hpp"
 #include "io/output/xdr_decoder.hpp"
 

@@ -1,6 +1,6 @@
 halite_room(output
-  SOURCES backup.cpp edr.cpp file_access.cpp file_mark.cpp gro.cpp h5md.cpp hdf5_file.cpp output_file.cpp
+  SOURCES backup.cpp edr.cpp file_mark.cpp gro.cpp h5md.cpp hdf5_file.cpp output_file.cpp
           trajectory.cpp trr.cpp xdr_decoder.cpp xtc.cpp xtc_packing.cpp
-  PUBLIC halite_core
+  PUBLIC halite_core halite_file_access
   PRIVATE HDF5::HDF5 PkgConfig::MD)
 set_source_files_properties(h5md.cpp PROPERTIES COMPILE_DEFINITIONS HALITE_VERSION="${PROJECT_VERSION}")

@@ -1,7 +1,7 @@
 #include "io/output/edr.hpp"
 
 #include "core/assert.hpp"
-#include "io/output/file_access.hpp"
+#include "io/file_access.hpp"
 #include "io/output/xdr_decoder.hpp"
 
 #include <algorithm>

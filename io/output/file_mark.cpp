@@ -1,7 +1,7 @@
 #include "io/output/file_mark.hpp"
 
 #include "core/error.hpp"
-#include "io/output/file_access.hpp"
+#include "io/file_access.hpp"
 
 #include <md5.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #include "io/output/output_file.hpp"
 
 #include "core/error.hpp"
-#include "io/output/file_access.hpp"
+#include "io/file_access.hpp"
 
 #include <utility>
 

@@ -2,7 +2,7 @@
 
 #include "core/assert.hpp"
 #include "core/error.hpp"
-#include "io/output/file_access.hpp"
+#include "io/file_access.hpp"
 #include "io/output/output_file.hpp"
 #include "io/output/xdr_encoder.hpp"
 #include "io/output/xtc_packing.hpp"

@@ -103,7 +103,8 @@ TEST_F(ReplicateLikeGromacs, MatchesGenconfAndGrompp)
                                "tau-t = 1 1\ncompressed-x-grps = Water");
     input.ndx.clear();
     const Scratch folder;
-    const System system = parseTpr(readFile(grompp(folder, input)), "one.tpr"), tiled = replicate(system, {2, 1, 2});
+    const System system = parseTpr(MappedFile(grompp(folder, input)).bytes(), "one.tpr"),
+                 tiled = replicate(system, {2, 1, 2});
 
     ASSERT_EQ(folder.run("gmx genconf -f conf.gro -nbox 2 1 2 -o tiled.gro").status, 0);
     input.gro = folder.read("tiled.gro");

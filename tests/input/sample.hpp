@@ -1,7 +1,7 @@
 // A small input with one of everything that Halite builds: a chain of six atoms, two waters and an ion.
 #pragma once
 
-#include "io/input/read_file.hpp"
+#include "io/file_access.hpp"
 #include "io/input/tpr.hpp"
 #include "tests/support/grompp.hpp"
 
@@ -126,7 +126,9 @@ inline GromppInput sample(const std::string& mdp, const std::string& moreOfChain
 
 inline std::vector<std::byte> tprBytes(const GromppInput& input, const std::string& program = "gmx")
 {
-    return readFile(grompp(Scratch(), input, program));
+    const Scratch folder;
+    const MappedFile file(grompp(folder, input, program));
+    return {file.bytes().begin(), file.bytes().end()};
 }
 
 inline System throughGrompp(const GromppInput& input, const std::string& program = "gmx")

@@ -27,8 +27,8 @@ protected:
         if (input.index) input.index = folder / *input.index;
         text::Files files;
         text::Remarks remarks;
-        EXPECT_TRUE(
-            areSame(readText(input, files, {}, 1, remarks), parseTpr(readFile(folder / "topol.tpr"), "topol.tpr")));
+        EXPECT_TRUE(areSame(readText(input, files, {}, 1, remarks),
+                            parseTpr(MappedFile(folder / "topol.tpr").bytes(), "topol.tpr")));
     }
 
     void expectSameSystem(const Mixture& mixture) const

@@ -91,7 +91,7 @@ TEST_P(TprVersion, HoldsWhatGromacsFindsInIt)
     const CommandResult result = folder.run("gmx convert-tpr -s old.tpr -o new.tpr -nsteps 5000");
     ASSERT_EQ(result.status, 0) << result.output;
     const System system = parseTpr(file.bytes(), "old.tpr");
-    EXPECT_TRUE(areSame(system, parseTpr(readFile(folder / "new.tpr"), "new.tpr")));
+    EXPECT_TRUE(areSame(system, parseTpr(MappedFile(folder / "new.tpr").bytes(), "new.tpr")));
     EXPECT_THAT(system.model.unsupported, testing::IsEmpty());
     EXPECT_EQ(system.model.settings.seed, 1993);
     EXPECT_EQ(system.model.topology.moleculeTypes.at(0).constraints.size(), 1);

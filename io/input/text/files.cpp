@@ -1,6 +1,6 @@
 #include "io/input/text/files.hpp"
 
-#include "io/input/read_file.hpp"
+#include "io/file_access.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
 
@@ -46,7 +46,7 @@ const Source& Files::open(const std::filesystem::path& path, const Place& includ
 {
     if (!contents_.contains(path)) {
         if (!readsDisk_) throw InputError(path.string(), "there is no such file");
-        contents_.emplace(path, readFile<std::string>(path));
+        contents_.emplace(path, MappedFile(path).text());
     }
     return sources_.emplace_back(Source{path, textOf(path, contents_[path]), includedAt});
 }

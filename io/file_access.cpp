@@ -1,4 +1,4 @@
-#include "io/output/file_access.hpp"
+#include "io/file_access.hpp"
 
 #include "core/error.hpp"
 
