@@ -7,8 +7,10 @@
 #include <unistd.h>
 
 #include <bit>
+#include <cerrno>
 #include <filesystem>
 #include <random>
+#include <system_error>
 #include <utility>
 
 namespace halite {
@@ -33,8 +35,10 @@ std::shared_ptr<void> allocateOnHost(std::size_t bytes, gpu::MemoryHandle& handl
     std::random_device random;
     fmt::format_to(own.name.begin(), "halite-{:08x}{:08x}", random(), random());
     own.file = memfd_create(own.name.data(), MFD_CLOEXEC);
-    void* const memory = ftruncate(own.file, off_t(bytes)) == 0 ? mapFile(own.file, bytes) : nullptr;
-    if (!memory) throw RunError("cannot get memory to share with other ranks; use -halo mpi");
+    void* const memory = own.file >= 0 && ftruncate(own.file, off_t(bytes)) == 0 ? mapFile(own.file, bytes) : nullptr;
+    if (!memory)
+        throw RunError("cannot get memory to share with other ranks: {}; raise the limit (ulimit -a), or use -halo mpi",
+                       std::generic_category().message(errno));
     handle = std::bit_cast<gpu::MemoryHandle>(own);
     return {memory, [=](void* mapping) { munmap(mapping, bytes), close(own.file); }};
 }

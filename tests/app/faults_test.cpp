@@ -38,6 +38,7 @@ TEST_F(Fault, ADeadRankEndsTheRun)
 }
 
 /// A limit on the size of files stands for a full disk. The .trr file reaches it first, or else the state file.
+/// Unlike a disk, the limit also binds the memory that peers share, so the ranks use MPI.
 TEST_F(Fault, AFullDiskEndsTheRunAndLeavesTheLastCheckpoint)
 {
     for (const auto& [interval, file] : {std::pair("20", "md.trr"), {"0", "md.state.h5.new"}}) {
@@ -49,7 +50,7 @@ TEST_F(Fault, AFullDiskEndsTheRunAndLeavesTheLastCheckpoint)
                  {"nstenergy", "100000"}});
         run("-maxh 1e-9");
         const CommandResult result =
-            during(std::string("-cpi -cpt ") + (interval == std::string("0") ? "0.02" : "60"), 2,
+            during(std::string("-halo mpi -cpi -cpt ") + (interval == std::string("0") ? "0.02" : "60"), 2,
                    "await grep -q Continuing job.out; for rank in $ranks; do prlimit --fsize=20000 --pid $rank; done");
         EXPECT_EQ(result.status, 1);
         EXPECT_THAT(result.output, HasSubstr(fmt::format("Error: {}: cannot write the file: File too large", file)));

@@ -1,10 +1,14 @@
 // Who talks to whom, as seen through MPI's profiling interface.
+#include "core/error.hpp"
+#include "core/shared_memory.hpp"
 #include "tests/engine/backends.hpp"
 #include "tests/engine/systems.hpp"
 
 #include <gmock/gmock.h>
 #include <mpi.h>
+#include <sys/resource.h>
 
+#include <csignal>
 #include <filesystem>
 #include <set>
 
@@ -100,6 +104,23 @@ TEST_P(Messages, TakeNoMoreSharedMemoryForEachFrameOfARerun)
     const auto first = sharedBlocksAfterAFrame();
     EXPECT_EQ(first > 0, ranks.size() > 1 && !GetParam().route);
     EXPECT_EQ(sharedBlocksAfterAFrame(), first);
+}
+
+TEST(SharedMemory, NamesTheLimitThatItMeets)
+{
+    std::signal(SIGXFSZ, SIG_IGN);
+    for (const auto& [resource, cause] :
+         {std::pair(RLIMIT_FSIZE, "File too large"), {RLIMIT_NOFILE, "Too many open files"}}) {
+        rlimit usual{};
+        getrlimit(resource, &usual);
+        const rlimit none{0, usual.rlim_max};
+        const auto allocateUnderLimit = [&] {
+            const std::shared_ptr<void> restore(nullptr, [&](void*) { setrlimit(resource, &usual); });
+            setrlimit(resource, &none);
+            SharedMemory(false).allocate(1);
+        };
+        EXPECT_THAT(allocateUnderLimit, testing::ThrowsMessage<RunError>(testing::HasSubstr(cause)));
+    }
 }
 
 INSTANTIATE_TEST_SUITE_P(, Messages, testing::Values(cpu, cpuWithMpi, emulated, emulatedWithHostState),
