@@ -2,7 +2,9 @@
 
 #include "core/assert.hpp"
 
+#include <cerrno>
 #include <new>
+#include <system_error>
 
 namespace halite {
 
@@ -16,6 +18,11 @@ const char* messageOf(const std::exception& error)
     const bool outOfMemory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
     return outOfMemory ? "the host has run out of memory; use a smaller system, or fewer ranks on a node"
                        : error.what();
+}
+
+std::string latestSystemError()
+{
+    return std::generic_category().message(errno);
 }
 
 } // namespace halite

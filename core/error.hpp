@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <stdexcept>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -31,5 +32,8 @@ public:
 
 /// What to tell the user.
 const char* messageOf(const std::exception& error);
+
+/// The words for errno.
+std::string latestSystemError();
 
 } // namespace halite

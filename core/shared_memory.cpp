@@ -7,10 +7,8 @@
 #include <unistd.h>
 
 #include <bit>
-#include <cerrno>
 #include <filesystem>
 #include <random>
-#include <system_error>
 #include <utility>
 
 namespace halite {
@@ -38,7 +36,7 @@ std::shared_ptr<void> allocateOnHost(std::size_t bytes, gpu::MemoryHandle& handl
     void* const memory = own.file >= 0 && ftruncate(own.file, off_t(bytes)) == 0 ? mapFile(own.file, bytes) : nullptr;
     if (!memory)
         throw RunError("cannot get memory to share with other ranks: {}; raise the limit (ulimit -a), or use -halo mpi",
-                       std::generic_category().message(errno));
+                       latestSystemError());
     handle = std::bit_cast<gpu::MemoryHandle>(own);
     return {memory, [=](void* mapping) { munmap(mapping, bytes), close(own.file); }};
 }

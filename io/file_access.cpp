@@ -12,11 +12,6 @@ namespace halite {
 
 namespace fs = std::filesystem;
 
-std::string latestSystemError()
-{
-    return std::generic_category().message(errno);
-}
-
 Descriptor::Descriptor(const fs::path& path, int flags) : number_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
 
 Descriptor::~Descriptor()

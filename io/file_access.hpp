@@ -6,14 +6,10 @@
 #include <cstddef>
 #include <filesystem>
 #include <span>
-#include <string>
 #include <string_view>
 #include <utility>
 
 namespace halite {
-
-/// The words for errno.
-std::string latestSystemError();
 
 class Descriptor {
 public:

@@ -1,7 +1,6 @@
 #include "io/output/output_file.hpp"
 
 #include "core/error.hpp"
-#include "io/file_access.hpp"
 
 #include <utility>
 
