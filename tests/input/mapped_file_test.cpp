@@ -2,7 +2,7 @@
 #include "tests/input/refusal.hpp"
 #include "tests/support/scratch.hpp"
 
-#include <algorithm>
+#include <vector>
 
 namespace halite {
 namespace {
@@ -13,7 +13,8 @@ TEST(MappedFile, KeepsEveryByte)
     folder.write("data", {"\r\n\0\xff", 4});
     const MappedFile file(folder / "data");
     EXPECT_EQ(file.text(), std::string_view("\r\n\0\xff", 4));
-    EXPECT_TRUE(std::ranges::equal(file.bytes(), std::as_bytes(std::span(file.text()))));
+    EXPECT_THAT(std::vector(file.bytes().begin(), file.bytes().end()),
+                testing::ElementsAre(std::byte{13}, std::byte{10}, std::byte{0}, std::byte{255}));
     folder.write("empty", "");
     EXPECT_TRUE(MappedFile(folder / "empty").text().empty());
 }
