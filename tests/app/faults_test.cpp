@@ -3,6 +3,7 @@
 #include "tests/app/production.hpp"
 
 #include <future>
+#include <tuple>
 
 namespace halite {
 namespace {
@@ -38,10 +39,12 @@ TEST_F(Fault, ADeadRankEndsTheRun)
 }
 
 /// A limit on the size of files stands for a full disk. The .trr file reaches it first, or else the state file.
-/// Unlike a disk, the limit also binds the memory that peers share, so the ranks use MPI.
+/// Unlike a disk, the limit also binds the memory that peers share, so it is set once the run has written more.
 TEST_F(Fault, AFullDiskEndsTheRunAndLeavesTheLastCheckpoint)
 {
-    for (const auto& [interval, file] : {std::pair("20", "md.trr"), {"0", "md.state.h5.new"}}) {
+    for (const auto& [interval, minutes, isUnderWay, file] :
+         {std::tuple("20", "60", "sh -c 'test $(wc -c < md.trr) -gt 200000'", "md.trr"),
+          {"0", "0.02", "test -e md_prev.cpt", "md.state.h5.new"}}) {
         prepare({{"nsteps", "-1"},
                  {"nstxout", interval},
                  {"nstvout", interval},
@@ -49,9 +52,10 @@ TEST_F(Fault, AFullDiskEndsTheRunAndLeavesTheLastCheckpoint)
                  {"nstlog", "0"},
                  {"nstenergy", "100000"}});
         run("-maxh 1e-9");
+        shell("rm -f md_prev.*");
         const CommandResult result =
-            during(std::string("-halo mpi -cpi -cpt ") + (interval == std::string("0") ? "0.02" : "60"), 2,
-                   "await grep -q Continuing job.out; for rank in $ranks; do prlimit --fsize=20000 --pid $rank; done");
+            during(fmt::format("-cpi -cpt {}", minutes), 2,
+                   fmt::format("await {}; for rank in $ranks; do prlimit --fsize=20000 --pid $rank; done", isUnderWay));
         EXPECT_EQ(result.status, 1);
         EXPECT_THAT(result.output, HasSubstr(fmt::format("Error: {}: cannot write the file: File too large", file)));
         EXPECT_THAT(folder.read("md.log"), HasSubstr("File too large"));
