@@ -2,11 +2,10 @@ add_custom_target(halite_commit BYPRODUCTS commit.cpp
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/commit.cpp
           -P ${PROJECT_SOURCE_DIR}/cmake/commit.cmake VERBATIM)
 
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 halite_room(app
-  SOURCES background.cpp check_command.cpp commands.cpp describe.cpp energy_terms.cpp flags.cpp from_root.cpp
-          given.cpp load_system.cpp load_text.cpp minimise.cpp options.cpp output_claim.cpp output_sizes.cpp performance.cpp
-          placement.cpp progress.cpp rerun.cpp run_command.cpp run_files.cpp simulate.cpp start.cpp version.cpp
-          watch.cpp ${CMAKE_CURRENT_BINARY_DIR}/commit.cpp
+  SOURCES ${sources} ${CMAKE_CURRENT_BINARY_DIR}/commit.cpp
   PUBLIC halite_checkpoint halite_input halite_md
   PRIVATE Boost::program_options cereal::cereal nlohmann_json::nlohmann_json)
 add_dependencies(halite_app halite_commit)

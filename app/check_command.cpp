@@ -15,6 +15,7 @@ void checkCommand(const Options& options, const Communicator& ranks)
                                               .onGpu = onGpu,
                                               .searchInterval = options.searchInterval,
                                               .domains = options.domains,
+                                              .bondedDistance = options.bondedDistance,
                                               .tunePme = options.tunePme,
                                               .balancesLoad = true});
         fmt::print("{}\n{}\n{}\nThis input can run; the plan above is for {} rank(s) on {}.\n",

@@ -37,10 +37,13 @@ HALITE_MEMBERS(Topology, title, moleculeTypes, blocks, ljTypeCount, lennardJones
 HALITE_MEMBERS(TemperatureGroup, name, degreesOfFreedom, temperature, time, annealing, annealsPeriodically)
 HALITE_MEMBERS(ThermostatSettings, kind, interval, groups)
 HALITE_MEMBERS(Settings, integrator, minimisation, timeStep, steps, firstStep, timeAtStepZero, continuation, seed,
-               comRemovalInterval, comGroupCount, lincsOrder, lincsIterations, interactions, list, thermostat, barostat,
-               output, frozenAxes, energyGroups)
+               comRemovalInterval, comGroupCount, lincsOrder, lincsIterations, lincsWarnAngle, simulationPart,
+               interactions, list, thermostat, barostat, output, frozenAxes, energyGroups)
 HALITE_MEMBERS(Unsupported, scope, name)
-HALITE_MEMBERS(Model, origin, topology, settings, unsupported)
+HALITE_MEMBERS(InputFile, path, sha256)
+HALITE_MEMBERS(ResolvedOption, name, value)
+HALITE_MEMBERS(Provenance, files, options, remarks)
+HALITE_MEMBERS(Model, origin, topology, settings, unsupported, provenance)
 HALITE_MEMBERS(CouplingState, thermostats, bathEnergy, boxVelocity, boxMoves, kineticEnergies)
 HALITE_MEMBERS(AtomSurvey, classes, density, temperature, termSpan, siteSpan, groupRadius)
 

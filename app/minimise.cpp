@@ -71,8 +71,8 @@ void minimise(const Options& options, const Communicator& ranks, const Placement
     }
     ranks.onRoot([&] {
         files->writeJson(jsonOf(minimiser, model, pause));
-        if (pause) files->tell(fmt::format("\nStopping early, since {}.", pause->words));
-        files->log(outcomeOf(minimiser, model.settings));
+        if (pause) files->log().tell(fmt::format("\nStopping early, since {}.", pause->words));
+        files->log().write(outcomeOf(minimiser, model.settings));
         fmt::print(stderr, "{}", outcomeOf(minimiser, model.settings));
     });
 }

@@ -57,6 +57,7 @@ struct Options {
     std::optional<std::int64_t> steps, resetStep;
     std::optional<int> searchInterval;
     std::optional<Int3> domains;
+    double bondedDistance = 0; ///< -rdd: the least distance over which the halo serves bonded terms, nm
     int ranksToCheck = 1;
     bool resetHalfway = false, writeStructure = true, timers = true, tunePme = true;
     bool verbose = false, reproducible = false, balancesLoad = true;

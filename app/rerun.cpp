@@ -120,9 +120,9 @@ private:
     {
         if (!files_) throw InputError(frames_.name(), "has no frame with positions");
         if (frames_.wasCutShort())
-            files_->tell(fmt::format("Warning: the last frame of {} is cut short.", frames_.name()));
-        if (pause) files_->tell(fmt::format("Stopping early, since {}.", pause->words));
-        files_->logAverages();
+            files_->log().tell(fmt::format("Warning: the last frame of {} is cut short.", frames_.name()));
+        if (pause) files_->log().tell(fmt::format("Stopping early, since {}.", pause->words));
+        files_->log().writeAverages();
         Summary summary = summaryOf(reported_, pause);
         summary["frames"] = count;
         files_->writeJson(summary.dump(2));

@@ -25,6 +25,7 @@ void runOne(const Options& options, const Communicator& ranks, const Placement& 
                                        .onGpu = placement.onGpu,
                                        .searchInterval = options.searchInterval,
                                        .domains = options.domains,
+                                       .bondedDistance = options.bondedDistance,
                                        .tunePme = options.tunePme,
                                        .reproducible = options.reproducible,
                                        .balancesLoad = options.balancesLoad,

@@ -44,16 +44,15 @@ Due Due::at(std::int64_t step, const Settings& settings, bool withStructure)
 
 RunFiles::RunFiles(const Start& start, const Model& model, std::vector<int> compressedAtoms)
     : paths_(start.paths), notes_(start.notes), model_(model), compressedAtoms_(std::move(compressedAtoms)),
-      terms_(model), sums_(terms_.tabulate({}, rectangularBox(1, 1, 1))), claim_(start, growingFiles(paths_, model)),
-      log_(paths_.log, claim_.kept(paths_.log)), energies_(openEnergies(start))
+      terms_(model), claim_(start, growingFiles(paths_, model)), log_(paths_.log, claim_.kept(paths_.log), model),
+      energies_(openEnergies(start))
 {
     // An earlier job's figures must never be taken for this one's.
     if (start.appends && is_regular_file(paths_.json)) remove(paths_.json);
     backUp(paths_.json);
 
-    std::ranges::fill(sums_.values, 0);
-    if (start.checkpoint && start.appends && start.checkpoint->outputs.averagedSums.size() == sums_.values.size())
-        sums_.values = start.checkpoint->outputs.averagedSums, samples_ = start.checkpoint->outputs.averagedSamples;
+    if (start.checkpoint && start.appends)
+        log_.resumeAverages(start.checkpoint->outputs.averagedSamples, start.checkpoint->outputs.averagedSums);
     const OutputIntervals& every = model.settings.output;
     const int atoms = model.topology.atomCount();
     if (every.compressedPositions > 0)
@@ -68,8 +67,9 @@ RunFiles::RunFiles(const Start& start, const Model& model, std::vector<int> comp
 EdrWriter RunFiles::openEnergies(const Start& start)
 {
     const FileMark* const kept = claim_.kept(paths_.energies);
-    if (!kept || !start.checkpoint) return {paths_.energies, sums_.terms, model_.settings.timeStep};
-    EdrWriter writer(paths_.energies, sums_.terms, model_.settings.timeStep, *kept, start.checkpoint->outputs.energies);
+    if (!kept || !start.checkpoint) return {paths_.energies, log_.terms(), model_.settings.timeStep};
+    EdrWriter writer(paths_.energies, log_.terms(), model_.settings.timeStep, *kept,
+                     start.checkpoint->outputs.energies);
     if (!writer.lacking().empty())
         notes_.push_back(fmt::format("Note: {} has terms that Halite does not compute, and writes as NaN: {}.",
                                      paths_.energies.string(), fmt::join(writer.lacking(), ", ")));
@@ -78,62 +78,22 @@ EdrWriter RunFiles::openEnergies(const Start& start)
 
 void RunFiles::introduce(std::string_view header, bool isVerbose)
 {
-    log(fmt::format("{}{}", claim_.kept(paths_.log) ? "\n" : "", header));
+    log_.write(fmt::format("{}{}", claim_.kept(paths_.log) ? "\n" : "", header));
     if (isVerbose) fmt::print(stderr, "{}", header);
-    for (const std::string& note : notes_) tell(note);
-}
-
-void RunFiles::tell(std::string_view line)
-{
-    fmt::print(stderr, "{}\n", line);
-    log(fmt::format("{}\n", line));
-}
-
-void RunFiles::log(std::string_view text)
-{
-    log_.write(text);
-    log_.flush();
+    for (const std::string& note : notes_) log_.tell(note);
 }
 
 void RunFiles::record(const StepResult& result, const Due& due)
 {
+    for (const std::string& note : result.notes) log_.tell(note);
     if (result.observables) {
         const std::vector<double> values = terms_.tabulate(*result.observables, result.box).values;
         energies_.add(result.step, values);
-        std::ranges::transform(sums_.values, values, sums_.values.begin(), std::plus());
-        samples_++;
+        log_.addSample(values);
         if (due.energies) energies_.write(result.step, result.time);
-        if (due.log) {
-            log_.write(fmt::format("\n{:>15}{:>15}\n{:15}{:15.5f}\n\n", "Step", "Time", result.step, result.time));
-            logValues(values);
-        }
+        if (due.log) log_.writeStep(result.step, result.time, values);
     }
     writeFrames(result, due);
-}
-
-void RunFiles::logValues(std::span<const double> values)
-{
-    constexpr std::size_t perLine = 5;
-    std::string text = "   Energies (kJ/mol)\n";
-    for (std::size_t first = 0; first < sums_.logged; first += perLine) {
-        std::string names, numbers;
-        for (std::size_t k = first; k < std::min(first + perLine, sums_.logged); k++) {
-            const EnergyTerm& term = sums_.terms[k];
-            names += fmt::format("{:>15}", term.unit == "bar" ? term.name + " (bar)" : term.name);
-            numbers += fmt::format("{:15.5e}", values[k]);
-        }
-        text += fmt::format("{}\n{}\n", names, numbers);
-    }
-    log(text);
-}
-
-void RunFiles::logAverages()
-{
-    if (samples_ == 0) return;
-    std::vector<double> means = sums_.values;
-    for (double& mean : means) mean /= double(samples_);
-    log_.write(fmt::format("\nAverages over {} samples\n\n", samples_));
-    logValues(means);
 }
 
 void RunFiles::writeFrames(const StepResult& result, const Due& due)
@@ -161,11 +121,11 @@ void RunFiles::writeStructure(const std::filesystem::path& path, const Box& box,
 
 OutputState RunFiles::mark()
 {
-    OutputState state{{}, energies_.pending(), samples_, sums_.values};
+    OutputState state{{}, energies_.pending(), log_.samples(), log_.sums()};
     const auto add = [&](auto* file) {
         if (auto mark = file ? file->mark() : std::nullopt) state.marks.push_back(std::move(*mark));
     };
-    add(&log_), add(&energies_), add(compressed_.get()), add(full_.get());
+    add(&log_.file()), add(&energies_), add(compressed_.get()), add(full_.get());
     return state;
 }
 

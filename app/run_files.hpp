@@ -1,8 +1,8 @@
 // The files of a run. Only the root has them.
 #pragma once
 
-#include "app/energy_terms.hpp"
 #include "app/output_claim.hpp"
+#include "app/run_log.hpp"
 #include "io/output/trajectory.hpp"
 #include "md/simulation.hpp"
 
@@ -30,12 +30,9 @@ public:
 
     /// Opens this job's part of the log, and tells the notes on its start.
     void introduce(std::string_view header, bool isVerbose);
-    void log(std::string_view text);
-    /// In the log and on standard error.
-    void tell(std::string_view line);
+    RunLog& log() { return log_; }
     /// For every step that has observables or anything due.
     void record(const StepResult& result, const Due& due);
-    void logAverages();
     /// With whole molecules.
     void writeStructure(const std::filesystem::path& path, const Box& box, std::vector<Vec3> positions,
                         std::span<const Vec3> velocities) const;
@@ -48,7 +45,6 @@ public:
 
 private:
     EdrWriter openEnergies(const Start& start);
-    void logValues(std::span<const double> values);
     void writeFrames(const StepResult& result, const Due& due);
 
     OutputPaths paths_;
@@ -56,10 +52,8 @@ private:
     const Model& model_;
     std::vector<int> compressedAtoms_;
     EnergyTerms terms_;
-    TermValues sums_; ///< over all samples
-    std::int64_t samples_ = 0;
     OutputClaim claim_;
-    OutputFile log_;
+    RunLog log_;
     EdrWriter energies_;
     std::unique_ptr<TrajectoryWriter> compressed_, full_;
 };

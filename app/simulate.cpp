@@ -105,7 +105,7 @@ private:
     void doStep(const Due& due)
     {
         StepResult result = simulation_.advance(due.request());
-        if (!ranks_.isRoot() || (!due.any() && !result.observables)) return;
+        if (!ranks_.isRoot() || (!due.any() && !result.observables && result.notes.empty())) return;
         const ScopedTimer timer(device_.timings(), "hand over output");
         const std::size_t bytes = bytesOf({result.positions, result.velocities, result.forces});
         background_.post(bytes, [this, due, result = std::move(result)] { files_->record(result, due); });
@@ -120,7 +120,7 @@ private:
         const std::size_t bytes = bytesOf({state.positions, state.velocities});
         background_.post(bytes, [this, state = std::move(state)]() mutable {
             const double time = settings_.timeAt(state.step);
-            files_->log(fmt::format("\nWriting checkpoint, step {}\n", state.step));
+            files_->log().write(fmt::format("\nWriting checkpoint, step {}\n", state.step));
             checkpoints_->write({part_, time, traitsOf(simulation_.model()), std::move(state), files_->mark()},
                                 settings_);
             isCheckpointing_ = false;
@@ -132,11 +132,11 @@ private:
         ranks_.onRoot([&] {
             background_.finish();
             if (pause_)
-                files_->tell(fmt::format("Paused before step {}, since {}. To go on, give -cpi {}", simulation_.step(),
-                                         pause_->words, options_.paths.checkpoint.string()));
+                files_->log().tell(fmt::format("Paused before step {}, since {}. To go on, give -cpi {}",
+                                               simulation_.step(), pause_->words, options_.paths.checkpoint.string()));
             const std::string lines = performanceLines(performance, placement_);
-            files_->logAverages();
-            files_->log(timeTable(performance, placement_.onGpu) + rankLines(performance) + lines);
+            files_->log().writeAverages();
+            files_->log().write(timeTable(performance, placement_.onGpu) + rankLines(performance) + lines);
             Summary summary = summaryOf(simulation_.model(), pause_);
             summary.update({{"steps", settings_.steps},
                             {"part", part_},
@@ -166,7 +166,8 @@ private:
     [[noreturn]] void fail(const std::string& message)
     {
         // The log may be what has failed, and the user hears the message anyway.
-        if (ranks_.isRoot()) background_.post(0, [this, message] { files_->log("\nError: " + message + "\n"); });
+        if (ranks_.isRoot())
+            background_.post(0, [this, message] { files_->log().write("\nError: " + message + "\n"); });
         throw SharedError(message);
     }
 

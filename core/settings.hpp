@@ -74,12 +74,13 @@ enum class BarostatShape : std::uint8_t { isotropic, semiIsotropic, anisotropic 
 struct BarostatSettings {
     BarostatKind kind = BarostatKind::none;
     BarostatShape shape = BarostatShape::isotropic;
-    int interval = 1;         ///< nstpcouple
-    double time = 1;          ///< tau-p
-    Tensor pressure{};        ///< ref-p, bar
-    Tensor compressibility{}; ///< 1/bar
-    double temperature = 0;   ///< the ensemble's, for the noise, unless the first temperature group is annealed
-    Box boxVelocity{};        ///< at the start, for Parrinello-Rahman, nm/ps
+    int interval = 1;             ///< nstpcouple
+    double time = 1;              ///< tau-p
+    Tensor pressure{};            ///< ref-p, bar
+    Tensor compressibility{};     ///< 1/bar
+    double temperature = 0;       ///< the ensemble's, for the noise
+    bool followsAnnealing = true; ///< whether the first temperature group's annealing, if any, replaces that
+    Box boxVelocity{};            ///< at the start, for Parrinello-Rahman, nm/ps
 
     bool shears() const { return compressibility.xy != 0 || compressibility.xz != 0 || compressibility.yz != 0; }
 };
@@ -126,6 +127,8 @@ struct Settings {
     int comGroupCount = 1;
     int lincsOrder = 4;
     int lincsIterations = 1;
+    double lincsWarnAngle = 30; ///< degrees that a constraint may turn in one step without a warning
+    int simulationPart = 1;     ///< the number of the first job's part
     InteractionSettings interactions;
     ListSettings list;
     ThermostatSettings thermostat;

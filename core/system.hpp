@@ -21,12 +21,30 @@ struct Unsupported {
     std::string name; ///< as the user wrote it, such as "pcoupl = Parrinello-Rahman"
 };
 
+struct InputFile {
+    std::string path;
+    std::string sha256; ///< of its bytes, in hexadecimal
+};
+
+/// An .mdp option with the value that the run uses.
+struct ResolvedOption {
+    std::string name, value;
+};
+
+/// What the input was made from, for the log and the checkpoints.
+struct Provenance {
+    std::vector<InputFile> files;        ///< in the order in which they were first read
+    std::vector<ResolvedOption> options; ///< with defaults filled in, and seeds as drawn
+    std::string remarks;                 ///< the notes and warnings on text input, as whole lines
+};
+
 /// The part of an input that every rank keeps. Only the anchors of restrained atoms grow with the system.
 struct Model {
     std::string origin; ///< the file or flag that it came from, for messages
     Topology topology;
     Settings settings;
     std::vector<Unsupported> unsupported;
+    Provenance provenance;
 };
 
 /// Only the rank that has read it has the atoms.

@@ -181,7 +181,8 @@ void Ensemble::couplePressure(std::int64_t step, const Tensor& pressure, const B
         state_.boxMoves = true;
         return;
     }
-    if (!settings_.thermostat.groups.front().annealing.empty()) barostat.temperature = groupAt(0, step).temperature;
+    if (barostat.followsAnnealing && !settings_.thermostat.groups.front().annealing.empty())
+        barostat.temperature = groupAt(0, step).temperature;
     rescaling.slowsAtoms = barostat.kind == BarostatKind::cRescale;
     rescaling.stretch = rescaling.slowsAtoms
                             ? cRescaleStretch(barostat, pressure, box.volume(), elapsed,

@@ -16,6 +16,7 @@ struct PlanRequest {
     bool onGpu = false;
     std::optional<int> searchInterval;
     std::optional<Int3> domains;
+    double bondedDistance = 0; ///< the least distance over which the halo serves bonded terms, nm
     bool tunePme = false;      ///< whether the mesh may be made finer than the input's
     bool reproducible = false; ///< whether two runs on the same hardware and rank and thread counts agree bit for bit
     bool balancesLoad = false; ///< unless the run is to be reproducible

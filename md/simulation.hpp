@@ -21,6 +21,7 @@ struct StepResult {
     std::optional<Observables> observables; ///< if requested, or if nstcalcenergy says so
     /// As requested, in input order, and on the root alone. The velocities are half a step earlier.
     std::vector<Vec3> positions, velocities, forces;
+    std::vector<std::string> notes; ///< for the log and the terminal: warnings, and changes of the plan
 };
 
 /// The run has gone wrong. Simulation::state() still gives the atoms as they are.

@@ -1,5 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 halite_room(checkpoint
-  SOURCES checkpoint.cpp checkpoint_files.cpp cpt.cpp frame_reader.cpp state_file.cpp
+  SOURCES ${sources}
   PUBLIC halite_output
   PRIVATE HDF5::HDF5)
 target_compile_definitions(halite_checkpoint PRIVATE HALITE_VERSION="${PROJECT_VERSION}")

@@ -1,6 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 halite_room(output
-  SOURCES backup.cpp edr.cpp file_mark.cpp gro.cpp h5md.cpp hdf5_file.cpp output_file.cpp
-          trajectory.cpp trr.cpp xdr_decoder.cpp xtc.cpp xtc_packing.cpp
+  SOURCES ${sources}
   PUBLIC halite_core halite_file_access
   PRIVATE HDF5::HDF5 PkgConfig::MD)
 set_source_files_properties(h5md.cpp PROPERTIES COMPILE_DEFINITIONS HALITE_VERSION="${PROJECT_VERSION}")

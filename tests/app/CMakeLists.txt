@@ -1,6 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 halite_test(app
-  SOURCES faults_test.cpp follows_mdrun_test.cpp options_test.cpp placement_test.cpp program_test.cpp resume_test.cpp
-          scale_out_test.cpp text_input_test.cpp workflow_test.cpp
+  SOURCES ${sources}
   LIBRARIES halite_app nlohmann_json::nlohmann_json)
 list(JOIN halite_mpi_environment " " environment)
 target_compile_definitions(test_app PRIVATE HALITE_PROGRAM="$<TARGET_FILE:halite>" HALITE_MPIEXEC="${MPIEXEC_EXECUTABLE}"

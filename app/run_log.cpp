@@ -1,0 +1,71 @@
+#include "app/run_log.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace halite {
+
+RunLog::RunLog(std::filesystem::path path, const FileMark* kept, const Model& model)
+    : file_(std::move(path), kept), sums_(EnergyTerms(model).tabulate({}, rectangularBox(1, 1, 1)))
+{
+    std::ranges::fill(sums_.values, 0);
+}
+
+void RunLog::write(std::string_view text)
+{
+    file_.write(text);
+    file_.flush();
+}
+
+void RunLog::tell(std::string_view line)
+{
+    fmt::print(stderr, "{}\n", line);
+    write(fmt::format("{}\n", line));
+}
+
+void RunLog::addSample(std::span<const double> values)
+{
+    std::ranges::transform(sums_.values, values, sums_.values.begin(), std::plus());
+    samples_++;
+}
+
+void RunLog::resumeAverages(std::int64_t samples, const std::vector<double>& sums)
+{
+    if (sums.size() != sums_.values.size()) return;
+    sums_.values = sums;
+    samples_ = samples;
+}
+
+void RunLog::writeStep(std::int64_t step, double time, std::span<const double> values)
+{
+    file_.write(fmt::format("\n{:>15}{:>15}\n{:15}{:15.5f}\n\n", "Step", "Time", step, time));
+    writeValues(values);
+}
+
+void RunLog::writeValues(std::span<const double> values)
+{
+    constexpr std::size_t perLine = 5;
+    std::string text = "   Energies (kJ/mol)\n";
+    for (std::size_t first = 0; first < sums_.logged; first += perLine) {
+        std::string names, numbers;
+        for (std::size_t k = first; k < std::min(first + perLine, sums_.logged); k++) {
+            const EnergyTerm& term = sums_.terms[k];
+            names += fmt::format("{:>15}", term.unit == "bar" ? term.name + " (bar)" : term.name);
+            numbers += fmt::format("{:15.5e}", values[k]);
+        }
+        text += fmt::format("{}\n{}\n", names, numbers);
+    }
+    write(text);
+}
+
+void RunLog::writeAverages()
+{
+    if (samples_ == 0) return;
+    std::vector<double> means = sums_.values;
+    for (double& mean : means) mean /= double(samples_);
+    file_.write(fmt::format("\nAverages over {} samples\n\n", samples_));
+    writeValues(means);
+}
+
+} // namespace halite
