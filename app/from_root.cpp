@@ -41,7 +41,7 @@ HALITE_MEMBERS(Settings, integrator, minimisation, timeStep, steps, firstStep, t
                interactions, list, thermostat, barostat, output, frozenAxes, energyGroups)
 HALITE_MEMBERS(Unsupported, scope, name)
 HALITE_MEMBERS(InputFile, path, sha256)
-HALITE_MEMBERS(ResolvedOption, name, value)
+HALITE_MEMBERS(ResolvedOption, name, text)
 HALITE_MEMBERS(Provenance, files, options, remarks)
 HALITE_MEMBERS(Model, origin, topology, settings, unsupported, provenance)
 HALITE_MEMBERS(CouplingState, thermostats, bathEnergy, boxVelocity, boxMoves, kineticEnergies)
