@@ -38,6 +38,11 @@ auto tabulateKinds(const Topology& topology, const Value& value)
     return table;
 }
 
+inline std::vector<float> massesOf(const Topology& topology)
+{
+    return tabulateKinds(topology, [](const MoleculeType& molecule, int atom) { return molecule.atoms[atom].mass; });
+}
+
 /// Local work needs a rank's own (home) atoms alone. Non-local work needs the halo too.
 enum class Locality : std::uint8_t { local, nonLocal };
 inline constexpr std::array localities{Locality::local, Locality::nonLocal};

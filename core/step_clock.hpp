@@ -21,6 +21,8 @@ public:
 
     std::int64_t step() const { return step_; }
     void advance() { step_++; }
+    /// The next step must not count on the device.
+    void goBackTo(std::int64_t step) { step_ = step; }
 
     /// While the clock counts on the device, work reads the step there, and each step needs one tick() before that.
     void countOnDevice(bool counts);

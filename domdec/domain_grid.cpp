@@ -37,6 +37,13 @@ DomainGrid chooseDomainGrid(const Box& box, int ranks, double haloWidth)
     return DomainGrid(best);
 }
 
+bool Reach::widen(const Box& box)
+{
+    if (interaction > (norm(box.a) + norm(box.b) + norm(box.c)) / 2) return false;
+    interaction *= 1.25;
+    return true;
+}
+
 Bounds domainBounds(const DomainGrid& grid, int rank, const Box& box, Reach reach, bool withHalo)
 {
     const Vec3d widths = faceDistances(box);

@@ -63,6 +63,8 @@ struct Reach {
     double group = 0;       ///< from the atom that decides a group's domain to the others
 
     double haloWidth() const { return interaction + group; }
+    /// Lengthens `interaction` by a quarter. Returns false if it already covers any distance that the box has.
+    bool widen(const Box& box);
 };
 
 /// Bounds that hold all of a rank's home atoms, or with `withHalo` its halo too.

@@ -12,10 +12,19 @@ Guests::Guests(const HomeAtoms& home, const GuestList& list, double groupRadius)
         halo_.emplace(home.routes(), home.stream(), Shell::whole, list.isLent);
 }
 
-void Guests::plan(const Box& box)
+void Guests::plan(const Box& box, const char* what, const std::function<void()>& findAtoms)
 {
-    if (halo_) halo_->plan(home_.positions(), home_.identities(), home_.grid(), box, reach_);
-    table_.fill(home_.identities(), halo_ ? &halo_->identities() : nullptr);
+    for (Reach reach = reach_;;) {
+        if (halo_) halo_->plan(home_.positions(), home_.identities(), home_.grid(), box, reach);
+        table_.fill(home_.identities(), halo_ ? &halo_->identities() : nullptr);
+        findAtoms();
+        if (!halo_ || home_.ranks().sum(std::int64_t(download(home_.stream(), missing_).front())) == 0) return;
+        clear(home_.stream(), "search: halo plan", missing_);
+        if (!reach.widen(box))
+            throw SharedError(fmt::format("the atoms of a {} cannot be found within {:.2f} nm of each other; run on "
+                                          "one rank",
+                                          what, reach.interaction));
+    }
 }
 
 void Guests::fetch(const Buffer<Vec3>& homeValues)
@@ -46,15 +55,6 @@ void Guests::returnForces(Buffer<Vec3>& homeForces)
     halo_->startForces();
     halo_->finishForces();
     halo_->addReturnedForces(home_.stream(), homeForces);
-}
-
-void Guests::checkMissing(const char* what)
-{
-    if (halo_ && home_.ranks().sum(std::int64_t(download(home_.stream(), missing_).front())) > 0)
-        throw SharedError(
-            fmt::format("the atoms of a {} are more than {:.2f} nm apart, which other ranks cannot follow; "
-                        "the system is likely blowing up, so minimise it or shorten the time step",
-                        what, reach_.interaction));
 }
 
 } // namespace halite

@@ -22,8 +22,10 @@ class Guests {
 public:
     Guests(const HomeAtoms& home, const GuestList& list, double groupRadius);
 
-    /// After each repartition.
-    void plan(const Box& box);
+    /// After each repartition. It brings in the guests and calls findAtoms(), which counts in missing() the atoms that
+    /// it looks for in vain; until there are none, it does so again from further away. `what` is for the error message.
+    void plan(const Box& box, const char* what, const std::function<void()>& findAtoms);
+    Buffer<int>& missing() { return missing_; }
     IdLookup lookup(Launch& launch) const { return table_.lookup(launch); }
     int count() const { return halo_ ? halo_->identities().count() : 0; }
 
@@ -35,10 +37,6 @@ public:
     void clearForces();
     Joined<Vec3> withForces(Launch& launch, Buffer<Vec3>& homeForces);
     void returnForces(Buffer<Vec3>& homeForces);
-
-    /// For counting the atoms that were looked for and not found. checkMissing() throws if any rank has some.
-    Buffer<int>& missing() { return missing_; }
-    void checkMissing(const char* what);
 
 private:
     const HomeAtoms& home_;

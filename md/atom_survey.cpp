@@ -2,7 +2,7 @@
 
 #include "core/error.hpp"
 #include "core/units.hpp"
-#include "nbnxm/missed_pairs.hpp"
+#include "nbnxm/density.hpp"
 
 #include <algorithm>
 #include <set>
@@ -88,7 +88,7 @@ AtomSurvey surveyAtoms(const System& system, const SiteTable& sites, const Const
 {
     const std::vector<Vec3> positions = sites.placedPositions(system);
     return {.classes = classesOf(system),
-            .density = occupiedDensity(system),
+            .density = occupiedDensity(system.positions, system.box),
             .temperature = expectedTemperature(system),
             .termSpan = longestTermSpan(system, positions),
             .siteSpan = longestSiteSpan(system, positions),

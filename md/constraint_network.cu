@@ -97,6 +97,7 @@ struct Aim {
 struct StartSeries {
     View network;
     int pass;
+    bool isLastPass;
     BoxF box;
     Joined<const Vec3> x;
     std::span<const AtomIdentity> homeIdentities;
@@ -109,6 +110,9 @@ struct StartSeries {
         network.advance(node, false, false, [&](const NetworkEdge& edge, EdgeState& state) {
             const Vec3 bond = x[node.atom] - x[edge.other];
             state.multiplier = 0;
+            if (isLastPass && std::size_t(node.atom) < homeIdentities.size())
+                report.checkRotation(state.direction, (1 / edge.length) * box.nearestImage(bond),
+                                     homeIdentities[node.atom].id);
             return edge.reducedMass *
                    (pass < 0 ? dot(state.direction, bond)
                              : lincsExcess(pass, state.direction, box.nearestImage(bond), edge.length, found));
@@ -197,16 +201,16 @@ ConstraintNetwork::ConstraintNetwork(const TieTable& table, LincsAccuracy accura
 void ConstraintNetwork::plan(const Box& box)
 {
     if (isEmpty()) return;
-    guests_.plan(box);
-    const int atoms = home_.count() + guests_.count();
     const auto masses = [&](Launch& launch) {
         return InverseMasses{launch.read(rules_), FreeAxes{launch.read(freeAxes_)}};
     };
-    edges_.fill(atoms, [&](Launch& launch) {
-        return FindEdges{guests_.lookup(launch), masses(launch), launch.read(tieStarts_), launch.read(ties_),
-                         launch.accumulate(guests_.missing())};
+    guests_.plan(box, "constraint", [&] {
+        edges_.fill(home_.count() + guests_.count(), [&](Launch& launch) {
+            return FindEdges{guests_.lookup(launch), masses(launch), launch.read(tieStarts_), launch.read(ties_),
+                             launch.accumulate(guests_.missing())};
+        });
     });
-    guests_.checkMissing("constraint");
+    const int atoms = home_.count() + guests_.count();
     nodes_.fill(atoms, [&](Launch& launch) {
         return FindNode{guests_.lookup(launch), masses(launch), launch.read(edges_.starts())};
     });
@@ -259,9 +263,9 @@ void ConstraintNetwork::runPass(int pass, const Box& box, Buffer<Vec3>& position
     Launch launch(home_.stream(), "LINCS");
     const auto identities = launch.read(home_.identities());
     const FaultReporter report = effects.faults ? effects.faults->reporter(launch) : FaultReporter{};
-    forEach(
-        launch, nodes,
-        StartSeries{view(launch), pass, box.as<float>(), guests_.withFetched(launch, positions), identities, report});
+    forEach(launch, nodes,
+            StartSeries{view(launch), pass, pass == accuracy_.iterations, box.as<float>(),
+                        guests_.withFetched(launch, positions), identities, report});
     for (int term = 1; term <= accuracy_.order * (hasTriangles_ ? 2 : 1); term++) {
         std::swap(pulls_, nextPulls_);
         forEach(launch, nodes,

@@ -5,21 +5,26 @@
 
 namespace halite {
 
-struct LargestForce {
-    float size = 0; ///< infinite if it is not finite
-    int atom = 0;
+/// Of the forces without the parts that constraints and freezing take up.
+struct ForceSizes {
+    float largest = 0; ///< infinite if it is not finite
+    int atom = 0;      ///< which has the largest
+    double squares = 0;
 };
 
 class Descent {
 public:
-    /// The box stays as it is. All members must be called by all ranks together.
+    /// The box stays as it is. All members are collective.
     Descent(Domain& domain, const Box& box);
 
-    /// Keeps the forces for the next move, and returns this rank's largest without the parts that constraints and
-    /// freezing take up. It waits for the stream.
-    LargestForce takeForces(const Buffer<Vec3>& forces);
+    /// Keeps the forces for the next move, and returns this rank's sizes of them. It waits for the stream.
+    ForceSizes takeForces(const Buffer<Vec3>& forces);
+    /// Those, without the parts that would change a constrained length.
+    const Buffer<Vec3>& constrainedForces() const { return forces_; }
+
     /// Moves each atom by `scale` times its force, and meets the constraints. With 0 it does no more than that.
-    void move(float scale);
+    /// Returns false if, on any rank, the move was too long for the constraints to be met.
+    bool move(float scale);
     void undo();
 
 private:
@@ -27,7 +32,10 @@ private:
     HomeAtoms& home_;
     Box box_;
     Buffer<Vec3> forces_;
-    Buffer<std::uint64_t> largest_; ///< the force's bits, which order as it does, above the atom's id
+    Buffer<PackedMaximum> largest_;
+    Buffer<double> squares_;
+    StepClock clock_;
+    FaultLog faults_;
 };
 
 } // namespace halite

@@ -9,7 +9,7 @@
 namespace halite {
 namespace {
 
-double temperatureOf(double kineticEnergy, double degreesOfFreedom)
+double kineticTemperature(double kineticEnergy, double degreesOfFreedom)
 {
     return degreesOfFreedom > 0 ? 2 * kineticEnergy / (degreesOfFreedom * boltzmann) : 0;
 }
@@ -60,18 +60,27 @@ Observables Ensemble::observe(std::int64_t step, const ForceSums& forces, const 
     double freedom = 0;
     for (std::size_t g = 0; g < after.size(); g++) {
         const Tensor own = 0.5 * (before[g] + after[g]);
-        seen.groupTemperatures.push_back(temperatureOf(own.trace(), settings_.thermostat.groups[g].degreesOfFreedom));
+        seen.groupTemperatures.push_back(
+            kineticTemperature(own.trace(), settings_.thermostat.groups[g].degreesOfFreedom));
         kinetic += own;
         freedom += settings_.thermostat.groups[g].degreesOfFreedom;
     }
     for (const KineticSums& sums : motion.after) seen.mass += sums.mass;
     const double toPressure = 2 * barPerPressureUnit / box.volume();
     seen.kineticEnergy = kinetic.trace();
-    seen.temperature = temperatureOf(seen.kineticEnergy, freedom);
+    seen.temperature = kineticTemperature(seen.kineticEnergy, freedom);
     seen.conservedEnergy = forces.potential() + seen.kineticEnergy + state_.bathEnergy + extendedEnergy(step, box);
     seen.dispersionPressure = -toPressure * dispersionVirialTimesVolume_ / box.volume();
     seen.pressure = toPressure * (kinetic - seen.forces.virial);
     return seen;
+}
+
+double Ensemble::temperatureOf(const std::vector<KineticSums>& kinetic) const
+{
+    double energy = 0, freedom = 0;
+    for (const KineticSums& sums : kinetic) energy += sums.energy.trace();
+    for (const TemperatureGroup& group : settings_.thermostat.groups) freedom += group.degreesOfFreedom;
+    return kineticTemperature(energy, freedom);
 }
 
 /// That of the baths which have variables of their own.

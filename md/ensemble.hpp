@@ -35,11 +35,15 @@ public:
     Ensemble(const Model& model, std::vector<AtomClass> classes, CouplingState state);
 
     const CouplingState& state() const { return state_; }
+    void setState(CouplingState state) { state_ = std::move(state); }
     Coupling couplingAt(std::int64_t step) const;
     /// Whether observe() needs the kinetic energy before the update, which the last step may have left.
     bool lacksEarlierKineticEnergy() const { return state_.kineticEnergies.empty(); }
 
     Observables observe(std::int64_t step, const ForceSums& forces, const MotionSums& motion, const Box& box) const;
+
+    /// Of the whole system, at the moment of these sums.
+    double temperatureOf(const std::vector<KineticSums>& kinetic) const;
 
     /// Whether the baths have left nothing for this step to do.
     bool isIdle() const;

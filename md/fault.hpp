@@ -3,6 +3,7 @@
 
 #include "core/atomic.hpp"
 #include "core/step_clock.hpp"
+#include "physics/pair_terms.hpp"
 
 #include <span>
 
@@ -11,6 +12,18 @@ namespace halite {
 /// No sound run comes near this: at 2 fs it is two hundred times the speed of a warm hydrogen.
 inline constexpr float longestMove = 1; // nm in one step
 
+/// The greatest of some non-negative floats, and the atom that it belongs to.
+struct PackedMaximum {
+    std::uint64_t bits = 0; ///< the float's, which order as it does, above the atom's id
+
+    HALITE_INLINE void raise(float value, int id)
+    {
+        atomic::raise(bits, std::uint64_t(integerIn(value)) << 32 | unsigned(id));
+    }
+    float value() const { return std::bit_cast<float>(std::uint32_t(bits >> 32)); }
+    int atom() const { return int(std::uint32_t(bits)); }
+};
+
 /// The first atom that could not be moved. It stays where it was, so positions are always fit to become indices.
 struct Fault {
     enum Cause : int { none, forceNotFinite, tooFast, constraintFailed };
@@ -18,16 +31,29 @@ struct Fault {
     int cause = none;
     int atom = 0;
     std::int64_t step = 0;
+    /// No fault, but a warning: the constraint that has turned furthest beyond lincs-warnangle in one step, if any.
+    /// It is the squared sine of that angle, and an atom.
+    PackedMaximum rotation;
+
+    bool isEmpty() const { return cause == none && rotation.bits == 0; }
 };
 
 struct FaultReporter {
     std::span<Fault> fault; ///< empty if nobody is to be told
     StepNumber step;
+    float warningSine2 = 1; ///< of lincs-warnangle
 
     HALITE_INLINE void operator()(Fault::Cause cause, int id) const
     {
         if (!fault.empty() && atomic::claim(fault[0].cause, Fault::none, cause))
             fault[0].atom = id, fault[0].step = step();
+    }
+
+    /// `direction` is a constraint's before the step, and `bond` its vector after it, over its length.
+    HALITE_INLINE void checkRotation(const Vec3& direction, const Vec3& bond, int id) const
+    {
+        const float sine2 = std::fmin(norm2(cross(direction, bond)), 1.0F);
+        if (!fault.empty() && sine2 > warningSine2) fault[0].rotation.raise(sine2, id);
     }
 };
 
@@ -35,8 +61,9 @@ struct FaultReporter {
 struct FaultLog {
     Buffer<Fault> first;
     const StepClock& clock;
+    float warningSine2 = 1;
 
-    FaultReporter reporter(Launch& launch) { return {launch.write(first), clock.read(launch)}; }
+    FaultReporter reporter(Launch& launch) { return {launch.write(first), clock.read(launch), warningSine2}; }
 };
 
 } // namespace halite

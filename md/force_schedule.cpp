@@ -29,9 +29,9 @@ ForceSchedule::Events::Events(Device& device)
 
 ForceSchedule::ForceSchedule(const Model& model, const RunPlan& plan, Streams& streams, Domain& domain)
     : ranks_(streams.routes().ranks()), streams_(streams), home_(domain.atoms), sites_(domain.sites),
-      reach_(plan.reach), coulombSelfEnergy_(coulombSelfEnergy(model)), ljSelfEnergy_(ljSelfEnergy(model)),
-      dispersionTail_(model), meter_({&streams.local(), &streams.nonLocal()}),
-      halo_(streams.routes(), streams.nonLocal()),
+      reach_(plan.reach), meshMargin_(plan.pme.margin), reproducible_(plan.reproducible),
+      coulombSelfEnergy_(coulombSelfEnergy(model)), ljSelfEnergy_(ljSelfEnergy(model)), dispersionTail_(model),
+      meter_({&streams.local(), &streams.nonLocal()}), halo_(streams.routes(), streams.nonLocal()),
       pairs_(model, plan.list, plan.survey.density, pairBackendFor(streams.local().device(), plan.reproducible),
              {&streams.local(), &streams.nonLocal()}, plan.reproducible),
       listed_(model.topology, streams.local()), positionsCopy_(streams.local().device(), "home positions on the GPU"),
@@ -112,33 +112,54 @@ void ForceSchedule::publishPositions(const ForceWork& work)
     if (hasHalo()) streams_.nonLocal().wait(events_.xUpdated);
 }
 
+void ForceSchedule::setPlan(const ListPlan& list, Reach reach, double meshMargin)
+{
+    pairs_.setPlan(list);
+    reach_ = reach;
+    meshMargin_ = meshMargin;
+}
+
+DomainAtoms ForceSchedule::domainAtoms(const Box& box, Reach reach) const
+{
+    const DomainGrid& domains = home_.grid();
+    return {.sets = {{positions(), identities(), domainBounds(domains, ranks_.rank(), box, reach, false)},
+                     {halo_.positions(), halo_.identities(), domainBounds(domains, ranks_.rank(), box, reach, true)}},
+            .box = box,
+            .periodic = domains.periodic()};
+}
+
+/// Returns whether a halo of that reach has given every bonded term to some rank.
+bool ForceSchedule::buildGridAndAssignTerms(const Box& box, Reach reach)
+{
+    if (hasHalo()) {
+        halo_.plan(positions(), identities(), home_.grid(), box, reach);
+        streams_.nonLocal().record(events_.haloPlanned);
+        streams_.local().wait(events_.haloPlanned);
+    }
+    pairs_.buildGrid(domainAtoms(box, reach));
+    if (hasHalo()) streams_.local().record(events_.gridReady);
+    return ranks_.sum(listed_.assign(pairs_.grid().atoms(), box, home_.grid().periodic())) == listed_.totalTerms();
+}
+
 void ForceSchedule::search(const Box& box)
 {
     const ProfilerRange range("search");
-    Stream &local = streams_.local(), &nonLocal = streams_.nonLocal();
-    const DomainGrid& domains = home_.grid();
-    const DomainAtoms atoms{
-        .sets = {{positions(), identities(), domainBounds(domains, ranks_.rank(), box, reach_, false)},
-                 {halo_.positions(), halo_.identities(), domainBounds(domains, ranks_.rank(), box, reach_, true)}},
-        .box = box,
-        .periodic = domains.periodic()};
+    Stream& nonLocal = streams_.nonLocal();
     forces_.resize(home_.count());
     if (streams_.stateIsApart()) forcesOnHost_.resize(home_.count());
-
-    if (pme_) pme_->cover(regionsOf(domains), box), pme_->sortAtoms(atoms.sets.local, box);
-    if (hasHalo()) {
-        halo_.plan(positions(), identities(), domains, box, reach_);
-        nonLocal.record(events_.haloPlanned);
-        local.wait(events_.haloPlanned);
+    if (pme_) {
+        pme_->cover(regionsOf(home_.grid()), meshMargin_, box);
+        pme_->sortAtoms(domainAtoms(box, reach_).sets.local, box);
     }
-    pairs_.buildGrid(atoms);
-    if (hasHalo()) local.record(events_.gridReady);
-    const std::int64_t missing =
-        listed_.totalTerms() - ranks_.sum(listed_.assign(pairs_.grid().atoms(), box, atoms.periodic));
-    if (missing != 0)
-        throw SharedError(fmt::format("{} bonded term(s) reach further than the halo's {:.2f} nm; the system is likely "
-                                      "blowing up, so minimise it or shorten the time step",
-                                      missing, reach_.interaction));
+
+    // The halo's width shows in the order of sums, so a reproducible run does not keep what earlier searches needed.
+    Reach reach{std::max(reach_.interaction, reproducible_ ? 0 : bondedReach_), reach_.group};
+    while (!buildGridAndAssignTerms(box, reach)) {
+        if (!reach.widen(box))
+            throw SharedError("a bonded term spans half the box or more, so that its periodic image is ambiguous; "
+                              "enlarge the box");
+        bondedReach_ = std::max(bondedReach_, reach.interaction);
+    }
     pairs_.search(Locality::local, box);
     if (!hasHalo()) return;
     nonLocal.wait(events_.gridReady);
@@ -239,14 +260,6 @@ void ForceSchedule::reduce(const Box& box, Buffer<ForceSums>* sums)
     if (!streams_.stateIsApart()) return;
     streams_.state().wait(events_.localForceReductionDone);
     sites_.spreadForces(box, forcesOnHost_, sums ? &sumsOnHost_ : nullptr);
-}
-
-void ForceSchedule::checkMesh()
-{
-    if (pme_ && !pme_->windowsHeld())
-        throw SharedError(
-            "an atom has outrun its rank's part of the PME mesh; the system is blowing up or flowing fast, "
-            "so minimise it or search more often with -nstlist");
 }
 
 ForceSchedule::Measures ForceSchedule::takeMeasures()

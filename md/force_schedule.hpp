@@ -38,8 +38,13 @@ public:
     /// On return, work in the state's stream may use forces(). Unless the state is on the host, the GPU is still busy.
     void compute(const ForceWork& work, const Box& box);
 
-    /// Throws if any force so far was wrong because a rank's part of the mesh was too small. For all ranks together.
-    void checkMesh();
+    /// Takes the list, the halo's reach and the mesh's margin for the next search.
+    void setPlan(const ListPlan& list, Reach reach, double meshMargin);
+    /// How far the halo has had to reach for bonded terms that outgrew the plan, in nm; 0 if none has.
+    double bondedReach() const { return bondedReach_; }
+
+    /// Whether no charged atom has left its rank's part of the PME mesh since the last call. Collective.
+    bool meshHeld() { return !pme_ || pme_->windowsHeld(); }
 
     /// Has the update's stream wait for the work that outlasts the forces, as the end of a replay must.
     void joinStreams();
@@ -72,6 +77,8 @@ private:
 
     void publishPositions(const ForceWork& work);
     void search(const Box& box);
+    DomainAtoms domainAtoms(const Box& box, Reach reach) const;
+    bool buildGridAndAssignTerms(const Box& box, Reach reach);
     void addListedForces(Stream& stream, Locality locality, const ForceWork& work, const Box& box,
                          Buffer<ForceSums>* sums);
     void addPairForces(Locality locality, const ForceWork& work, const Box& box, Buffer<ForceSums>* sums,
@@ -91,6 +98,8 @@ private:
     const HomeAtoms& home_;
     VirtualSites& sites_;
     Reach reach_;
+    double meshMargin_, bondedReach_ = 0;
+    bool reproducible_;
     double coulombSelfEnergy_, ljSelfEnergy_;
     DispersionTail dispersionTail_;
     LoadMeter meter_;

@@ -1,6 +1,7 @@
 #include "md/integrator.hpp"
 
 #include "core/for_each.hpp"
+#include "core/units.hpp"
 #include "md/group_constraints.hpp"
 #include "physics/annealing.hpp"
 
@@ -48,6 +49,12 @@ struct LeapFrog {
         if (!correction.found) {
             groups.report(Fault::constraintFailed, first);
             return;
+        }
+        HALITE_UNROLL
+        for (int k = 1; k < size && !rule.isRigidWater; k++) {
+            const Vec3 bond = (moved[k] + correction.displacement[k]) - (moved[0] + correction.displacement[0]);
+            const float invLength = 1 / rule.length[k];
+            groups.reporter.checkRotation(invLength * before[k], invLength * bond, groups.identities[first + k].id);
         }
         HALITE_UNROLL
         for (int k = 0; k < size; k++) {
@@ -209,9 +216,9 @@ void send(Stream& stream, const std::vector<T>& values, Buffer<T>& staging, Buff
     copy(stream, "coupling H2D", to, staging);
 }
 
-std::vector<float> massesOf(const Topology& topology)
+float squaredSine(double degrees)
 {
-    return tabulateKinds(topology, [](const MoleculeType& molecule, int atom) { return molecule.atoms[atom].mass; });
+    return float(std::pow(std::sin(std::clamp(degrees, 0.0, 90.0) * radiansPerDegree), 2));
 }
 
 } // namespace
@@ -230,7 +237,7 @@ Integrator::Integrator(const Model& model, const std::vector<AtomClass>& classes
       virialOnHost_(stream_.device().host(), "constraint virial on the host", 1),
       errors_(uploaded(stream_, "constraint errors", std::vector<ConstraintErrors>(1))),
       errorsOnHost_(stream_.device().host(), "constraint errors on the host", 1),
-      faults_{uploaded(stream_, "fault", std::vector<Fault>(1)), clock},
+      faults_{uploaded(stream_, "fault", std::vector<Fault>(1)), clock, squaredSine(settings_.lincsWarnAngle)},
       faultOnHost_(stream_.device().host(), "fault on the host", 1)
 {
     if (settings_.integrator == IntegratorKind::stochastic) setUpBaths(classes);
@@ -354,6 +361,11 @@ MotionSums Integrator::collect()
             launch.read(virialOnHost_).front(),
             std::exchange(hasErrors_, false) ? launch.read(errorsOnHost_).front() : ConstraintErrors{},
             found};
+}
+
+void Integrator::clearFault()
+{
+    clear(stream_, "clear sums", faults_.first);
 }
 
 Fault Integrator::fault()

@@ -61,6 +61,7 @@ public:
     // Both wait for the stream, and give this rank's share.
     MotionSums collect();
     Fault fault();
+    void clearFault();
 
 private:
     void setUpBaths(const std::vector<AtomClass>& classes);

@@ -34,18 +34,18 @@ Minimiser::Status Minimiser::status() const
 
 void Minimiser::descend()
 {
-    constexpr double growth = 1.2, shrinkage = 0.2; // GROMACS's
+    constexpr double growth = 1.2, shrinkage = 0.5; // mdrun's
     while (status() == Status::descending) {
         const double lowest = sums_.potential();
-        descent_.move(float(stride_ / largest_.size));
         step_++;
-        evaluate();
-        const bool isLower = sums_.potential() < lowest;
+        // A move that the constraints cannot follow is too long, even if the atoms that did move lower the energy.
+        const bool isValid = descent_.move(float(stride_ / largest_.size));
+        if (isValid) evaluate();
+        const bool isLower = isValid && sums_.potential() < lowest;
         stride_ *= isLower ? growth : shrinkage;
-        if (!isLower) {
-            descent_.undo();
-            evaluate(); // the old forces did not migrate with the atoms
-        }
+        if (!isLower) descent_.undo();
+        if (!isValid) continue;
+        if (!isLower) evaluate(); // the old forces did not migrate with the atoms
         accept();
         if (isLower) return;
     }
@@ -61,8 +61,11 @@ void Minimiser::evaluate()
 
 void Minimiser::accept()
 {
-    const LargestForce own = descent_.takeForces(forces_.forces());
-    largest_ = std::ranges::max(ranks_.gather(std::span(&own, 1), true), {}, &LargestForce::size);
+    ForceSizes own = descent_.takeForces(forces_.forces());
+    const ForceSizes top = std::ranges::max(ranks_.gather<ForceSizes>({&own, 1}, true), {}, &ForceSizes::largest);
+    ranks_.sumAll(own.squares);
+    largest_ = {top.largest, top.atom};
+    forceNorm_ = std::sqrt(own.squares / model_.topology.atomCount());
     if (!std::isfinite(largest_.size))
         throw SharedError(
             fmt::format("step {}: the force on {} is not finite; it lies on top of another atom, so move one of them",

@@ -6,6 +6,11 @@
 
 namespace halite {
 
+struct LargestForce {
+    float size = 0;
+    int atom = 0;
+};
+
 class Minimiser {
 public:
     enum class Status : std::uint8_t { descending, converged, outOfSteps, outOfPrecision };
@@ -22,8 +27,11 @@ public:
     const ForceSums& sums() const { return sums_; }
     const std::vector<GroupPairEnergies>& groupEnergies() const { return groupEnergies_; }
     LargestForce largestForce() const { return largest_; }
+    /// The root mean square of the atoms' forces.
+    double forceNorm() const { return forceNorm_; }
     std::vector<Vec3> positions() const { return domain_.atoms.gather(domain_.atoms.positions()); }
-    std::vector<Vec3> forces() const { return domain_.atoms.gather(forces_.forces()); }
+    /// Without the parts that would change a constrained length, as mdrun writes them.
+    std::vector<Vec3> forces() const { return domain_.atoms.gather(descent_.constrainedForces()); }
 
     const Routes& routes() const { return streams_.routes(); }
     const PairForces& pairs() const { return forces_.pairs(); }
@@ -44,6 +52,7 @@ private:
     ForceSums sums_;
     std::vector<GroupPairEnergies> groupEnergies_;
     LargestForce largest_;
+    double forceNorm_ = 0;
 };
 
 } // namespace halite

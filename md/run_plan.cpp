@@ -48,13 +48,6 @@ void checkInteractions(const System& system)
     if (s.hasLjMesh()) fittedLjMeshShare(model);
 }
 
-/// A list looks at the nearest periodic images alone, which must then be all that a group can have within its radius.
-double longestListRadius(const Box& box, double groupRadius)
-{
-    const Vec3d widths = faceDistances(box);
-    return std::min({widths.x, widths.y, widths.z}) - 2 * groupRadius;
-}
-
 /// The share of its widths that the box is taken to keep.
 double roomToShrink(const Settings& settings)
 {
@@ -70,8 +63,9 @@ RunPlan planAtoms(const System& system, const Model* constrained, const PlanRequ
                  .reproducible = request.reproducible};
     plan.groups = constrained ? ConstraintGroups::of(*constrained, plan.ties) : ConstraintGroups::none(system.model);
     plan.survey = request.survey ? *request.survey : surveyAtoms(system, plan.sites, plan.groups);
-    // A term's span changes as it vibrates and twists. If one outgrows this, the search finds it missing and stops.
-    plan.reach = {.interaction = 1.25 * plan.survey.termSpan, .group = plan.survey.groupRadius};
+    // A term's span changes as it vibrates and twists. If one outgrows this, the search widens the halo.
+    plan.reach = {.interaction = std::max(1.25 * plan.survey.termSpan, request.bondedDistance),
+                  .group = plan.survey.groupRadius};
     // A molecule may unfold. Few atoms are lent for its sites, so a wide margin costs little.
     plan.sites.guests.distance = 2 * plan.survey.siteSpan + 0.2;
     return plan;
@@ -79,10 +73,7 @@ RunPlan planAtoms(const System& system, const Model* constrained, const PlanRequ
 
 void layOutMesh(RunPlan& plan, const System& system, const PlanRequest& request)
 {
-    // The list's buffer is some three standard deviations of the flight of the fastest kind of atom.
-    const InteractionSettings& s = system.model.settings.interactions;
-    const double drift = std::max(0.4, 2 * (plan.list.outerRadius - s.coulombCutoff) + 0.1);
-    plan.pme.margin = plan.reach.group + drift;
+    plan.pme.margin = meshMargin(plan, system.model.settings.interactions, system.box);
     plan.pme.windows = plan.pme.windowsFor(regionsOf(plan.domains), system.box);
     const MeshHardware gpus = request.hasOnlyPeers ? MeshHardware::gpusByPeerStores : MeshHardware::gpusByMpi;
     plan.pme.fftRanks = fftRanksFor(plan.pme.points, plan.domains.count(), request.onGpu ? gpus : MeshHardware::cpus);
@@ -124,13 +115,17 @@ RunPlan planRun(const System& system, const PlanRequest& request)
         return withListAndDomains(planAtoms(system, &weightless, request), planWithoutMotion(model), system, request);
     }
     RunPlan plan = planAtoms(system, &model, request);
-    const ListPlan list = planPairList(
-        model, {.density = plan.survey.density,
-                .temperature = plan.survey.temperature,
-                .longestRadius = roomToShrink(model.settings) * longestListRadius(system.box, plan.reach.group),
-                .atomsPerRank = double(model.topology.atomCount()) / request.ranks,
-                .onGpu = request.onGpu,
-                .searchInterval = request.searchInterval});
+    // A thinner gas is planned for as if it had this density, which costs it little and lets it cluster.
+    constexpr double leastDensity = 1; // atoms per nm^3
+    const ListConditions conditions{.atoms = {plan.survey.temperature, std::max(plan.survey.density, leastDensity)},
+                                    .gridDensity = plan.survey.density,
+                                    .longestRadius =
+                                        roomToShrink(model.settings) * longestListRadius(system.box, plan.reach.group),
+                                    .atomsPerRank = double(model.topology.atomCount()) / request.ranks,
+                                    .onGpu = request.onGpu,
+                                    .searchInterval = request.searchInterval};
+    const ListPlan list = planPairList(model, conditions);
+    if (model.settings.list.driftTolerance > 0) plan.listConditions = conditions;
     plan.balancesLoad = request.balancesLoad && !request.reproducible && request.ranks > 1;
     // The clashes of a start that was not minimised throw atoms much further than the list's buffer is sized for.
     constexpr int settlingSteps = 100;
@@ -164,6 +159,22 @@ RunState RunPlan::startOf(const System& system) const
             system.positions.empty() ? system.positions : sites.placedPositions(system),
             system.velocities,
             {.boxVelocity = settings.barostat.boxVelocity}};
+}
+
+double longestListRadius(const Box& box, double groupRadius)
+{
+    const Vec3d widths = faceDistances(box);
+    return std::min({widths.x, widths.y, widths.z}) - 2 * groupRadius;
+}
+
+double meshMargin(const RunPlan& plan, const InteractionSettings& settings, const Box& box)
+{
+    // The list's buffer is some three standard deviations of the flight of the fastest kind of atom, except in a gas.
+    const double buffer = plan.list.outerRadius - settings.coulombCutoff;
+    double drift = std::max({0.4, 2 * buffer + 0.1, 6 * plan.list.flight});
+    // The outermost spacing of a rank's part is a guard, which no atom may start in.
+    for (int d = 0; d < 3; d++) drift = std::max(drift, 2 * faceDistances(box)[d] / plan.pme.points[d]);
+    return plan.reach.group + drift;
 }
 
 std::vector<Region> regionsOf(const DomainGrid& domains)

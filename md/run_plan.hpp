@@ -30,6 +30,8 @@ struct RunPlan {
     ConstraintGroups groups;
     AtomSurvey survey;
     ListPlan list;
+    /// Those that the list was planned for, if the run is to plan it again when the system outgrows them.
+    std::optional<ListConditions> listConditions;
     Reach reach;
     DomainGrid domains; ///< at the start
     MeshLayout pme;     ///< likewise
@@ -47,6 +49,12 @@ struct RunPlan {
 RunPlan planRun(const System& system, const PlanRequest& request);
 /// For one evaluation of the forces, whatever the integrator, the coupling and the constraints.
 RunPlan planEvaluation(const System& system, const PlanRequest& request);
+
+/// A list looks at the nearest periodic images alone, which must then be all that a group can have within its radius.
+double longestListRadius(const Box& box, double groupRadius);
+
+/// How far the atoms of a rank may be outside its domain, for its part of the PME mesh to hold them; in nm.
+double meshMargin(const RunPlan& plan, const InteractionSettings& settings, const Box& box);
 
 /// By rank.
 std::vector<Region> regionsOf(const DomainGrid& domains);

@@ -1,9 +1,11 @@
 #include "md/simulation.hpp"
 
 #include "core/error.hpp"
+#include "core/units.hpp"
 #include "md/share_out.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace halite {
 namespace {
@@ -31,8 +33,10 @@ Simulation::Simulation(const System& system, RunPlan plan, const Resources& reso
       domain_(model_, plan_, streams_.stateRoutes(), streams_.state(), shareOut(system, state, plan_, ranks_)),
       forces_(model_, plan_, streams_, domain_), monitor_(plan_, domain_.atoms, forces_),
       ensemble_(model_, plan_.survey.classes, state.coupling),
-      integrator_(model_, plan_.survey.classes, domain_, clock_), replays_(paysToReplay())
+      integrator_(model_, plan_.survey.classes, domain_, clock_), replays_(paysToReplay()),
+      saved_{{streams_.state().device(), "saved positions"}, {streams_.state().device(), "saved velocities"}}
 {
+    if (plan_.listConditions) replanner_.emplace(model_, plan_, domain_.atoms);
     checkBox();
 }
 
@@ -68,6 +72,7 @@ StepResult Simulation::advance(const StepRequest& request)
     const Settings& settings = model_.settings;
     const Coupling coupling = ensemble_.couplingAt(step());
     const bool reports = request.energies || isDue(step(), settings.output.energyCalculation);
+    if (reports || request.wantsAtoms() || searchesNext()) repeatIfMeshWasLeft();
     const bool observes = reports || coupling.barostat;
 
     const bool searches = searchesNext();
@@ -79,7 +84,10 @@ StepResult Simulation::advance(const StepRequest& request)
     clock_.countOnDevice(false);
     if (searches) search();
     StepResult result{step(), settings.timeAt(step()), box_};
+    const double bondedReach = forces_.bondedReach();
     forces_.compute({searches, observes ? Output::forcesAndSums : Output::forces, reports, &clock_}, box_);
+    if (forces_.bondedReach() > bondedReach)
+        note(fmt::format("the halo is widened to {:.2f} nm for a bonded term", forces_.bondedReach()));
     gatherFrame(request, result);
     if (observes && ensemble_.lacksEarlierKineticEnergy())
         integrator_.sumKineticEnergy(Integrator::Moment::beforeUpdate);
@@ -90,6 +98,7 @@ StepResult Simulation::advance(const StepRequest& request)
         rescale(ensemble_.couple(coupling, step(), {}, {}, box_));
     domain_.sites.place(box_);
     clock_.advance();
+    result.notes = std::exchange(notes_, {});
     return result;
 }
 
@@ -116,8 +125,52 @@ void Simulation::search()
     if (hasSearched_) monitor_.balance(box_);
     if (model_.settings.barostat.shears()) box_ = ensemble_.uprighted(box_);
     domain_.repartition(box_);
+    if (replanner_)
+        if (const auto change = replanner_->update(plan_, box_)) note(*change);
+    if (step() != saved_.step) saved_.marginFactor = 1;
+    forces_.setPlan(plan_.list, plan_.reach, saved_.marginFactor * plan_.pme.margin);
+    if (ranks_.size() > 1 && model_.settings.interactions.hasMesh()) saveForRepeat();
     plainStep_.forget();
     hasSearched_ = true;
+    mustSearch_ = false;
+}
+
+void Simulation::saveForRepeat()
+{
+    saved_.positions.resize(home().count());
+    saved_.velocities.resize(home().count());
+    copy(streams_.state(), "search: save the state", saved_.positions, home().positions());
+    copy(streams_.state(), "search: save the state", saved_.velocities, home().velocities());
+    saved_.step = step();
+    saved_.box = box_;
+    saved_.coupling = ensemble_.state();
+}
+
+void Simulation::repeatIfMeshWasLeft()
+{
+    const std::int64_t reached = step();
+    while (!forces_.meshHeld()) {
+        checkSteps();
+        if (!std::exchange(hasRepeated_, true))
+            note("an atom has outrun its rank's part of the PME mesh. The steps since the last search are done again "
+                 "on a wider part, now and whenever that happens; a shorter -nstlist would avoid it");
+        copy(streams_.state(), "search: restore the state", domain_.atoms.positions(), saved_.positions);
+        copy(streams_.state(), "search: restore the state", domain_.atoms.velocities(), saved_.velocities);
+        clock_.goBackTo(saved_.step);
+        box_ = saved_.box;
+        ensemble_.setState(saved_.coupling);
+        saved_.marginFactor *= 2;
+        mustSearch_ = true;
+        while (step() < reached) {
+            std::vector<std::string> notes = advance().notes;
+            notes_.insert(notes_.end(), notes.begin(), notes.end());
+        }
+    }
+}
+
+void Simulation::note(std::string_view text)
+{
+    notes_.push_back(fmt::format("Note: step {}: {}.", step(), text));
 }
 
 void Simulation::gatherFrame(const StepRequest& request, StepResult& result)
@@ -137,15 +190,16 @@ std::optional<Observables> Simulation::sumAndCouple(Coupling coupling, bool obse
     MotionSums motion = integrator_.collect();
     ForceSums forces = observes ? forces_.collectSums(box_) : ForceSums{};
     auto groupEnergies = reports ? forces_.collectGroupEnergies() : std::vector<GroupPairEnergies>();
-    double faults = motion.fault.cause;
+    double faults = motion.fault.isEmpty() ? 0 : 1;
     {
         const ScopedTimer timer(streams_.local().device().timings(), "MPI: sums");
         ranks_.sumAll(motion.before, motion.after, motion.constraintVirial, motion.constraintErrors, forces,
                       groupEnergies, faults);
     }
-    if (faults > 0) stopOnFault(motion.fault);
+    if (faults > 0) handleFaults(motion.fault);
     Observables seen = observes ? ensemble_.observe(step(), forces, motion, box_) : Observables{};
     if (!std::isfinite(seen.conservedEnergy)) blowUp(fmt::format("step {}: the energy is not finite", step()));
+    if (replanner_ && !replanner_->covers(ensemble_.temperatureOf(motion.after))) mustSearch_ = true;
     rescale(ensemble_.couple(coupling, step(), motion.after, seen.pressure, box_));
     seen.groupEnergies = std::move(groupEnergies);
     return reports ? std::optional(std::move(seen)) : std::nullopt;
@@ -172,17 +226,35 @@ void Simulation::checkBox() const
 
 void Simulation::checkSteps()
 {
-    stopOnFault(integrator_.fault());
-    forces_.checkMesh();
+    handleFaults(integrator_.fault());
 }
 
-void Simulation::stopOnFault(const Fault& own)
+void Simulation::handleFaults(const Fault& own)
 {
     const ScopedTimer timer(streams_.local().device().timings(), "MPI: sums");
-    if (ranks_.sum(std::int64_t(own.cause)) == 0) return;
-    const std::vector<Fault> all = ranks_.gather(std::span(&own, own.cause == Fault::none ? 0 : 1), true);
+    if (ranks_.sum(std::int64_t(!own.isEmpty())) == 0) return;
+    std::vector<Fault> all = ranks_.gather(std::span(&own, 1), true);
+    const Fault worst = std::ranges::max(all, {}, [](const Fault& fault) { return fault.rotation.bits; });
+    std::erase_if(all, [](const Fault& fault) { return fault.cause == Fault::none; });
+    if (all.empty()) {
+        warnOfRotation(worst.rotation);
+        integrator_.clearFault();
+        return;
+    }
     const Fault first = std::ranges::min(all, {}, &Fault::step);
     blowUp(fmt::format("step {}: {} {}", first.step, model_.topology.describeAtom(first.atom), wordsFor(first.cause)));
+}
+
+void Simulation::warnOfRotation(const PackedMaximum& rotation)
+{
+    constexpr int mostWarnings = 20;
+    if (++rotationWarnings_ > mostWarnings) return;
+    const double degrees = std::asin(std::sqrt(rotation.value())) / radiansPerDegree;
+    notes_.push_back(fmt::format("LINCS WARNING: by step {}, a constraint of {} has turned {:.0f} degrees in one step, "
+                                 "which is more than lincs-warnangle = {:g}. The time step may be too long.{}",
+                                 step(), model_.topology.describeAtom(rotation.atom()), degrees,
+                                 model_.settings.lincsWarnAngle,
+                                 rotationWarnings_ == mostWarnings ? " No more of these are reported." : ""));
 }
 
 void Simulation::blowUp(const std::string& what)
@@ -194,12 +266,16 @@ void Simulation::blowUp(const std::string& what)
 
 RunState Simulation::state()
 {
-    if (!hasBlownUp_) checkSteps();
+    if (!hasBlownUp_) {
+        repeatIfMeshWasLeft();
+        checkSteps();
+    }
     return {step(), box_, home().gather(home().positions()), home().gather(home().velocities()), ensemble_.state()};
 }
 
 void Simulation::finishWork()
 {
+    repeatIfMeshWasLeft();
     checkSteps();
     streams_.local().synchronize(), streams_.nonLocal().synchronize();
 }

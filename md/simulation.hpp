@@ -3,6 +3,7 @@
 
 #include "core/replay.hpp"
 #include "md/ensemble.hpp"
+#include "md/list_replanner.hpp"
 #include "md/rank_monitor.hpp"
 
 namespace halite {
@@ -40,8 +41,9 @@ public:
     /// The step that advance() will do.
     std::int64_t step() const { return clock_.step(); }
     /// Whether that step has a search.
-    bool searchesNext() const { return !hasSearched_ || plan_.searchesAt(step(), model_.settings); }
+    bool searchesNext() const { return mustSearch_ || plan_.searchesAt(step(), model_.settings); }
     const Model& model() const { return model_; }
+    /// With the list, the halo and the mesh's margin of the latest search.
     const RunPlan& plan() const { return plan_; }
     const Box& box() const { return box_; }
     const HomeAtoms& home() const { return domain_.atoms; }
@@ -70,7 +72,12 @@ private:
     void checkBox() const;
     /// Waits for the steps so far, and throws if any went wrong.
     void checkSteps();
-    void stopOnFault(const Fault& own);
+    /// If an atom has left its rank's part of the PME mesh, does the steps since the search again on wider parts.
+    void repeatIfMeshWasLeft();
+    void saveForRepeat();
+    void handleFaults(const Fault& own);
+    void warnOfRotation(const PackedMaximum& rotation);
+    void note(std::string_view text);
     [[noreturn]] void blowUp(const std::string& what);
 
     Model model_;
@@ -79,7 +86,7 @@ private:
     Streams streams_;
     Box box_;
     StepClock clock_;
-    bool hasSearched_ = false, hasBlownUp_ = false;
+    bool mustSearch_ = true, hasSearched_ = false, hasBlownUp_ = false;
     Replay plainStep_;
     Domain domain_;
     ForceSchedule forces_;
@@ -87,6 +94,20 @@ private:
     Ensemble ensemble_;
     Integrator integrator_;
     bool replays_; ///< whether plain steps are replayed
+    std::optional<ListReplanner> replanner_;
+
+    /// The start of the latest search step, if an atom could leave its rank's part of the mesh after it.
+    struct SavedStep {
+        Buffer<Vec3> positions, velocities;
+        std::int64_t step = -1;
+        Box box{};
+        CouplingState coupling;
+        double marginFactor = 1; ///< by which the mesh's margin is widened for the repeat
+    } saved_;
+
+    std::vector<std::string> notes_; ///< for the next StepResult
+    int rotationWarnings_ = 0;
+    bool hasRepeated_ = false;
 };
 
 } // namespace halite

@@ -108,12 +108,12 @@ VirtualSites::VirtualSites(const SiteTable& table, HomeAtoms& home, double group
 void VirtualSites::plan(const Box& box)
 {
     if (levels_ == 0) return;
-    guests_.plan(box);
-    parts_.fill(home_.count(), [&](Launch& launch) {
-        return FindParts{guests_.lookup(launch), launch.read(rules_), launch.read(partsOfKinds_),
-                         launch.accumulate(guests_.missing())};
+    guests_.plan(box, "virtual site", [&] {
+        parts_.fill(home_.count(), [&](Launch& launch) {
+            return FindParts{guests_.lookup(launch), launch.read(rules_), launch.read(partsOfKinds_),
+                             launch.accumulate(guests_.missing())};
+        });
     });
-    guests_.checkMissing("virtual site");
     parts_.sorter().sort(home_.stream(), home_.count() + guests_.count());
     shares_.resize(parts_.count());
     sites_.fill(home_.count(), [&](Launch& launch) {

@@ -61,7 +61,7 @@ struct AddToGroups {
         for (int k = 0; k < int(row.size) && in.identities[own].id >= 0; k++) {
             const Entry entry = in.entries[row.firstEntry() + k];
             const int other = slotOf(entry);
-            const float r2 = norm2(xq.xyz() - (in.xq[other].xyz() + in.shifts[shiftOf(entry)].xyz()));
+            const float r2 = pairDistance2(xq.xyz() - (in.xq[other].xyz() + in.shifts[shiftOf(entry)].xyz()));
             if (r2 >= potential.coulombCutoff2) continue;
             const unsigned mask = (k < int(row.maskedEnd) ? in.masks[row.firstMask + k] : allPairs) >> i;
             sum.add(in.groups.between(in.identities[own], in.identities[other]),

@@ -1,21 +1,74 @@
 #include "nbnxm/list_plan.hpp"
 
 #include "core/error.hpp"
-#include "nbnxm/missed_pairs.hpp"
 #include "nbnxm/pair_list.hpp"
 
+#include <algorithm>
+#include <array>
 #include <limits>
 
 namespace halite {
 namespace {
 
 constexpr double radiusStep = 0.001; // nm
+constexpr std::array searchIntervals{1, 2, 5, 10, 20, 25, 40, 50, 80, 100, 125, 200};
+constexpr std::array pruneIntervals{3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 16, 20};
 
 class Planner {
 public:
     Planner(const Model& model, const ListConditions& conditions)
-        : settings_(model.settings), conditions_(conditions), missed_(model, conditions.density, conditions.temperature)
+        : settings_(model.settings), conditions_(conditions),
+          clusterSide_(std::cbrt(clusterSize / conditions.gridDensity)), missed_(model, conditions.atoms, clusterSide_)
     {
+    }
+
+    /// Among the plans with one of these search intervals; none if the box allows none.
+    std::optional<ListPlan> cheapest(std::span<const int> intervals) const
+    {
+        std::vector<std::pair<int, double>> innerLists;
+        for (const int interval : pruneIntervals)
+            if (interval < intervals.back()) innerLists.emplace_back(interval, radiusFor(interval, interval, half));
+
+        std::optional<ListPlan> best;
+        const auto consider = [&](const ListPlan& plan) {
+            if (std::isfinite(plan.outerRadius) && plan.innerRadius <= plan.outerRadius &&
+                (!best || cost(plan) < cost(*best)))
+                best = plan;
+        };
+        for (const int interval : intervals) {
+            const double single = radiusFor(interval, interval - 1, 1);
+            const double outer = radiusFor(interval, interval - 1, half);
+            consider({interval, single, 0, single});
+            for (const auto& [pruneInterval, inner] : innerLists)
+                if (pruneInterval < interval) consider({interval, outer, pruneInterval, inner});
+        }
+        if (!best) return std::nullopt;
+        best->reason = reason();
+        best->flight = flightOver(*best);
+        return best;
+    }
+
+    bool serves(const ListPlan& plan) const
+    {
+        const bool isDual = plan.pruneInterval > 0;
+        return plan.outerRadius <= conditions_.longestRadius &&
+               isAccurate(plan.outerRadius, plan.searchInterval, plan.searchInterval - 1, isDual ? half : 1) &&
+               (!isDual || isAccurate(plan.innerRadius, plan.pruneInterval, plan.pruneInterval, half));
+    }
+
+    double flightOver(const ListPlan& plan) const { return missed_.flight(plan.searchInterval * settings_.timeStep); }
+
+private:
+    /// With two lists, a pair can be missed by either, so each gets this share of the tolerances.
+    static constexpr double half = 0.5;
+
+    std::string reason() const
+    {
+        const ListSettings& list = settings_.list;
+        return fmt::format(
+            "the cheapest for a drift of {:g} kJ/mol/ps per atom{} at {:.0f} K", list.driftTolerance,
+            list.pressureTolerance > 0 ? fmt::format(" and a pressure error of {:g} bar", list.pressureTolerance) : "",
+            conditions_.atoms.temperature);
     }
 
     /// The shortest radius for a list that is renewed every `interval` steps and used up to `oldest` steps after,
@@ -47,7 +100,6 @@ public:
                ((search + prune) * outer + sort + waitInAtoms / conditions_.atomsPerRank) / plan.searchInterval;
     }
 
-private:
     bool isAccurate(double radius, int interval, int oldest, double share) const
     {
         const double age = oldest * settings_.timeStep;
@@ -63,12 +115,13 @@ private:
 
     double entries(double radius) const
     {
-        const double clusterRadius = std::cbrt(clusterSize / conditions_.density) / 2;
+        const double clusterRadius = clusterSide_ / 2;
         return std::pow((radius + clusterRadius) / (settings_.interactions.coulombCutoff + clusterRadius), 3);
     }
 
     const Settings& settings_;
     ListConditions conditions_;
+    double clusterSide_;
     MissedPairs missed_;
 };
 
@@ -93,39 +146,36 @@ ListPlan planPairList(const Model& model, const ListConditions& conditions)
 {
     const ListSettings& list = model.settings.list;
     if (list.driftTolerance <= 0) return planOfInput(model, conditions, "verlet-buffer-tolerance is off");
-    if (conditions.temperature <= 0)
+    if (conditions.atoms.temperature <= 0)
         return planOfInput(model, conditions, "there is no temperature to size a buffer by");
 
-    // With two lists, a pair can be missed by either, so each gets half of the tolerances.
-    const Planner planner(model, conditions);
-    std::vector<std::pair<int, double>> innerLists;
-    for (const int interval : {3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 16, 20})
-        innerLists.emplace_back(interval, planner.radiusFor(interval, interval, 0.5));
+    std::span<const int> intervals = searchIntervals;
+    if (conditions.searchInterval) intervals = {&*conditions.searchInterval, 1};
+    if (const auto best = Planner(model, conditions).cheapest(intervals)) return *best;
+    throw InputError(conditions.searchInterval ? "-nstlist" : model.origin,
+                     "a list that lasts {} steps needs a longer radius than this box allows; search more often",
+                     intervals.front());
+}
 
-    std::vector<int> intervals{1, 2, 5, 10, 20, 25, 40, 50, 80, 100, 125, 200};
-    if (conditions.searchInterval) intervals = {*conditions.searchInterval};
-    std::optional<ListPlan> best;
-    const auto consider = [&](const ListPlan& plan) {
-        if (std::isfinite(plan.outerRadius) && plan.innerRadius <= plan.outerRadius &&
-            (!best || planner.cost(plan) < planner.cost(*best)))
-            best = plan;
-    };
-    for (const int interval : intervals) {
-        const double single = planner.radiusFor(interval, interval - 1, 1),
-                     outer = planner.radiusFor(interval, interval - 1, 0.5);
-        consider({interval, single, 0, single});
-        for (const auto& [pruneInterval, inner] : innerLists)
-            if (pruneInterval < interval) consider({interval, outer, pruneInterval, inner});
-    }
-    if (!best)
-        throw InputError(conditions.searchInterval ? "-nstlist" : model.origin,
-                         "a list that lasts {} steps needs a longer radius than this box allows; search more often",
-                         intervals.front());
-    best->reason = fmt::format(
-        "the cheapest for a drift of {:g} kJ/mol/ps per atom{} at {:.0f} K", list.driftTolerance,
-        list.pressureTolerance > 0 ? fmt::format(" and a pressure error of {:g} bar", list.pressureTolerance) : "",
-        conditions.temperature);
-    return *best;
+ListPlan replanPairList(const Model& model, const ListConditions& conditions, const ListPlan& first)
+{
+    const Planner planner(model, conditions);
+    ListPlan kept = first;
+    kept.flight = planner.flightOver(first);
+    if (planner.serves(first)) return kept;
+    if (conditions.searchInterval)
+        if (const auto plan = planner.cheapest({&*conditions.searchInterval, 1})) return *plan;
+    const std::span intervals(searchIntervals.begin(), std::ranges::upper_bound(searchIntervals, first.searchInterval));
+    // Only a box that is too small for the cut-off itself leaves no plan, and the run reports that.
+    return planner.cheapest(intervals).value_or(kept);
+}
+
+std::string describeList(const ListPlan& plan)
+{
+    const std::string pruning =
+        plan.pruneInterval > 0 ? fmt::format(", pruned to {:.3f} nm every {}", plan.innerRadius, plan.pruneInterval)
+                               : "";
+    return fmt::format("{:.3f} nm every {} steps{}", plan.outerRadius, plan.searchInterval, pruning);
 }
 
 ListPlan planWithoutMotion(const Model& model)

@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <map>
 #include <numbers>
-#include <unordered_map>
 #include <utility>
 
 namespace halite {
@@ -17,17 +16,7 @@ namespace {
 
 using std::numbers::pi;
 using Mobility = MissedPairs::Mobility;
-using Expansion = MissedPairs::Expansion;
-
-/// V(cutoff - depth) = c0 + c1 depth + c2 depth^2 + c3 depth^3, from potential(r) -> PairTerm.
-template<class Potential>
-Expansion expandAt(double cutoff, const Potential& potential)
-{
-    constexpr double step = 1e-3;
-    const auto force = [&](double r) { return potential(r).forceOverR * r; };
-    return {potential(cutoff).energy, force(cutoff), (force(cutoff - step) - force(cutoff + step)) / (4 * step),
-            (force(cutoff - step) - 2 * force(cutoff) + force(cutoff + step)) / (6 * step * step)};
-}
+using Shell = MissedPairs::Shell;
 
 /// Rounds to steps of 9%, which keeps the classes few. Down is the cautious way for a mass.
 double coarse(double value, bool down)
@@ -100,129 +89,154 @@ std::map<Mobility, Population> populationsOf(const Topology& topology)
     return byMobility;
 }
 
-Expansion ljExpansion(const Model& model, const Population& a, const Population& b, double weight)
+/// The sizes of the parameters of the pairs between two populations, weighted by how common those pairs are.
+struct PairWeights {
+    double charges = 0;
+    double c12 = 0;
+    double c6 = 0;     ///< beyond what LJ-PME's mesh takes
+    double meshC6 = 0; ///< what it takes
+};
+
+PairWeights weightsOf(const Model& model, const Population& a, const Population& b)
 {
-    const InteractionSettings& settings = model.settings.interactions;
-    const double beta = ljEwaldBeta(settings);
-    // A switched potential starts at the third order. The others have lower terms, beside which that one is small.
-    const LjModifier modifier = ljModifier(settings);
-    const int terms = isSwitched(settings) ? 4 : 3;
-    Expansion sum{};
+    const double once = &a == &b ? 0.5 : 1;
+    PairWeights weights{.charges =
+                            once * coulombFactor(model.settings.interactions) * a.absoluteCharge * b.absoluteCharge};
     for (const auto& [typeA, shareA] : a.ljTypes)
         for (const auto& [typeB, shareB] : b.ljTypes) {
             const LjPair& pair = model.topology.lj(typeA, typeB);
-            const double c6 = meshC6(model, typeA, typeB);
-            const Expansion own = expandAt(settings.vdwCutoff, [&](double r) {
-                const PairTerm<double> term = modifiedLj(modifier, pair, r);
-                const PairTerm<double> smooth = c6 == 0 ? PairTerm<double>{} : ljMeshShare(beta, r * r);
-                return PairTerm<double>{term.forceOverR + c6 * smooth.forceOverR, term.energy + c6 * smooth.energy};
-            });
-            for (int n = settings.vdwModifier == VdwModifier::none ? 0 : 1; n < terms; n++)
-                sum[n] += weight * shareA * shareB * std::abs(own[n]);
+            const double share = once * shareA * shareB;
+            const double onMesh = meshC6(model, typeA, typeB);
+            weights.c12 += share * std::abs(pair.c12);
+            weights.c6 += share * std::abs(pair.c6 - onMesh);
+            weights.meshC6 += share * std::abs(onMesh);
         }
-    return sum;
+    return weights;
+}
+
+/// The potentials of unit parameters in one shell.
+struct UnitShell {
+    double radius, volume;
+    PairTerm<double> charges, c12, c6, meshC6;
+};
+
+/// Appends shells from `outer` in to `inner`. They are thinnest at the outside, where most missed pairs are.
+void addShells(const InteractionSettings& settings, double outer, double inner, std::vector<UnitShell>& shells)
+{
+    constexpr int count = 40;
+    const auto edge = [&](double k) { return outer * std::pow(inner / outer, cube(k / count)); };
+    const LjModifier modifier = ljModifier(settings);
+    const double beta = ewaldBeta(settings);
+    const double ljBeta = settings.hasLjMesh() ? ljEwaldBeta(settings) : 0;
+    for (int k = 0; k < count; k++) {
+        const double r = edge(k + 0.5);
+        UnitShell shell{r, 4 * pi / 3 * (cube(edge(k)) - cube(edge(k + 1))), shortRangeCoulomb(settings, beta, r)};
+        if (r < settings.vdwCutoff) {
+            shell.c12 = modifiedLj(modifier, {.c12 = 1}, r);
+            shell.c6 = modifiedLj(modifier, {.c6 = 1}, r);
+        }
+        if (r < settings.vdwCutoff && settings.hasLjMesh()) {
+            const PairTerm<double> smooth = ljMeshShare(ljBeta, r * r);
+            const bool isShifted = settings.vdwModifier == VdwModifier::potentialShift;
+            const double shift = isShifted ? ljMeshShare(ljBeta, std::pow(settings.vdwCutoff, 2)).energy : 0;
+            shell.meshC6 = {shell.c6.forceOverR + smooth.forceOverR, shell.c6.energy + smooth.energy - shift};
+        }
+        shells.push_back(shell);
+    }
+}
+
+std::vector<UnitShell> unitShells(const InteractionSettings& settings)
+{
+    // The integral of r^-12 has no end. At this distance any repulsive core holds enough energy to blow a run up.
+    const double innermost = std::min(0.02, settings.vdwCutoff / 2);
+    std::vector<UnitShell> shells;
+    if (settings.coulombCutoff > settings.vdwCutoff)
+        addShells(settings, settings.coulombCutoff, settings.vdwCutoff, shells);
+    addShells(settings, settings.vdwCutoff, innermost, shells);
+    return shells;
 }
 
 } // namespace
 
-double occupiedDensity(const System& system)
+MissedPairs::MissedPairs(const Model& model, AtomConditions atoms, double clusterSide)
+    : atoms_(atoms), clusterSide_(clusterSide)
 {
-    // Counting the others in each atom's cell makes the mean independent of the cells' size in a uniform gas.
-    constexpr double cellWidth = 1; // nm
-    constexpr double mostCells = 1 << 20;
-    const Vec3d widths = faceDistances(system.box);
-    Vec3d cells{};
-    for (int d = 0; d < 3; d++) cells[d] = std::clamp(std::floor(widths[d] / cellWidth), 1.0, mostCells);
-    std::unordered_map<std::int64_t, int> counts;
-    double others = 0;
-    for (const Vec3& position : system.positions) {
-        const Vec3d s = system.box.fractional(position.as<double>());
-        std::int64_t cell = 0;
-        for (int d = 0; d < 3; d++)
-            cell = cell * std::int64_t(cells[d]) + std::int64_t((s[d] - std::floor(s[d])) * cells[d]);
-        others += 2 * counts[cell]++;
-    }
-    const double atoms = double(system.positions.size()), volume = system.box.volume();
-    return std::max(atoms / volume, others / atoms * cells.x * cells.y * cells.z / volume);
-}
-
-MissedPairs::MissedPairs(const Model& model, double density, double temperature)
-    : settings_(model.settings.interactions), density_(density), temperature_(temperature)
-{
-    const Topology& topology = model.topology;
     std::vector<Population> populations;
-    for (const auto& [mobility, population] : populationsOf(topology))
-        mobilities_.push_back(mobility), populations.push_back(population);
-
-    const double beta = ewaldBeta(settings_);
-    const Expansion unitCharges =
-        expandAt(settings_.coulombCutoff, [&](double r) { return shortRangeCoulomb(settings_, beta, r); });
+    for (const auto& [mobility, population] : populationsOf(model.topology)) {
+        mobilities_.push_back(mobility);
+        populations.push_back(population);
+    }
+    const std::vector<UnitShell> units = unitShells(model.settings.interactions);
     for (int first = 0; first < int(populations.size()); first++)
         for (int second = first; second < int(populations.size()); second++) {
-            const Population &a = populations[first], &b = populations[second];
-            const double weight = first == second ? 0.5 : 1;
+            const PairWeights weights = weightsOf(model, populations[first], populations[second]);
             PairClass& pairs = classes_.emplace_back(PairClass{first, second});
-            for (int n = 0; n < 3; n++)
-                pairs.coulomb[n] =
-                    weight * coulombFactor(settings_) * a.absoluteCharge * b.absoluteCharge * std::abs(unitCharges[n]);
-            pairs.lj = ljExpansion(model, a, b, weight);
+            for (const UnitShell& unit : units) {
+                const auto lj = [&](double PairTerm<double>::* part) {
+                    return weights.c12 * std::abs(unit.c12.*part) + weights.c6 * std::abs(unit.c6.*part) +
+                           weights.meshC6 * std::abs(unit.meshC6.*part);
+                };
+                const double energy = weights.charges * std::abs(unit.charges.energy) + lj(&PairTerm<double>::energy);
+                const double virial = lj(&PairTerm<double>::forceOverR) * unit.radius * unit.radius;
+                if (energy > 0) pairs.energies.push_back({unit.radius, unit.volume * energy});
+                if (virial > 0) pairs.virials.push_back({unit.radius, unit.volume * virial});
+            }
         }
 }
 
 double MissedPairs::variance(const Mobility& mobility, double age) const
 {
     // Flight is taken to be free, which in a liquid overstates it. Rotation ends in a random direction of the arm.
-    const double kTt2 = boltzmann * temperature_ * age * age, randomised = 2 * mobility.arm * mobility.arm / 3;
+    const double kTt2 = boltzmann * atoms_.temperature * age * age, randomised = 2 * mobility.arm * mobility.arm / 3;
     const double rotation =
         randomised > 0 ? -randomised * std::expm1(-kTt2 * mobility.rotationInvMass / randomised) : 0;
     return kTt2 / mobility.totalMass + rotation;
 }
 
-MissedPairs::Expansion MissedPairs::depthMoments(const PairClass& pairs, double cutoff, double radius, double age) const
+double MissedPairs::flight(double age) const
 {
-    const double sigma = std::sqrt(variance(mobilities_[pairs.first], age) + variance(mobilities_[pairs.second], age));
-    Expansion moments{};
-    if (sigma == 0) return moments;
-    const double side = std::cbrt(clusterSize / density_);
-    // The tail falls off over sigma, and faster the further out it starts.
-    constexpr int nodes = 16;
-    const double step = 5 * sigma / (1 + (radius - cutoff) / sigma) / nodes;
-    for (int node = 0; node < nodes; node++) {
-        const double beyond = (node + 0.5) * step, r = radius + beyond;
-        // A pair beyond the radius is still listed if another atom of the cluster is within it.
-        const double unlisted = std::min(1.0, 1.0 / clusterSize + beyond / side + side / (6 * r));
-        const double z = (r - cutoff) / sigma, tail = std::erfc(z / std::numbers::sqrt2) / 2;
-        const double gauss = std::exp(-z * z / 2) / std::sqrt(2 * pi), count = unlisted * 4 * pi * r * r * step;
-        moments[0] += count * tail;
-        moments[1] += count * sigma * (gauss - z * tail);
-        moments[2] += count * sigma * sigma * ((1 + z * z) * tail - z * gauss);
-        moments[3] += count * cube(sigma) * ((2 + z * z) * gauss - z * (3 + z * z) * tail);
+    return age * std::sqrt(boltzmann * atoms_.temperature / mobilities_.front().totalMass);
+}
+
+double MissedPairs::chanceUnlisted(double distance, double radius, double sigma) const
+{
+    // The pair was at radius + s at the search, with a density of (radius + s) / distance times a Gaussian. These are
+    // that Gaussian's moments in s, from s = 0 on.
+    const double z = (radius - distance) / sigma;
+    const double tail = std::erfc(z / std::numbers::sqrt2) / 2;
+    const double gauss = std::exp(-z * z / 2) / std::sqrt(2 * pi);
+    const double first = sigma * (gauss - z * tail);
+    const double second = sigma * sigma * ((1 + z * z) * tail - z * gauss);
+    const double wasBeyond = (radius * tail + first) / distance;
+    // A pair beyond the radius is still listed if another atom of the cluster is within it.
+    const double atRadius = 1.0 / clusterSize + clusterSide_ / (6 * radius);
+    const double furtherOut = (radius * first + second) / (distance * clusterSide_);
+    return std::min({1.0, wasBeyond, atRadius * wasBeyond + furtherOut});
+}
+
+double MissedPairs::totalHarm(std::vector<Shell> PairClass::* shells, double radius, double age) const
+{
+    constexpr double outOfReach = 11; // standard deviations; the chance of that outweighs no core's energy
+    double sum = 0;
+    for (const PairClass& pairs : classes_) {
+        const double sigma =
+            std::sqrt(variance(mobilities_[pairs.first], age) + variance(mobilities_[pairs.second], age));
+        for (const Shell& shell : pairs.*shells) {
+            if (radius - shell.radius >= outOfReach * sigma) break;
+            sum += shell.harm * chanceUnlisted(shell.radius, radius, sigma);
+        }
     }
-    return moments;
+    return sum;
 }
 
 double MissedPairs::energy(double radius, double age) const
 {
-    double sum = 0;
-    for (const PairClass& pairs : classes_) {
-        const Expansion coulomb = depthMoments(pairs, settings_.coulombCutoff, radius, age);
-        const Expansion lj = settings_.vdwCutoff == settings_.coulombCutoff
-                                 ? coulomb
-                                 : depthMoments(pairs, settings_.vdwCutoff, radius, age);
-        for (int n = 0; n < 4; n++) sum += pairs.coulomb[n] * coulomb[n] + pairs.lj[n] * lj[n];
-    }
-    return density_ * sum;
+    return atoms_.density * totalHarm(&PairClass::energies, radius, age);
 }
 
 double MissedPairs::pressure(double radius, double age) const
 {
-    double force = 0;
-    for (const PairClass& pairs : classes_) {
-        if (pairs.lj == Expansion{}) continue;
-        const Expansion moments = depthMoments(pairs, settings_.vdwCutoff, radius, age);
-        force += pairs.lj[1] * moments[0] + 2 * pairs.lj[2] * moments[1] + 3 * pairs.lj[3] * moments[2];
-    }
-    return barPerPressureUnit * density_ * density_ * force * settings_.vdwCutoff / 3;
+    return barPerPressureUnit * atoms_.density * atoms_.density * totalHarm(&PairClass::virials, radius, age) / 3;
 }
 
 } // namespace halite

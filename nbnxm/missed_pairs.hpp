@@ -9,12 +9,16 @@
 
 namespace halite {
 
-/// The number of atoms per nm^3 around the average atom. Unlike the box's mean, it is not diluted by a vacuum.
-double occupiedDensity(const System& system);
+/// What a list's buffer has to cope with.
+struct AtomConditions {
+    double temperature = 0;
+    double density = 0; ///< atoms per nm^3 around the average atom
+};
 
 class MissedPairs {
 public:
-    MissedPairs(const Model& model, double density, double temperature);
+    /// `clusterSide` is that of a cube which holds one cluster of the pair list, in nm.
+    MissedPairs(const Model& model, AtomConditions atoms, double clusterSide);
 
     /// The energy of the missed pairs when the list is `age` ps old, in kJ/mol per atom, with no cancellation of signs.
     double energy(double radius, double age) const;
@@ -22,27 +26,35 @@ public:
     /// The pressure of the missed Lennard-Jones forces at that age, in bar.
     double pressure(double radius, double age) const;
 
+    /// How far the lightest free body has flown by then: the standard deviation along any axis, in nm.
+    double flight(double age) const;
+
     /// How an atom moves: freely with its total mass, and around the heaviest atom that it is constrained to.
     struct Mobility {
         double totalMass, rotationInvMass, arm;
         auto operator<=>(const Mobility&) const = default;
     };
 
-    /// The Taylor coefficients of a potential at its cut-off, in size, weighted by how common the pairs are.
-    using Expansion = std::array<double, 4>;
+    /// A spherical shell within a cut-off.
+    struct Shell {
+        double radius;
+        double harm; ///< of a missed pair at that distance, times the shell's volume and the share of such pairs
+    };
 
 private:
+    /// The pairs of atoms that have two given mobilities. Their shells are sorted from the outside in.
     struct PairClass {
-        int first, second; ///< mobilities
-        Expansion coulomb{}, lj{};
+        int first, second;
+        std::vector<Shell> energies, virials;
     };
 
     double variance(const Mobility& mobility, double age) const;
-    /// For unit density, the sum over missed neighbours of depth^n, where depth is how far they are within the cut-off.
-    Expansion depthMoments(const PairClass& pairs, double cutoff, double radius, double age) const;
+    /// For unit density, the sum over all classes and shells of the harm times the chance that a pair is unlisted.
+    double totalHarm(std::vector<Shell> PairClass::* shells, double radius, double age) const;
+    double chanceUnlisted(double distance, double radius, double sigma) const;
 
-    InteractionSettings settings_;
-    double density_, temperature_;
+    AtomConditions atoms_;
+    double clusterSide_;
     std::vector<Mobility> mobilities_;
     std::vector<PairClass> classes_;
 };

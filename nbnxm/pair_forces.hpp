@@ -14,6 +14,9 @@ public:
     PairForces(const Model& model, ListPlan plan, double density, std::unique_ptr<PairBackend> backend,
                PerLocality<Stream*> streams, bool reproducible = false);
 
+    /// For the next search.
+    void setPlan(const ListPlan& plan) { plan_ = plan; }
+
     /// Sorts the atoms into slots, in the local stream.
     void buildGrid(const DomainAtoms& domain) { grid_.build(*streams_.local, domain, potential_); }
 

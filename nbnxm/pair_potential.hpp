@@ -7,13 +7,24 @@
 #include "nbnxm/pair_list.hpp"
 #include "physics/pair_terms.hpp"
 
+#include <limits>
 #include <optional>
 
 namespace halite {
 
+/// The r^2 of a pair, in nm^2. Particles that do not interact may coincide, as a Go site and its bead do. The tiny
+/// addition keeps 1/r^6 finite for them, costs no instruction, and is lost in the rounding of any real distance.
+template<class Real>
+HALITE_INLINE Real pairDistance2(const Vector3<Real>& d)
+{
+    return Real(1e-11) + d.x * d.x + d.y * d.y + d.z * d.z;
+}
+
 template<class Real>
 struct PairResult {
     Real forceOverR, coulombEnergy, ljEnergy;
+    /// Infinite if two interacting charges coincide, and else zero. Lennard-Jones overflows there by itself.
+    Real singularity;
 };
 
 template<class Coulomb, class Lj>
@@ -36,6 +47,8 @@ struct CutOffPotential {
         const Distance<Real> at{r2, invR, invR * invR};
         const PairTerm<Real> charges = coulomb(at, included);
         PairResult<Real> result{qq * charges.forceOverR, keepIf(inside, qq * charges.energy), Real(0)};
+        const Real huge(std::numeric_limits<float>::max());
+        result.singularity = keepIf(Real(1e5) < invR, qq) * huge * huge;
         if constexpr (kind != EntryKind::chargeOnly) {
             PairTerm<Real> dispersion = lj(at, ljI, ljJ);
             dispersion.energy = keepIf(inside && included, dispersion.energy);

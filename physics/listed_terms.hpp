@@ -49,13 +49,14 @@ HALITE_INLINE Coordinate<Real> distance(const TermVectors<Real>& x)
     return {r, {-unit, unit}};
 }
 
-/// A straight angle has no direction to bend in, and gets no gradient.
+/// An angle that is straight, or has an arm of no length, has no direction to bend in and gets no gradient.
 template<class Real>
 HALITE_INLINE AngleCoordinate<Real> bendingAngle(const TermVectors<Real>& x)
 {
     const Vector3<Real> a = x[0] - x[1], b = x[2] - x[1], normal = cross(a, b);
-    const Real area = norm(normal), invArea = keepIf(area > 0, 1 / area);
-    const Vector3<Real> first = (invArea / norm2(a)) * cross(a, normal), last = (invArea / norm2(b)) * cross(normal, b);
+    const Real area = norm(normal), invArea = 1 / area;
+    const Vector3<Real> first = keepIf(area > 0, invArea / norm2(a)) * cross(a, normal);
+    const Vector3<Real> last = keepIf(area > 0, invArea / norm2(b)) * cross(normal, b);
     return {Angle<Real>::of(dot(a, b), area), {first, -first - last, last}};
 }
 
@@ -68,7 +69,8 @@ HALITE_INLINE AngleCoordinate<Real> dihedralAngle(const TermVectors<Real>& x)
     const Real axis2 = norm2(axis), length = std::sqrt(axis2);
     const bool defined = norm2(m) > Real(1e-7) * axis2 * axis2 && norm2(n) > Real(1e-7) * axis2 * axis2;
     const Vector3<Real> first = keepIf(defined, -length / norm2(m)) * m, last = keepIf(defined, length / norm2(n)) * n;
-    const Vector3<Real> lever = (dot(before, axis) / axis2) * first - (dot(after, axis) / axis2) * last;
+    const Vector3<Real> lever =
+        keepIf(defined, dot(before, axis) / axis2) * first - keepIf(defined, dot(after, axis) / axis2) * last;
     return {Angle<Real>::of(dot(m, n), length * dot(before, n)), {first, -first - lever, lever - last, last}};
 }
 
@@ -257,6 +259,7 @@ HALITE_INLINE TermResult<Real> listedTerm(TermKind kind, const TermParameters& p
 {
     TermResult<Real> result{};
     if (kind == TermKind::pair14) {
+        if (qq == 0 && p[0] == 0 && p[1] == 0) return result; // such particles may coincide
         const Coordinate<Real> r = distance(x);
         const Real invR = 1 / r.value;
         const PairTerm<Real> lj = lennardJones<Real>(invR * invR, 6 * Real(p[0]), 12 * Real(p[1]));

@@ -61,12 +61,12 @@ struct Distance {
     Real r2, invR, invR2;
 };
 
-/// Takes 6 C6 and 12 C12.
+/// Takes 6 C6 and 12 C12. They are multiplied in first, so that with zeros the force is zero at the shortest distances.
 template<class Real>
 HALITE_INLINE PairTerm<Real> lennardJones(Real invR2, Real sixC6, Real twelveC12)
 {
     const Real invR4 = invR2 * invR2, invR6 = invR4 * invR2;
-    return {.forceOverR = invR4 * invR4 * (twelveC12 * invR6 - sixC6),
+    return {.forceOverR = (twelveC12 * invR6 - sixC6) * invR4 * invR4,
             .energy = invR6 * (twelveC12 * invR6 * Real(1.0 / 12) - sixC6 * Real(1.0 / 6))};
 }
 

@@ -53,17 +53,18 @@ struct Interpolation {
     std::span<const MeshAtom> atoms; ///< by brick
     std::span<const Vec3> positions;
     bool addsForces;       ///< whether gathering adds to the forces, or sets them
-    std::span<int> strays; ///< gathering counts the atoms that the window does not hold
+    std::span<int> strays; ///< gathering counts the charged atoms that the window does not hold
 
     /// On a GPU charges are summed in this unit. A point holds 128 of the largest; each gives it under a third of
     /// itself.
     HALITE_INLINE float fixedUnit() const { return largestCharge * 0x1p-24F; }
 
     template<int size>
-    HALITE_INLINE void store(Vec3& target, const Stencil<size>& stencil, const Vec3& force) const
+    HALITE_INLINE void store(std::span<Vec3> forces, MeshAtom atom, const Stencil<size>& stencil,
+                             const Vec3& force) const
     {
-        target = addsForces ? target + force : force;
-        if (!mesh.holds(stencil.corner(), size)) atomic::add(strays[0], 1);
+        forces[atom.atom] = addsForces ? forces[atom.atom] + force : force;
+        if (atom.charge != 0 && !mesh.holds(stencil.corner(), size)) atomic::add(strays[0], 1);
     }
 };
 

@@ -82,7 +82,7 @@ void gatherAll(const Interpolation& in, std::span<const float> potential, std::s
         const auto rowAt = [&](int i, int j) {
             return Row::at(&potential[mesh.index(stencil.along(mesh, 0, i), stencil.along(mesh, 1, j), z)]);
         };
-        in.store(forces[atom.atom], stencil,
+        in.store(forces, atom, stencil,
                  z + Row::width <= mesh.points.z ? stencil.gatherRows(mesh, atom.charge, rowAt)
                                                  : stencil.gather(mesh, atom.charge, potential));
     }

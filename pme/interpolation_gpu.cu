@@ -121,7 +121,7 @@ struct Gather {
     {
         const MeshAtom atom = loadConstant(in.atoms[k]);
         const Stencil<order> stencil(in.mesh, in.positions[atom.atom]);
-        in.store(forces[atom.atom], stencil, stencil.gather(in.mesh, atom.charge, potential));
+        in.store(forces, atom, stencil, stencil.gather(in.mesh, atom.charge, potential));
     }
 };
 

@@ -29,10 +29,13 @@ struct MeshGeometry {
         return {along(0), along(1), along(2)};
     }
 
-    /// Whether the window has all the points of a stencil that starts there.
+    /// Whether the window has all the points of a stencil that starts there, and one more on each side. That guard
+    /// gives warning of an atom that is leaving while its force is still right.
     HALITE_INLINE bool holds(const Int3& corner, int order) const
     {
-        const auto along = [&](int d) { return float(points[d]) == period[d] || corner[d] + order <= points[d]; };
+        const auto along = [&](int d) {
+            return float(points[d]) == period[d] || (corner[d] > 0 && corner[d] + order < points[d]);
+        };
         return along(0) && along(1) && along(2);
     }
 

@@ -131,8 +131,9 @@ Pme::Pme(const Model& model, const MeshLayout& layout, const Routes& routes, Str
     planWindow();
 }
 
-void Pme::cover(const std::vector<Region>& regions, const Box& box)
+void Pme::cover(const std::vector<Region>& regions, double margin, const Box& box)
 {
+    layout_.margin = margin;
     if (const auto windows = layout_.windowsFor(regions, box); std::exchange(layout_.windows, windows) != windows)
         planWindow();
 }
@@ -216,7 +217,11 @@ void Pme::finish(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums
 
 bool Pme::windowsHeld()
 {
-    return ranks_.size() == 1 || ranks_.sum(std::int64_t(download(*stream_, strays_).front())) == 0;
+    const auto isWhole = [&](const MeshWindow& window) { return window.size == layout_.points; };
+    if (std::ranges::all_of(layout_.windows, isWhole)) return true;
+    if (ranks_.sum(std::int64_t(download(*stream_, strays_).front())) == 0) return true;
+    clear(*stream_, "clear sums", strays_);
+    return false;
 }
 
 Interpolation Pme::interpolation(Launch& launch, const Field& field, const Buffer<Vec3>& positions, const Box& box)

@@ -22,10 +22,10 @@ class Pme {
 public:
     Pme(const Model& model, const MeshLayout& layout, const Routes& routes, Stream& stream, PmeOptions options);
 
-    /// Whether no atom has ever left the window. For all ranks together; it waits for the stream.
+    /// Whether no charged atom has left its window since the last call. Collective; it waits for the stream.
     bool windowsHeld();
-    /// Before sortAtoms(), if the domains or the box may have changed. For all ranks together.
-    void cover(const std::vector<Region>& regions, const Box& box);
+    /// Before sortAtoms(), if the domains, the margin in nm or the box may have changed. Collective.
+    void cover(const std::vector<Region>& regions, double margin, const Box& box);
     /// After each search, when the home atoms have a new order.
     void sortAtoms(const AtomSet& home, const Box& box);
 

@@ -1,5 +1,6 @@
 set(sources delay_test.cu domains_test.cpp dynamics_test.cpp forces_test.cpp main.cpp messages_test.cpp
-            order_checker.cpp pair_list_test.cpp properties_test.cpp reference.cpp stream_order_test.cpp systems.cpp)
+            order_checker.cpp outgrown_plan_test.cpp pair_list_test.cpp properties_test.cpp reference.cpp
+            stream_order_test.cpp systems.cpp)
 halite_portable_sources(${sources})
 add_executable(test_engine ${sources})
 target_link_libraries(test_engine PRIVATE halite_audit halite_input halite_md GTest::gmock MPI::MPI_C)
@@ -24,6 +25,8 @@ halite_engine_test(forces 8 "Forces.MatchThe*/Cpu:Dynamics.DependOn*-*RealGpu*" 
 halite_engine_test(forces_with_threads 1 "Forces.*/Cpu:Dynamics.*/Cpu:LongRun.IsTheSame*/Cpu:Simd.*" 3)
 halite_engine_test(long_runs 1 "LongRun.*/Cpu" 1)
 halite_engine_test(long_runs 2 "LongRun.*/Cpu" 1)
+halite_engine_test(outgrown_plan 1 "OutgrownPlan.*/Cpu" 1)
+halite_engine_test(outgrown_plan 3 "OutgrownPlan.*/Cpu-*Gas*" 1)
 halite_engine_test(domains 1 "Domains.*:Balancing.*" 1)
 halite_engine_test(messages 6 "Messages.*" 1)
 halite_engine_test(shared_memory 1 "SharedMemory.*" 1)

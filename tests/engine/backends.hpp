@@ -28,6 +28,21 @@ inline constexpr Backend emulatedWithMpi{"EmulatedWithMpi", DeviceKind::emulated
 inline constexpr Backend realGpu{"RealGpu", DeviceKind::gpu, false};
 inline constexpr Backend realGpuWithHostState{"RealGpuWithHostState", DeviceKind::gpu, true, Route::staged};
 
+/// Does that many steps, and then one that reports everything.
+inline StepResult after(int steps, Simulation& simulation)
+{
+    for (int step = 0; step < steps; step++) simulation.advance();
+    return simulation.advance({.energies = true, .positions = true, .velocities = true, .forces = true});
+}
+
+/// Does that many steps, and returns what they tell the user.
+inline std::vector<std::string> notesOf(int steps, Simulation& simulation)
+{
+    std::vector<std::string> notes;
+    for (int step = 0; step < steps; step++) std::ranges::copy(simulation.advance().notes, std::back_inserter(notes));
+    return notes;
+}
+
 class BackendTest : public testing::TestWithParam<Backend> {
 protected:
     void SetUp() override

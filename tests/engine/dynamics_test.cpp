@@ -1,4 +1,5 @@
 #include "core/units.hpp"
+#include "io/input/water_box.hpp"
 #include "md/minimiser.hpp"
 #include "tests/engine/backends.hpp"
 #include "tests/engine/reference.hpp"
@@ -9,7 +10,8 @@
 namespace halite {
 namespace {
 
-using testing::AllOf, testing::HasSubstr, testing::ThrowsMessage;
+using testing::AllOf, testing::Contains, testing::ElementsAre, testing::HasSubstr, testing::IsEmpty,
+    testing::ThrowsMessage;
 
 System withCoupling(System system)
 {
@@ -21,12 +23,6 @@ System withCoupling(System system)
     return system;
 }
 
-StepResult after(int steps, Simulation& simulation)
-{
-    for (int step = 0; step < steps; step++) simulation.advance();
-    return simulation.advance({.energies = true, .positions = true, .velocities = true, .forces = true});
-}
-
 class Dynamics : public BackendTest {
 protected:
     /// A short life for both lists, so that a few steps see searches and rolling prunes. The buffers miss nothing.
@@ -36,6 +32,7 @@ protected:
         wanted.domains = domains;
         RunPlan plan = planRun(system, wanted);
         const double cutoff = system.model.settings.interactions.coulombCutoff;
+        plan.listConditions.reset();
         plan.list = {10, cutoff + 0.25, 4, cutoff + 0.12};
         plan.reach.interaction = plan.list.outerRadius;
         plan.pme.fftRanks = ranks.size();
@@ -177,15 +174,40 @@ TEST_P(Dynamics, BringAtomsHomeFromBeyondTheNeighbours)
     EXPECT_EQ(download(stream, home.identities()).front().id, ranks.rank());
 }
 
-TEST_P(Dynamics, StopWhenAtomsOutrunTheirPartOfTheMesh)
+TEST_P(Dynamics, AreTheSameWhenAtomsOutrunTheirPartOfTheMesh)
 {
     if (ranks.size() == 1) GTEST_SKIP() << "one rank has all of the mesh";
     System system = withVacuum(chainInWater(), 8);
     system.model.settings.comRemovalInterval = 0;
+    system.model.settings.thermostat.kind = ThermostatKind::berendsen;
+    system.model.settings.thermostat.interval = 4;
     for (Vec3& velocity : system.velocities) velocity.x -= 100;
-    Device device(GetParam().kind);
-    Simulation simulation(system, briskPlan(system, Int3{ranks.size(), 1, 1}), resources(device));
-    EXPECT_THAT([&] { after(10, simulation); }, ThrowsMessage<SharedError>(HasSubstr("outrun")));
+    RunPlan onOneRank = planRun(system, {.searchInterval = 1});
+    Device host(DeviceKind::cpu), device(GetParam().kind);
+    Simulation plain(system, onOneRank, {Communicator::self(), host, true});
+    Simulation tested(system, briskPlan(system, Int3{ranks.size(), 1, 1}), resources(device));
+    EXPECT_THAT(notesOf(11, tested), Contains(HasSubstr("outrun")));
+    notesOf(11, plain);
+    expectSameAfter(3, plain, tested);
+}
+
+TEST_P(Dynamics, WarnOfAConstraintThatTurnsFurtherThanLincsWarnangle)
+{
+    for (System system : {chainInWater(), withConstraintNetwork(chainInWater())}) {
+        // A kick of 20 nm/ps across a bond of 0.109 nm turns it by 21.5 degrees in 2 fs.
+        const Vec3 across = cross(system.positions[3] - system.positions[0], Vec3{0, 1, 0});
+        std::ranges::fill(system.velocities, Vec3{});
+        system.velocities[3] = (20 / norm(across)) * across;
+        system.model.settings.continuation = true;
+        const auto notesWith = [&](double angle) {
+            system.model.settings.lincsWarnAngle = angle;
+            Device device(GetParam().kind);
+            Simulation simulation(system, briskPlan(system), resources(device));
+            return notesOf(1, simulation);
+        };
+        EXPECT_THAT(notesWith(15), ElementsAre(AllOf(HasSubstr("LINCS WARNING"), HasSubstr("turned 2"))));
+        EXPECT_THAT(notesWith(30), IsEmpty());
+    }
 }
 
 TEST_P(Dynamics, KeepEveryConstraint)
@@ -338,6 +360,29 @@ TEST_P(LongRun, OfSteepestDescentTakesAClashToAPointWithSmallForces)
     EXPECT_NEAR(found.sums.potential(), minimiser.sums().potential(), 0.05);
     // Constraints take up no net force.
     EXPECT_LT(norm(found.forces[last] + found.forces[last + 1] + found.forces[last + 2]), 3 * 500);
+}
+
+TEST_P(LongRun, OfSteepestDescentPartsRigidWatersThatOverlapAcrossTheFacesOfACutBox)
+{
+    for (const double scale : {0.84, 0.87, 0.9, 0.93}) {
+        System system = waterBox(2000);
+        system.box = scale * system.box;
+        Settings& settings = system.model.settings;
+        settings.interactions.coulombCutoff = settings.interactions.vdwCutoff = 0.8;
+        settings.integrator = IntegratorKind::steepestDescent;
+        settings.minimisation.forceTolerance = 1000;
+        settings.steps = 250;
+        Device device(GetParam().kind);
+        Minimiser minimiser(system, planRun(system, request()), resources(device));
+        EXPECT_GT(minimiser.largestForce().size, 1e5) << scale;
+        while (minimiser.status() == Minimiser::Status::descending) minimiser.descend();
+        EXPECT_EQ(minimiser.status(), Minimiser::Status::converged) << scale;
+
+        // The forces that it gives would stretch no bond.
+        const std::vector<Vec3> x = onEveryRank(minimiser.positions()), f = onEveryRank(minimiser.forces());
+        for (const auto& [a, b] : {std::pair{0, 1}, std::pair{0, 2}, std::pair{1, 2}})
+            EXPECT_NEAR(dot(f[a] - f[b], x[a] - x[b]) / norm(x[a] - x[b]), 0, 0.5);
+    }
 }
 
 TEST_P(LongRun, IsTheSameBitForBitWhenReproducible)

@@ -106,6 +106,49 @@ TEST_P(Forces, MatchWithExclusionsEverywhere)
     expectMatchesReference(system);
 }
 
+TEST_P(Forces, AreNotChangedByParticlesThatLieOnAtomsAndDoNotInteract)
+{
+    for (const bool byTable : {false, true}) {
+        System system = chainInWater();
+        if (byTable) {
+            system.model.settings.interactions.vdwModifier = VdwModifier::forceSwitch;
+            system.model.settings.interactions.vdwSwitch = 0.6;
+        }
+        system.model.settings.interactions.dispersionCorrection = DispersionCorrection::none;
+        const Evaluation without = evaluated(system);
+
+        // Two on each atom, of the type of water's hydrogen. They are excluded from nothing, and form a 1-4 pair.
+        const int atoms = int(system.positions.size());
+        Topology& topology = system.model.topology;
+        topology.blocks.push_back({int(topology.moleculeTypes.size()), atoms});
+        topology.moleculeTypes.push_back({.name = "Ghosts",
+                                          .atoms = {{"G1", 0, 1, 0, 1}, {"G2", 0, 1, 0, 1}},
+                                          .residues = {{"GHO", 1}},
+                                          .terms = {{TermKind::pair14, {0, 1}}},
+                                          .exclusions = {{}, {}}});
+        for (int atom = 0; atom < 2 * atoms; atom++) system.positions.push_back(system.positions[atom / 2]);
+        system.velocities.resize(system.positions.size());
+        system.temperatureGroup.resize(system.positions.size());
+        Evaluation with = evaluated(system);
+        EXPECT_NEAR(with.sums.potential(), without.sums.potential(), 0.02);
+        EXPECT_NEAR(with.sums.virial.trace(), without.sums.virial.trace(), 0.2);
+        for (int ghost = atoms; ghost < 3 * atoms; ghost++) ASSERT_EQ(norm(with.forces[ghost]), 0);
+        with.forces.resize(atoms);
+        EXPECT_LT(relativeRms(with.forces, without.forces), forceTolerance);
+    }
+}
+
+TEST_P(Forces, AreNotFiniteForParticlesAtOnePlaceThatDoInteract)
+{
+    for (const Fluid& fluid : {Fluid{.cellsPerSide = 2}, Fluid{.cellsPerSide = 2, .epsilon = 0, .charge = 0.01}}) {
+        System system = fluidOf(fluid);
+        system.positions[3] = system.positions[2];
+        const std::vector<Vec3> forces = evaluated(system).forces;
+        EXPECT_FALSE(std::isfinite(norm(forces[3])));
+        EXPECT_TRUE(std::isfinite(norm(forces[7])));
+    }
+}
+
 TEST_P(Forces, DoNotChangeWhenAtomsAreMovedByBoxVectors)
 {
     System system = inTriclinicBox(chainInWater());

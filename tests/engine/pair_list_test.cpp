@@ -1,10 +1,13 @@
 #include "core/error.hpp"
+#include "core/units.hpp"
 #include "io/input/water_box.hpp"
 #include "tests/audit/missed_pair_audit.hpp"
 #include "tests/engine/backends.hpp"
 #include "tests/engine/systems.hpp"
 
 #include <gmock/gmock.h>
+
+#include <random>
 
 namespace halite {
 namespace {
@@ -38,6 +41,7 @@ TEST_P(Audit, WaterStaysWithinTheDriftToleranceAndWouldNotWithoutTheBuffer)
     EXPECT_LT(buffered.drift, tolerance);
     EXPECT_GT(buffered.missedPerStep, 0) << "a buffer that misses nothing is wasteful";
 
+    plan.listConditions.reset();
     plan.list.outerRadius = plan.list.innerRadius = system.model.settings.interactions.coulombCutoff;
     EXPECT_GT(audited(system, plan, 1).drift, tolerance);
 }
@@ -51,6 +55,37 @@ TEST_P(Audit, CoarseGrainedWaterStaysWithinThePressureToleranceAndWouldNotOnDrif
     EXPECT_LT(audited(system, planRun(system, request()), 500).pressureError, tolerance);
     list.pressureTolerance = -1;
     EXPECT_GT(audited(system, planRun(system, request()), 500).pressureError, tolerance);
+}
+
+TEST_P(Audit, AnyFluidFromAThinGasToALiquidStaysWithinTheDriftTolerance)
+{
+    constexpr int cases = 24;
+    std::mt19937 random(12);
+    const auto between = [&](double low, double high) {
+        return low * std::pow(high / low, std::uniform_real_distribution<>()(random));
+    };
+    double missed = 0;
+    for (int number = 0; number < cases; number++) {
+        Fluid fluid{.mass = between(2, 200), .sigma = between(0.25, 0.45), .epsilon = between(0.05, 2)};
+        const double liquid = 0.8 / std::pow(fluid.sigma, 3);
+        fluid.density = 0.025 * std::pow(liquid / 0.025, number / (cases - 1.0));
+        fluid.charge = number % 3 == 0 ? 0.15 : 0;
+        fluid.temperature = between(50, 3000);
+        fluid.seed = number;
+        const double speed = std::sqrt(std::max(boltzmann * fluid.temperature, 2 * fluid.epsilon) / fluid.mass);
+        fluid.timeStep = between(0.001, 0.008) * fluid.sigma / speed;
+        System system = fluidOf(fluid);
+        // Every other one is far hotter than its thermostat, which takes its time.
+        if (number % 2 == 1)
+            system.model.settings.thermostat = {
+                ThermostatKind::vRescale, 10, {{"System", 3.0 * 512, fluid.temperature / 5, 1000}}};
+        const AuditResult result = audited(system, planRun(system, request()), 1);
+        EXPECT_LT(result.drift, system.model.settings.list.driftTolerance)
+            << fmt::format("{} atoms per nm^3 of mass {} at {} K, {} ps a step", fluid.density, fluid.mass,
+                           fluid.temperature, fluid.timeStep);
+        missed += result.missedPerStep;
+    }
+    EXPECT_GT(missed, 0) << "buffers that miss nothing are wasteful";
 }
 
 INSTANTIATE_TEST_SUITE_P(, Audit, testing::Values(cpu, realGpu), testing::PrintToStringParamName());

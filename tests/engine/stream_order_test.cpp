@@ -24,6 +24,7 @@ protected:
         PlanRequest wanted = request();
         wanted.domains = Int3{ranks.size(), 1, 1};
         RunPlan plan = planRun(system, wanted);
+        plan.listConditions.reset();
         plan.list = {6, 0.95, 4, 0.9};
         plan.reach.interaction = plan.list.outerRadius;
         plan.pme.fftRanks = ranks.size();
@@ -70,6 +71,32 @@ TEST_P(StreamOrder, TheStepIsReplayedUnlessTheHostHasAPartInIt)
 TEST_P(StreamOrder, TheStepHasNoRaceWhenTheDomainsMove)
 {
     EXPECT_THAT(findRaces(traceOf(withVacuum(chainInWater(), 4), true)), IsEmpty());
+}
+
+TEST_P(StreamOrder, TheStepHasNoRaceWhenTheHaloWidensAndStepsAreRepeated)
+{
+    if (ranks.size() < 2) GTEST_SKIP() << "it takes two ranks";
+    System system = withVacuum(chainInWater(), 8);
+    system.model.settings.comRemovalInterval = 0;
+    for (Vec3& velocity : system.velocities) velocity.x -= 250;
+    // A bond of no strength, between two ions that stay clear of the water and of each other.
+    Topology& topology = system.model.topology;
+    topology.blocks.push_back({int(topology.moleculeTypes.size()), 1});
+    topology.moleculeTypes.push_back({.name = "Ions",
+                                      .atoms = {{"A", 0, 20, 1, 1}, {"B", 0, 20, -1, 1}},
+                                      .residues = {{"ION", 1}},
+                                      .terms = {{TermKind::harmonicPotential, {0, 1}}},
+                                      .exclusions = {{}, {}}});
+    const auto plane = float(system.box.a.x / ranks.size());
+    system.positions.insert(system.positions.end(), {{plane - 0.1F, 1, 1}, {plane + 0.1F, 1, 1}});
+    system.velocities.insert(system.velocities.end(), {{0, 0, 0}, {150, 0, 0}});
+    system.temperatureGroup.resize(system.positions.size());
+    const Trace trace = traceOf(system);
+    EXPECT_THAT(findRaces(trace), IsEmpty());
+    const auto halos = std::ranges::count_if(
+        trace, [](const Operation& o) { return o.type == Type::record && o.name == "halo_planned"; });
+    EXPECT_GT(ranks.sum(std::int64_t(launchesOf(trace, "search: restore the state"))), 0);
+    EXPECT_GT(ranks.sum(std::int64_t(halos - launchesOf(trace, "search: save the state") / 2)), 0);
 }
 
 TEST_P(StreamOrder, AnEmptyDomainLaunchesNothingAndKeepsItsEvents)

@@ -247,4 +247,34 @@ System coarseGrainedWater(int cellsPerSide)
     return system;
 }
 
+System fluidOf(const Fluid& fluid)
+{
+    const int side = fluid.cellsPerSide, atoms = side * side * side;
+    const double spacing = std::cbrt(1 / fluid.density);
+    System system{.model = {.origin = "fluid"}, .box = rectangularBox(side * spacing, side * spacing, side * spacing)};
+    std::mt19937 random(fluid.seed);
+    std::normal_distribution<float> speed(0, float(std::sqrt(boltzmann * fluid.temperature / fluid.mass)));
+    std::uniform_real_distribution<float> offset(0, float(std::max(0.0, spacing - fluid.sigma)));
+    for (int k = 0; k < atoms; k++) {
+        const Int3 cell{k / (side * side), k / side % side, k % side};
+        system.positions.push_back(float(spacing) * cell.as<float>() +
+                                   Vec3{offset(random), offset(random), offset(random)});
+        system.velocities.push_back({speed(random), speed(random), speed(random)});
+    }
+    Topology& topology = system.model.topology;
+    topology.moleculeTypes = {{.name = "Pair",
+                               .atoms = {{"A", 0, float(fluid.mass), float(fluid.charge), 0},
+                                         {"B", 0, float(fluid.mass), float(-fluid.charge), 0}},
+                               .residues = {{"AB", 1}},
+                               .exclusions = {{}, {}}}};
+    topology.blocks = {{0, atoms / 2}};
+    setLorentzBerthelot(topology, {{fluid.sigma, fluid.epsilon}});
+    Settings& settings = system.model.settings;
+    settings.timeStep = fluid.timeStep;
+    settings.continuation = true;
+    settings.interactions = {.coulomb = CoulombKind::reactionField};
+    settings.thermostat.groups = {{"System", 3.0 * atoms}};
+    return system;
+}
+
 } // namespace halite

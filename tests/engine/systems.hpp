@@ -27,4 +27,17 @@ System withVacuum(System system, double times);
 /// A Lennard-Jones liquid like Martini's water, at 20 fs with v-rescale.
 System coarseGrainedWater(int cellsPerSide);
 
+/// One kind of Lennard-Jones atom. As constructed, it is helium at 1 bar.
+struct Fluid {
+    int cellsPerSide = 8;   ///< of a cubic lattice, with one atom anywhere in each cell
+    double density = 0.025; ///< atoms per nm^3
+    double mass = 4, sigma = 0.256, epsilon = 0.085;
+    double charge = 0; ///< of alternating sign
+    double temperature = 300, timeStep = 0.002;
+    unsigned seed = 1;
+};
+
+/// It is cut off at 1 nm, has no coupling, and counts as a continuation.
+System fluidOf(const Fluid& fluid);
+
 } // namespace halite

@@ -1,0 +1,71 @@
+#include "md/condition_meter.hpp"
+
+#include "core/for_each.hpp"
+#include "core/units.hpp"
+#include "nbnxm/density.hpp"
+
+namespace halite {
+namespace {
+
+constexpr double unitTemperature = 300; // K
+
+struct AddAtom {
+    DensityCells cells;
+    std::span<const AtomIdentity> identities;
+    std::span<const float> massByKind;
+    std::span<const Vec3> positions, velocities;
+    std::span<int> cellCounts;
+
+    HALITE_INLINE void operator()(int atom, ConditionMeter::Sums& sums) const
+    {
+        sums.pairsInCells += atomic::add(cellCounts[cells.cellOf(positions[atom]) % cellCounts.size()], 1);
+        const double mass = massByKind[identities[atom].kind];
+        if (mass == 0) return;
+        const double energy = mass * norm2(velocities[atom]) / (2 * boltzmann * unitTemperature);
+        const double fourth = (energy * energy) * (energy * energy);
+        sums.massiveAtoms++;
+        sums.first += atomic::onGrid(energy);
+        sums.fourth += atomic::onGrid(fourth);
+        sums.sixteenth += atomic::onGrid((fourth * fourth) * (fourth * fourth));
+    }
+};
+
+} // namespace
+
+ConditionMeter::ConditionMeter(const Model& model, const HomeAtoms& home)
+    : home_(home), atoms_(model.topology.atomCount()),
+      massByKind_(uploaded(home.stream(), "masses", massesOf(model.topology))),
+      cellCounts_(home.stream().device(), "atoms in cells"), sums_(home.stream().device(), "sums of conditions", 1)
+{
+    for (const TemperatureGroup& group : model.settings.thermostat.groups) degreesOfFreedom_ += group.degreesOfFreedom;
+}
+
+AtomConditions ConditionMeter::measure(const Box& box)
+{
+    Stream& stream = home_.stream();
+    const DensityCells cells(box);
+    // In a thin gas several cells share a counter, which adds at most a quarter of an atom per nm^3.
+    cellCounts_.resize(std::size_t(std::min(cells.count(), 4.0 * home_.count() + 4096)));
+    clear(stream, "search: conditions", cellCounts_);
+    clear(stream, "search: conditions", sums_);
+    {
+        Launch launch(stream, "search: conditions");
+        sumEach(launch, {0, home_.count()},
+                AddAtom{cells, launch.read(home_.identities()), launch.read(massByKind_),
+                        launch.read(home_.positions()), launch.read(home_.velocities()),
+                        launch.accumulate(cellCounts_)},
+                launch.accumulate(sums_));
+    }
+    Sums sums = download(stream, sums_).front();
+    home_.ranks().sumAll(sums);
+
+    const double kinetic = degreesOfFreedom_ > 0 ? 2 * sums.first / degreesOfFreedom_ : 0;
+    // The fourth moment shows a hot minority. In Maxwell's distribution it is 945/16 (kT)^4.
+    const double ofHotAtoms = std::pow(sums.fourth / std::max(sums.massiveAtoms, 1.0) / (945.0 / 16), 1.0 / 4);
+    // The sixteenth is close to the fastest atom's alone. A list is safe from atoms of 30 kT, which chance never gives.
+    const double ofFastestAtom = std::pow(sums.sixteenth, 1.0 / 16) / 30;
+    return {.temperature = unitTemperature * std::max({kinetic, ofHotAtoms, ofFastestAtom}),
+            .density = cells.density(atoms_, sums.pairsInCells)};
+}
+
+} // namespace halite
