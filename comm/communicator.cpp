@@ -1,7 +1,7 @@
 #include "comm/mpi_handle.hpp"
 
 #include "comm/exchange.hpp"
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 #include "comm/exchange.hpp"
 
 #include "comm/mpi_handle.hpp"
-#include "core/assert.hpp"
+#include "core/base/assert.hpp"
 
 #include <utility>
 

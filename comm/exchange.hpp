@@ -2,7 +2,7 @@
 #pragma once
 
 #include "comm/communicator.hpp"
-#include "core/range.hpp"
+#include "core/base/range.hpp"
 
 namespace halite {
 

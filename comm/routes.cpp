@@ -1,7 +1,7 @@
 #include "comm/routes.hpp"
 
 #include "comm/mpi_handle.hpp"
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 #include <algorithm>
 

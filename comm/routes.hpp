@@ -2,7 +2,7 @@
 #pragma once
 
 #include "comm/communicator.hpp"
-#include "core/device.hpp"
+#include "core/device/device.hpp"
 
 #include <optional>
 

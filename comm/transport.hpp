@@ -3,9 +3,9 @@
 
 #include "comm/exchange.hpp"
 #include "comm/routes.hpp"
-#include "core/device_clock.hpp"
-#include "core/for_each.hpp"
-#include "core/simt.hpp"
+#include "core/device/device_clock.hpp"
+#include "core/device/for_each.hpp"
+#include "core/device/simt.hpp"
 
 #include <omp.h>
 

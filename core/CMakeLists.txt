@@ -1,6 +1,6 @@
 halite_room(core
-  SOURCES box.cpp device.cpp error.cpp id_table.cu launch.cpp replay.cpp shared_memory.cpp simt_emulator.cpp
-          sort_scan.cu step_clock.cu stream.cpp timings.cpp topology.cpp
+  SOURCES base/box.cpp device/device.cpp base/error.cpp forces/id_table.cu device/launch.cpp device/graph.cpp device/shared_memory.cpp device/simt_emulator.cpp
+          device/sort_scan.cu forces/step_parameters.cu device/stream.cpp device/timings.cpp model/topology.cpp
   PUBLIC fmt::fmt OpenMP::OpenMP_CXX
   PRIVATE Boost::context)
 
@@ -9,9 +9,9 @@ if(HALITE_CUDA)
   list(SORT targets COMPARE NATURAL)
   list(APPEND targets 0) # for "native" and "all", which name no number
   list(GET targets 0 oldest)
-  target_sources(halite_core PRIVATE gpu_runtime_cuda.cpp)
+  target_sources(halite_core PRIVATE device/gpu_runtime_cuda.cpp)
   target_compile_definitions(halite_core PRIVATE HALITE_OLDEST_GPU=${oldest})
   target_link_libraries(halite_core PUBLIC CUDA::cudart_static PRIVATE ${CMAKE_DL_LIBS})
 else()
-  target_sources(halite_core PRIVATE gpu_runtime_none.cpp)
+  target_sources(halite_core PRIVATE device/gpu_runtime_none.cpp)
 endif()

@@ -1,1 +1,1 @@
-halite_room(domdec SOURCES domain_grid.cpp guests.cpp halo.cu home_atoms.cu links.cpp load_balancer.cpp PUBLIC halite_comm)
+halite_room(domdec SOURCES domain_grid.cpp constraint_halo.cpp halo.cu home_atoms.cu links.cpp load_balancer.cpp PUBLIC halite_comm)

@@ -1,8 +1,8 @@
 // The division of the box into domains, by planes of constant fractional coordinate that run right through it.
 #pragma once
 
-#include "core/box.hpp"
-#include "core/range.hpp"
+#include "core/base/box.hpp"
+#include "core/base/range.hpp"
 
 #include <array>
 #include <cstdint>

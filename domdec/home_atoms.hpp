@@ -2,8 +2,8 @@
 #pragma once
 
 #include "comm/transport.hpp"
-#include "core/atoms.hpp"
-#include "core/listing.hpp"
+#include "core/forces/atoms.hpp"
+#include "core/device/listing.hpp"
 #include "domdec/domain_grid.hpp"
 
 namespace halite {

@@ -1,8 +1,8 @@
 // The forces of bonds, angles, dihedrals, 1-4 pairs and restraints.
 #pragma once
 
-#include "core/energies.hpp"
-#include "core/group_energies.hpp"
+#include "core/forces/energies.hpp"
+#include "core/forces/group_energies.hpp"
 #include "listed/position_restraints.hpp"
 #include "listed/term_assignment.hpp"
 

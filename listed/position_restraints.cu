@@ -1,6 +1,6 @@
 #include "listed/position_restraints.hpp"
 
-#include "core/for_each.hpp"
+#include "core/device/for_each.hpp"
 #include "physics/listed_terms.hpp"
 
 namespace halite {

@@ -1,8 +1,8 @@
 // Restraints that tie an atom to a place in the box.
 #pragma once
 
-#include "core/energies.hpp"
-#include "core/slotted_atoms.hpp"
+#include "core/forces/energies.hpp"
+#include "core/forces/slotted_atoms.hpp"
 
 namespace halite {
 

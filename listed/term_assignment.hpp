@@ -1,9 +1,9 @@
 // Which rank computes which listed term. docs/architecture.md shows why each term is found exactly once.
 #pragma once
 
-#include "core/id_table.hpp"
-#include "core/listing.hpp"
-#include "core/slotted_atoms.hpp"
+#include "core/forces/id_table.hpp"
+#include "core/device/listing.hpp"
+#include "core/forces/slotted_atoms.hpp"
 
 namespace halite {
 

@@ -1,7 +1,7 @@
 #include "md/atom_survey.hpp"
 
-#include "core/error.hpp"
-#include "core/units.hpp"
+#include "core/base/error.hpp"
+#include "core/base/units.hpp"
 #include "nbnxm/density.hpp"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 // What a plan needs to know of the atoms. The rank that has read them tells the others.
 #pragma once
 
-#include "md/constraint_groups.hpp"
-#include "md/site_table.hpp"
+#include "md/constraints/constraint_groups.hpp"
+#include "md/virtual_sites/site_table.hpp"
 
 namespace halite {
 

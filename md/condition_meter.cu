@@ -1,7 +1,7 @@
 #include "md/condition_meter.hpp"
 
-#include "core/for_each.hpp"
-#include "core/units.hpp"
+#include "core/device/for_each.hpp"
+#include "core/base/units.hpp"
 #include "nbnxm/density.hpp"
 
 namespace halite {

@@ -1,9 +1,9 @@
 // A rank's atoms, and all that ties them to each other. It lives on the state's device.
 #pragma once
 
-#include "md/constraint_network.hpp"
+#include "md/constraints/lincs.hpp"
 #include "md/run_plan.hpp"
-#include "md/virtual_sites.hpp"
+#include "md/virtual_sites/virtual_sites.hpp"
 
 namespace halite {
 

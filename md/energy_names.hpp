@@ -1,9 +1,9 @@
 // Which potential energies a model has, and their names.
 #pragma once
 
-#include "core/energies.hpp"
-#include "core/group_energies.hpp"
-#include "core/system.hpp"
+#include "core/forces/energies.hpp"
+#include "core/forces/group_energies.hpp"
+#include "core/model/system.hpp"
 
 namespace halite {
 

@@ -1,8 +1,8 @@
 // How work on a device says that the run cannot go on.
 #pragma once
 
-#include "core/atomic.hpp"
-#include "core/step_clock.hpp"
+#include "core/device/atomic.hpp"
+#include "core/forces/step_parameters.hpp"
 #include "physics/pair_terms.hpp"
 
 #include <span>

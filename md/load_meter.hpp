@@ -1,8 +1,8 @@
 // Measures how long a rank's force work takes, leaving out its waits for other ranks.
 #pragma once
 
-#include "core/atoms.hpp"
-#include "core/device_clock.hpp"
+#include "core/forces/atoms.hpp"
+#include "core/device/device_clock.hpp"
 
 namespace halite {
 

@@ -1,6 +1,6 @@
 #include "md/run_plan.hpp"
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "physics/electrostatics.hpp"
 #include "physics/lj_pme.hpp"
 #include "pme/fft.hpp"

@@ -1,7 +1,7 @@
 // Everything that is decided before step 0. It needs no GPU and no other rank, and every rank decides alike.
 #pragma once
 
-#include "core/run_state.hpp"
+#include "core/model/run_state.hpp"
 #include "domdec/domain_grid.hpp"
 #include "md/atom_survey.hpp"
 #include "nbnxm/list_plan.hpp"

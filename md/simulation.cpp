@@ -1,7 +1,7 @@
 #include "md/simulation.hpp"
 
-#include "core/error.hpp"
-#include "core/units.hpp"
+#include "core/base/error.hpp"
+#include "core/base/units.hpp"
 #include "md/share_out.hpp"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 // Molecular dynamics, a step at a time. Every member but the plain getters must be called by all ranks together.
 #pragma once
 
-#include "core/replay.hpp"
-#include "md/ensemble.hpp"
+#include "core/device/graph.hpp"
+#include "md/coupling/coupling.hpp"
 #include "md/list_replanner.hpp"
 #include "md/rank_monitor.hpp"
 
@@ -87,7 +87,7 @@ private:
     Box box_;
     StepClock clock_;
     bool mustSearch_ = true, hasSearched_ = false, hasBlownUp_ = false;
-    Replay plainStep_;
+    Graph plainStep_;
     Domain domain_;
     ForceSchedule forces_;
     RankMonitor monitor_;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "comm/routes.hpp"
-#include "core/stream.hpp"
+#include "core/device/stream.hpp"
 
 #include <optional>
 

@@ -1,7 +1,7 @@
 // The number of atoms per nm^3 around the average atom. Unlike the box's mean, it is not diluted by a vacuum.
 #pragma once
 
-#include "core/box.hpp"
+#include "core/base/box.hpp"
 
 #include <algorithm>
 #include <cstdint>

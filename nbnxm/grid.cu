@@ -1,6 +1,6 @@
 #include "nbnxm/grid.hpp"
 
-#include "core/for_each.hpp"
+#include "core/device/for_each.hpp"
 
 #include <limits>
 #include <stdexcept>

@@ -2,8 +2,8 @@
 // The home atoms have one grid and the halo another. Their tables share one allocation.
 #pragma once
 
-#include "core/slotted_atoms.hpp"
-#include "core/sort_scan.hpp"
+#include "core/forces/slotted_atoms.hpp"
+#include "core/device/sort_scan.hpp"
 #include "nbnxm/pair_potential.hpp"
 
 #include <algorithm>

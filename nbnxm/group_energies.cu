@@ -1,7 +1,7 @@
 // The pair energies between energy groups.
 #include "nbnxm/pair_forces.hpp"
 
-#include "core/for_each.hpp"
+#include "core/device/for_each.hpp"
 
 namespace halite {
 namespace {

@@ -1,6 +1,6 @@
 #include "nbnxm/list_plan.hpp"
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "nbnxm/pair_list.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "nbnxm/missed_pairs.hpp"
 
-#include "core/units.hpp"
+#include "core/base/units.hpp"
 #include "nbnxm/pair_list.hpp"
 #include "physics/electrostatics.hpp"
 #include "physics/lennard_jones.hpp"

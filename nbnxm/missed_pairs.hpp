@@ -2,7 +2,7 @@
 // docs/pair-list.md derives it.
 #pragma once
 
-#include "core/system.hpp"
+#include "core/model/system.hpp"
 
 #include <array>
 #include <vector>

@@ -1,9 +1,9 @@
 // The hot kernels of the pair interactions, which have a GPU and a SIMD version.
 #pragma once
 
-#include "core/device_clock.hpp"
-#include "core/energies.hpp"
-#include "core/step_clock.hpp"
+#include "core/device/device_clock.hpp"
+#include "core/forces/energies.hpp"
+#include "core/forces/step_parameters.hpp"
 #include "nbnxm/grid.hpp"
 
 #include <string>

@@ -1,7 +1,7 @@
 // The short-range forces: a grid, a dual pair list for each locality, and a back end that works on them.
 #pragma once
 
-#include "core/group_energies.hpp"
+#include "core/forces/group_energies.hpp"
 #include "nbnxm/list_plan.hpp"
 #include "nbnxm/pair_backend.hpp"
 

@@ -1,9 +1,9 @@
 // The pair list. A row pairs one cluster of eight i-atoms with single j-atoms; the kernels give each lane one j-atom.
 #pragma once
 
-#include "core/box.hpp"
-#include "core/buffer.hpp"
-#include "core/range.hpp"
+#include "core/base/box.hpp"
+#include "core/device/buffer.hpp"
+#include "core/base/range.hpp"
 
 #include <array>
 #include <cstdint>

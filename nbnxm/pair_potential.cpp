@@ -1,6 +1,6 @@
 #include "nbnxm/pair_potential.hpp"
 
-#include "core/atoms.hpp"
+#include "core/forces/atoms.hpp"
 #include "physics/electrostatics.hpp"
 #include "physics/lennard_jones.hpp"
 #include "physics/lj_pme.hpp"

@@ -1,9 +1,9 @@
 // The pair potential in the form that the kernels take, and what they do for one pair.
 #pragma once
 
-#include "core/buffer.hpp"
-#include "core/launch.hpp"
-#include "core/system.hpp"
+#include "core/device/buffer.hpp"
+#include "core/device/launch.hpp"
+#include "core/model/system.hpp"
 #include "nbnxm/pair_list.hpp"
 #include "physics/pair_terms.hpp"
 

@@ -1,7 +1,7 @@
 // The inner loop of the pair kernels. Real is float on a GPU, where a lane is a thread, and a SIMD pack on a CPU.
 #pragma once
 
-#include "core/energies.hpp"
+#include "core/forces/energies.hpp"
 #include "nbnxm/pair_potential.hpp"
 
 namespace halite {

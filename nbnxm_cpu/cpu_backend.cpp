@@ -1,6 +1,6 @@
 #include "nbnxm_cpu/cpu_backend.hpp"
 
-#include "core/for_each.hpp"
+#include "core/device/for_each.hpp"
 
 #include <omp.h>
 

@@ -1,7 +1,7 @@
 // The SIMD kernels. simd_kernels.cpp is compiled once for each instruction set, and one is chosen at run time.
 #pragma once
 
-#include "core/energies.hpp"
+#include "core/forces/energies.hpp"
 #include "nbnxm/cluster_probe.hpp"
 #include "nbnxm/pair_potential.hpp"
 

@@ -1,9 +1,9 @@
 // For .cu files.
 #pragma once
 
-#include "core/atomic.hpp"
-#include "core/device_clock.hpp"
-#include "core/simt.hpp"
+#include "core/device/atomic.hpp"
+#include "core/device/device_clock.hpp"
+#include "core/device/simt.hpp"
 
 namespace halite {
 

@@ -2,8 +2,8 @@
 // loop needs no exchange between lanes, and each j-force is one atomic addition.
 #include "nbnxm_gpu/gpu_backend.hpp"
 
-#include "core/for_each.hpp"
-#include "core/simt.hpp"
+#include "core/device/for_each.hpp"
+#include "core/device/simt.hpp"
 #include "nbnxm/tile.hpp"
 #include "nbnxm_gpu/block_timer.hpp"
 

@@ -1,7 +1,7 @@
 // The prune-only kernel. A warp copies the near entries of one outer row to the inner list, in order.
 #include "nbnxm_gpu/gpu_backend.hpp"
 
-#include "core/simt.hpp"
+#include "core/device/simt.hpp"
 #include "nbnxm/cluster_probe.hpp"
 #include "nbnxm_gpu/architecture.hpp"
 

@@ -1,8 +1,8 @@
 // The pair search. A warp gathers one cluster's neighbours in shared memory, and writes them out a row at a time.
 #include "nbnxm_gpu/gpu_backend.hpp"
 
-#include "core/listing.hpp"
-#include "core/simt.hpp"
+#include "core/device/listing.hpp"
+#include "core/device/simt.hpp"
 #include "nbnxm/neighbourhood.hpp"
 
 namespace halite {

@@ -1,7 +1,7 @@
 // A reference temperature that follows a schedule.
 #pragma once
 
-#include "core/settings.hpp"
+#include "core/model/settings.hpp"
 
 #include <span>
 

@@ -2,7 +2,7 @@
 // which keeps them exact in float however large the box is.
 #pragma once
 
-#include "core/vec.hpp"
+#include "core/base/vec.hpp"
 
 #include <array>
 

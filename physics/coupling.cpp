@@ -1,6 +1,6 @@
 #include "physics/coupling.hpp"
 
-#include "core/units.hpp"
+#include "core/base/units.hpp"
 
 #include <algorithm>
 #include <numbers>

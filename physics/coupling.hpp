@@ -1,8 +1,8 @@
 // Thermostats and barostats. Each gives the scaling for one coupling interval of length `elapsed`, in ps.
 #pragma once
 
-#include "core/run_state.hpp"
-#include "core/settings.hpp"
+#include "core/model/run_state.hpp"
+#include "core/model/settings.hpp"
 #include "physics/random.hpp"
 
 namespace halite {

@@ -1,7 +1,7 @@
 // The dispersion that the cut-off and any mesh leave out, for a fluid that is uniform beyond it.
 #pragma once
 
-#include "core/system.hpp"
+#include "core/model/system.hpp"
 
 namespace halite {
 

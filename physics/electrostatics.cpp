@@ -1,7 +1,7 @@
 #include "physics/electrostatics.hpp"
 
-#include "core/error.hpp"
-#include "core/units.hpp"
+#include "core/base/error.hpp"
+#include "core/base/units.hpp"
 #include "physics/fitting.hpp"
 
 #include <numbers>

@@ -1,7 +1,7 @@
 // The constants of each kind of electrostatics, worked out once from the settings.
 #pragma once
 
-#include "core/system.hpp"
+#include "core/model/system.hpp"
 #include "physics/pair_terms.hpp"
 
 namespace halite {

@@ -1,8 +1,8 @@
 // Friction and noise on single atoms: Goga et al., J. Chem. Theory Comput. 8, 3637 (2012).
 #pragma once
 
-#include "core/settings.hpp"
-#include "core/units.hpp"
+#include "core/model/settings.hpp"
+#include "core/base/units.hpp"
 #include "physics/random.hpp"
 
 #include <Random123/philox.h>

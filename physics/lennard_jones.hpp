@@ -1,8 +1,8 @@
 // The constants of Lennard-Jones near its cut-off, worked out once from the settings.
 #pragma once
 
-#include "core/settings.hpp"
-#include "core/topology.hpp"
+#include "core/model/settings.hpp"
+#include "core/model/topology.hpp"
 #include "physics/pair_terms.hpp"
 
 namespace halite {

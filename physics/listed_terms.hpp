@@ -1,9 +1,9 @@
 // The listed terms. Each is a potential of lengths and angles, so the two halves are written apart.
 #pragma once
 
-#include "core/range.hpp"
-#include "core/topology.hpp"
-#include "core/vec.hpp"
+#include "core/base/range.hpp"
+#include "core/model/topology.hpp"
+#include "core/base/vec.hpp"
 #include "physics/pair_terms.hpp"
 
 namespace halite {

@@ -1,6 +1,6 @@
 #include "physics/lj_pme.hpp"
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "physics/fitting.hpp"
 
 namespace halite {

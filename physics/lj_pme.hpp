@@ -1,7 +1,7 @@
 // The split of dispersion between pairs and a mesh: Wennberg et al., J. Chem. Theory Comput. 11, 5737 (2015).
 #pragma once
 
-#include "core/system.hpp"
+#include "core/model/system.hpp"
 #include "physics/pair_terms.hpp"
 
 namespace halite {

@@ -1,7 +1,7 @@
 // The short-range interaction of two atoms. Real is float, double or a SIMD pack.
 #pragma once
 
-#include "core/portable.hpp"
+#include "core/base/portable.hpp"
 
 #include <array>
 #include <span>

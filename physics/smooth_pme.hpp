@@ -1,7 +1,7 @@
 // Smooth particle-mesh Ewald: Essmann et al., J. Chem. Phys. 103, 8577 (1995).
 #pragma once
 
-#include "core/vec.hpp"
+#include "core/base/vec.hpp"
 
 #include <array>
 #include <numbers>

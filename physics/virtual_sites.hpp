@@ -1,7 +1,7 @@
 // Where a virtual site lies, and what a force on it comes to on its atoms. SiteKind defines each kind.
 #pragma once
 
-#include "core/topology.hpp"
+#include "core/model/topology.hpp"
 
 #include <array>
 

@@ -1,5 +1,5 @@
 halite_room(pme
-  SOURCES fft.cpp interpolation_cpu.cpp interpolation_gpu.cu mesh_layout.cpp pme.cu row_shuffle.cu slab_correction.cu
+  SOURCES fft.cpp interpolation_cpu.cpp interpolation_gpu.cu mesh_layout.cpp pme.cu transpose.cu slab_correction.cu
           spectral_mesh.cpp
   PUBLIC halite_comm halite_physics
   PRIVATE ${FFTW_OPENMP_LIBRARY} PkgConfig::FFTW $<$<BOOL:${HALITE_CUDA}>:CUDA::cufft>)

@@ -1,6 +1,6 @@
 #include "pme/fft.hpp"
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 #include <fftw3.h>
 #include <omp.h>

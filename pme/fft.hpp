@@ -1,8 +1,8 @@
 // The real FFT of a slab of the mesh: FFTW on the host, cuFFT on a GPU. Neither direction is normalised.
 #pragma once
 
-#include "core/launch.hpp"
-#include "core/vec.hpp"
+#include "core/device/launch.hpp"
+#include "core/base/vec.hpp"
 
 #include <memory>
 

@@ -1,8 +1,8 @@
 // Spreading charges on the mesh, and gathering forces from it.
 #pragma once
 
-#include "core/atomic.hpp"
-#include "core/launch.hpp"
+#include "core/device/atomic.hpp"
+#include "core/device/launch.hpp"
 #include "pme/mesh.hpp"
 
 namespace halite {

@@ -1,7 +1,7 @@
 #include "pme/interpolation.hpp"
 
-#include "core/for_each.hpp"
-#include "core/simt.hpp"
+#include "core/device/for_each.hpp"
+#include "core/device/simt.hpp"
 
 namespace halite {
 namespace {

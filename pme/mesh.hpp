@@ -1,8 +1,8 @@
 // An atom's footprint on the PME mesh, and what spreading and gathering do with it.
 #pragma once
 
-#include "core/box.hpp"
-#include "core/range.hpp"
+#include "core/base/box.hpp"
+#include "core/base/range.hpp"
 #include "physics/smooth_pme.hpp"
 #include "pme/mesh_layout.hpp"
 

@@ -1,8 +1,8 @@
 // Which rank has which part of the PME mesh. Every part is made of rows along z.
 #pragma once
 
-#include "core/box.hpp"
-#include "core/range.hpp"
+#include "core/base/box.hpp"
+#include "core/base/range.hpp"
 
 #include <algorithm>
 #include <cstdint>

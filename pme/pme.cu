@@ -1,6 +1,6 @@
 #include "pme/pme.hpp"
 
-#include "core/for_each.hpp"
+#include "core/device/for_each.hpp"
 #include "physics/electrostatics.hpp"
 #include "physics/lj_pme.hpp"
 

@@ -1,10 +1,10 @@
 // The long-range electrostatics and dispersion. Each rank spreads and gathers its own atoms on a window of the mesh.
 #pragma once
 
-#include "core/atoms.hpp"
-#include "core/energies.hpp"
-#include "core/sort_scan.hpp"
-#include "core/system.hpp"
+#include "core/forces/atoms.hpp"
+#include "core/forces/energies.hpp"
+#include "core/device/sort_scan.hpp"
+#include "core/model/system.hpp"
 #include "pme/interpolation.hpp"
 #include "pme/slab_correction.hpp"
 #include "pme/spectral_mesh.hpp"

@@ -1,6 +1,6 @@
 #include "pme/slab_correction.hpp"
 
-#include "core/for_each.hpp"
+#include "core/device/for_each.hpp"
 
 namespace halite {
 namespace {

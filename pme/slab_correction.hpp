@@ -1,9 +1,9 @@
 // ewald-geometry = 3dc, which takes out the pull between a slab and its images along z.
 #pragma once
 
-#include "core/energies.hpp"
+#include "core/forces/energies.hpp"
 #include "pme/interpolation.hpp"
-#include "pme/row_shuffle.hpp"
+#include "pme/transpose.hpp"
 
 #include <optional>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pme/fft.hpp"
-#include "pme/row_shuffle.hpp"
+#include "pme/transpose.hpp"
 
 #include <optional>
 

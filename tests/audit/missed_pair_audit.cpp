@@ -1,6 +1,6 @@
 #include "tests/audit/missed_pair_audit.hpp"
 
-#include "core/units.hpp"
+#include "core/base/units.hpp"
 #include "physics/electrostatics.hpp"
 #include "physics/lennard_jones.hpp"
 

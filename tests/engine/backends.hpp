@@ -1,7 +1,7 @@
 // Every way that the engine can run, as a test's parameter.
 #pragma once
 
-#include "core/gpu_runtime.hpp"
+#include "core/device/gpu_runtime.hpp"
 #include "md/evaluation.hpp"
 #include "md/simulation.hpp"
 

@@ -1,5 +1,5 @@
 // What the stream-order checker predicts, shown on a real GPU by holding one stream back.
-#include "core/for_each.hpp"
+#include "core/device/for_each.hpp"
 #include "tests/engine/backends.hpp"
 #include "tests/engine/reference.hpp"
 #include "tests/engine/systems.hpp"

@@ -1,6 +1,6 @@
-#include "core/units.hpp"
+#include "core/base/units.hpp"
 #include "io/input/water_box.hpp"
-#include "md/minimiser.hpp"
+#include "md/minimisers/minimiser.hpp"
 #include "tests/engine/backends.hpp"
 #include "tests/engine/reference.hpp"
 #include "tests/engine/systems.hpp"

@@ -1,6 +1,6 @@
 // Who talks to whom, as seen through MPI's profiling interface.
-#include "core/error.hpp"
-#include "core/shared_memory.hpp"
+#include "core/base/error.hpp"
+#include "core/device/shared_memory.hpp"
 #include "tests/engine/backends.hpp"
 #include "tests/engine/systems.hpp"
 

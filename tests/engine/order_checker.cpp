@@ -1,6 +1,6 @@
 #include "tests/engine/order_checker.hpp"
 
-#include "core/stream.hpp"
+#include "core/device/stream.hpp"
 
 #include <algorithm>
 #include <map>

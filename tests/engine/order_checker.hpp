@@ -2,7 +2,7 @@
 // order them. It judges what a GPU would be allowed to do, so it needs none.
 #pragma once
 
-#include "core/stream_observer.hpp"
+#include "core/device/stream_observer.hpp"
 
 #include <string>
 #include <vector>

@@ -1,5 +1,5 @@
-#include "core/error.hpp"
-#include "core/units.hpp"
+#include "core/base/error.hpp"
+#include "core/base/units.hpp"
 #include "io/input/water_box.hpp"
 #include "tests/audit/missed_pair_audit.hpp"
 #include "tests/engine/backends.hpp"

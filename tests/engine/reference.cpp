@@ -1,6 +1,6 @@
 #include "tests/engine/reference.hpp"
 
-#include "core/units.hpp"
+#include "core/base/units.hpp"
 #include "physics/listed_terms.hpp"
 
 #include <algorithm>

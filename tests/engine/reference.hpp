@@ -2,8 +2,8 @@
 // It shares only the listed terms' formulas with the engine, and those are held to finite differences.
 #pragma once
 
-#include "core/energies.hpp"
-#include "core/system.hpp"
+#include "core/forces/energies.hpp"
+#include "core/model/system.hpp"
 
 namespace halite {
 

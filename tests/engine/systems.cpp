@@ -1,6 +1,6 @@
 #include "tests/engine/systems.hpp"
 
-#include "core/units.hpp"
+#include "core/base/units.hpp"
 #include "io/input/water_box.hpp"
 #include "physics/listed_terms.hpp"
 

@@ -1,7 +1,7 @@
 // Small systems for the engine's tests.
 #pragma once
 
-#include "core/system.hpp"
+#include "core/model/system.hpp"
 
 namespace halite {
 

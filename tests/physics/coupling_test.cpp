@@ -1,4 +1,4 @@
-#include "core/units.hpp"
+#include "core/base/units.hpp"
 #include "physics/annealing.hpp"
 #include "physics/coupling.hpp"
 

@@ -1,0 +1,37 @@
+// Time as work on a device sees it. Unlike events, it costs no launch, and goes on working in a replay.
+#pragma once
+
+#include "core/base/portable.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+
+namespace halite {
+
+/// In ns. All the work of one device reads the same clock.
+HALITE_INLINE std::uint64_t deviceTime()
+{
+#ifdef __CUDA_ARCH__
+    std::uint64_t now = 0; // NOLINT(misc-const-correctness): the instruction sets it
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+    return now;
+#else
+    return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+#endif
+}
+
+/// By deviceTime(). An end that has not been reached is 0.
+struct Period {
+    std::uint64_t begin = 0, end = 0;
+
+    double seconds() const { return begin > 0 && end > begin ? 1e-9 * double(end - begin) : 0; }
+    Period within(const Period& other) const { return {std::max(begin, other.begin), std::min(end, other.end)}; }
+};
+
+struct KernelTimes {
+    unsigned long long blockTime = 0; ///< in ns, summed over the blocks of all launches
+    Period latest;                    ///< of the last launch
+};
+
+} // namespace halite

@@ -1,0 +1,133 @@
+// One piece of work in a stream, with the buffers that it touches; and the copies built on that.
+#pragma once
+
+#include "core/base/assert.hpp"
+#include "core/device/buffer.hpp"
+#include "core/base/range.hpp"
+#include "core/device/stream.hpp"
+#include "core/device/stream_observer.hpp"
+
+#include <span>
+#include <vector>
+
+namespace halite {
+
+/// Names a kernel, a copy or the host's own use of memory, times it, and hands out the views that it needs.
+/// A view always spans the whole buffer; a `part` promises that only those elements are touched.
+class Launch {
+public:
+    /// `name` must be a string literal.
+    Launch(Stream& stream, const char* name);
+    /// Work that the host does itself, at once, on buffers in its own memory.
+    Launch(Device& host, const char* name);
+
+    const char* name() const { return name_; }
+    /// Null if the work is to run on the host.
+    gpu::StreamHandle gpuStream() const { return handle_; }
+
+    template<class T, class... Part>
+    std::span<const T> read(const Buffer<T>& buffer, Part... part)
+    {
+        return view(Access::Kind::read, buffer, part...);
+    }
+
+    /// Writing includes reading.
+    template<class T, class... Part>
+    std::span<T> write(Buffer<T>& buffer, Part... part)
+    {
+        return view(Access::Kind::write, buffer, part...);
+    }
+
+    /// For atomic additions only.
+    template<class T, class... Part>
+    std::span<T> accumulate(Buffer<T>& buffer, Part... part)
+    {
+        return view(Access::Kind::accumulate, buffer, part...);
+    }
+
+    void copy(std::span<std::byte> to, std::span<const std::byte> from) const;
+    void clear(std::span<std::byte> memory) const;
+
+private:
+    template<class T>
+    std::span<T> view(Access::Kind kind, const Buffer<T>& buffer)
+    {
+        if (observer_) observer_->accessed(Access{kind, buffer.allocation_, buffer.name_, 0, buffer.size_});
+        return {buffer.data_.get(), buffer.size_};
+    }
+
+    template<class T>
+    std::span<T> view(Access::Kind kind, const Buffer<T>& buffer, Range part)
+    {
+        HALITE_ASSERT(part.begin >= 0 && std::size_t(part.end) <= buffer.size_);
+        if (observer_)
+            observer_->accessed(
+                Access{kind, buffer.allocation_, buffer.name_, std::size_t(part.begin), std::size_t(part.end)});
+        return {buffer.data_.get(), buffer.size_};
+    }
+
+    const char* name_;
+    gpu::StreamHandle handle_ = nullptr;
+    StreamObserver* observer_;
+    ScopedTimer timer_;
+};
+
+/// Copies a whole buffer to one of the same size, on the stream's device or its host.
+template<class T>
+void copy(Stream& stream, const char* name, Buffer<T>& to, const Buffer<T>& from)
+{
+    HALITE_ASSERT(to.size() == from.size());
+    if (from.size() == 0) return;
+    Launch launch(stream, name);
+    launch.copy(std::as_writable_bytes(launch.write(to)), std::as_bytes(launch.read(from)));
+}
+
+template<class T>
+void clear(Stream& stream, const char* name, Buffer<T>& buffer)
+{
+    if (buffer.size() == 0) return;
+    Launch launch(stream, name);
+    launch.clear(std::as_writable_bytes(launch.write(buffer)));
+}
+
+/// Sizes and fills a buffer, and waits for the stream. Not for an ordinary step.
+template<class T>
+void upload(Stream& stream, Buffer<T>& to, const std::vector<T>& from)
+{
+    to.resize(from.size());
+    {
+        Launch launch(stream, "upload");
+        launch.copy(std::as_writable_bytes(launch.write(to)), std::as_bytes(std::span(from)));
+    }
+    stream.synchronize();
+}
+
+template<class T>
+Buffer<T> uploaded(Stream& stream, const char* name, const std::vector<T>& contents)
+{
+    Buffer<T> buffer(stream.device(), name);
+    upload(stream, buffer, contents);
+    return buffer;
+}
+
+/// Waits for the stream. Not for an ordinary step.
+template<class T>
+std::vector<T> download(Stream& stream, const Buffer<T>& from, Range part)
+{
+    std::vector<T> to(part.size());
+    {
+        Launch launch(stream, "download");
+        launch.copy(std::as_writable_bytes(std::span(to)),
+                    std::as_bytes(launch.read(from, part).subspan(part.begin, part.size())));
+    }
+    stream.synchronize();
+    return to;
+}
+
+template<class T>
+std::vector<T> download(Stream& stream, const Buffer<T>& from)
+{
+    return download(stream, from, {0, from.count()});
+}
+
+} // namespace halite

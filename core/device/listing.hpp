@@ -1,0 +1,132 @@
+// Lists that are made in parallel, and that come out the same however the threads run.
+#pragma once
+
+#include "core/device/for_each.hpp"
+#include "core/device/sort_scan.hpp"
+
+namespace halite {
+namespace detail {
+
+/// Runs twice, to count each item's values and then to write them. One kernel does both, so that they round alike.
+template<class T, class Finder>
+struct ListValues {
+    Finder find;
+    std::span<int> counts; ///< empty in the second pass
+    std::span<const int> starts;
+    std::span<T> values;
+    std::span<std::uint32_t> keys;
+
+    HALITE_INLINE void operator()(int item) const
+    {
+        int found = 0;
+        find(item, [&](const T& value, int key = 0) {
+            if (counts.empty()) values[starts[item] + found] = value, keys[starts[item] + found] = key;
+            found++;
+        });
+        if (!counts.empty()) counts[item] = found;
+    }
+};
+
+template<class T>
+struct Reorder {
+    std::span<const int> order;
+    std::span<const T> from;
+    std::span<T> to;
+
+    HALITE_INLINE void operator()(int k) const { to[k] = from[order[k]]; }
+};
+
+/// The first of each run of equal keys adds the whole run.
+template<class Targets>
+struct AddByKey {
+    std::span<const std::uint32_t> sortedKeys;
+    std::span<const int> order;
+    std::span<const Vec3> values;
+    Targets targets;
+
+    HALITE_INLINE void operator()(std::size_t place) const
+    {
+        const std::uint32_t key = sortedKeys[place];
+        if (place > 0 && sortedKeys[place - 1] == key) return;
+        Vec3 sum{};
+        for (; place < order.size() && sortedKeys[place] == key; place++) sum += values[order[place]];
+        targets[key] += sum;
+    }
+};
+
+} // namespace detail
+
+/// Puts `values` in the sorter's order, by way of `spare`, which it spoils.
+template<class T>
+void reorder(Stream& stream, const char* work, const Sorter& sorter, Buffer<T>& values, Buffer<T>& spare)
+{
+    spare.resize(values.size());
+    Launch launch(stream, work);
+    forEach(launch, {0, values.count()},
+            detail::Reorder<T>{launch.read(sorter.order()), launch.read(values), launch.write(spare)});
+    std::swap(values, spare);
+}
+
+/// Any number of values for each of some items. Only .cu files may fill or sort one. Both wait for the stream.
+template<class T>
+class Listing {
+public:
+    /// `work` is for the timers.
+    Listing(Stream& stream, const char* name, const char* work)
+        : stream_(&stream), work_(work), values_(stream.device(), name), spare_(stream.device(), name),
+          keyStarts_(stream.device(), "key starts"), scanner_(stream.device()), sorter_(stream.device())
+    {
+    }
+
+    /// finderFor(launch) gives a functor find(item, use), which calls use(value) or use(value, key) for each value.
+    template<class FinderFor>
+    void fill(int items, const FinderFor& finderFor)
+    {
+        using Pass = detail::ListValues<T, decltype(finderFor(std::declval<Launch&>()))>;
+        {
+            Launch launch(*stream_, work_);
+            forEach(launch, {0, items}, Pass{finderFor(launch), launch.write(scanner_.counts(items))});
+        }
+        values_.resize(scanner_.scan(*stream_)), sorter_.keys().resize(values_.size());
+        Launch launch(*stream_, work_);
+        forEach(launch, {0, items},
+                Pass{.find = finderFor(launch),
+                     .starts = launch.read(scanner_.starts()),
+                     .values = launch.write(values_),
+                     .keys = launch.write(sorter_.keys())});
+    }
+
+    /// Returns where the values of each key start, and then their number.
+    std::vector<int> sortByKey(int keyCount)
+    {
+        sorter_.sort(*stream_, keyCount);
+        sorter_.findStarts(*stream_, keyCount, keyStarts_);
+        reorder(*stream_, work_, sorter_, values_, spare_);
+        return download(*stream_, keyStarts_);
+    }
+
+    int count() const { return values_.count(); }
+    const Buffer<T>& values() const { return values_; }
+    /// Until sortByKey(): where the values of each item start, and then their number.
+    const Buffer<int>& starts() const { return scanner_.starts(); }
+    /// It has the key of each value.
+    Sorter& sorter() { return sorter_; }
+
+private:
+    Stream* stream_;
+    const char* work_;
+    Buffer<T> values_, spare_;
+    Buffer<int> keyStarts_;
+    Scanner scanner_;
+    Sorter sorter_;
+};
+
+/// Adds each value to the target that its key names, in a fixed order. The keys must have been sorted.
+template<class Targets>
+void addByKey(Launch& launch, const Sorter& sorter, std::span<const Vec3> values, const Targets& targets)
+{
+    forEach(launch, {0, int(values.size())},
+            detail::AddByKey<Targets>{launch.read(sorter.sortedKeys()), launch.read(sorter.order()), values, targets});
+}
+
+} // namespace halite

@@ -1,0 +1,75 @@
+// The atoms that a rank works on.
+#pragma once
+
+#include "core/base/box.hpp"
+#include "core/device/launch.hpp"
+#include "core/base/range.hpp"
+#include "core/model/topology.hpp"
+#include "core/base/vec.hpp"
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+namespace halite {
+
+/// What travels with an atom. Everything else about it is looked up by its kind.
+struct alignas(8) AtomIdentity {
+    int id;                      ///< its place in the input; negative for padding
+    std::uint32_t kind : 24;     ///< its place among the atoms of all molecule types, taken in order
+    std::uint32_t atomClass : 8; ///< its place among the AtomClasses that have atoms
+};
+inline constexpr int mostAtomKinds = 1 << 24, mostAtomClasses = 1 << 8;
+
+/// The index groups that an atom is in.
+struct AtomClass {
+    int temperatureGroup = 0, comGroup = 0, freezeGroup = 0, energyGroup = 0;
+
+    auto operator<=>(const AtomClass&) const = default;
+};
+
+/// A table with value(moleculeType, atomInMolecule) for each kind of atom.
+template<class Value>
+auto tabulateKinds(const Topology& topology, const Value& value)
+{
+    std::vector<decltype(value(topology.moleculeTypes.front(), 0))> table;
+    for (const MoleculeType& type : topology.moleculeTypes)
+        for (int atom = 0; atom < int(type.atoms.size()); atom++) table.push_back(value(type, atom));
+    return table;
+}
+
+inline std::vector<float> massesOf(const Topology& topology)
+{
+    return tabulateKinds(topology, [](const MoleculeType& molecule, int atom) { return molecule.atoms[atom].mass; });
+}
+
+/// Local work needs a rank's own (home) atoms alone. Non-local work needs the halo too.
+enum class Locality : std::uint8_t { local, nonLocal };
+inline constexpr std::array localities{Locality::local, Locality::nonLocal};
+
+template<class T>
+struct PerLocality {
+    T local, nonLocal;
+
+    T& operator[](Locality locality) { return locality == Locality::local ? local : nonLocal; }
+    const T& operator[](Locality locality) const { return locality == Locality::local ? local : nonLocal; }
+};
+
+/// The home atoms or the halo, in the order that the domain keeps them in.
+struct AtomSet {
+    const Buffer<Vec3>& positions;
+    const Buffer<AtomIdentity>& identities;
+    Bounds bounds; ///< they hold at the search
+
+    int count() const { return positions.count(); }
+};
+
+/// What a search starts from.
+struct DomainAtoms {
+    PerLocality<AtomSet> sets;
+    Box box;
+    /// 1 along a box vector that the domain spans whole. Along the others, the halo holds the periodic images.
+    Int3 periodic;
+};
+
+} // namespace halite

@@ -1,0 +1,54 @@
+// The short-range energies between the groups of energygrps.
+#pragma once
+
+#include "core/forces/atoms.hpp"
+
+namespace halite {
+
+struct GroupPairEnergies {
+    double coulomb = 0, lj = 0, coulomb14 = 0, lj14 = 0;
+};
+
+struct GroupEnergiesView {
+    int groupCount;
+    std::span<const AtomClass> classes;
+    std::span<GroupPairEnergies>
+        pairs; ///< the first group with each, the second with itself and those after, and so on
+
+    HALITE_INLINE GroupPairEnergies& between(AtomIdentity first, AtomIdentity second) const
+    {
+        const int a = classes[first.atomClass].energyGroup, b = classes[second.atomClass].energyGroup;
+        const int low = a < b ? a : b;
+        return pairs[low * groupCount - low * (low + 1) / 2 + (a + b - low)];
+    }
+};
+
+/// A rank's sums.
+class GroupEnergies {
+public:
+    GroupEnergies(Stream& stream, int groupCount, const std::vector<AtomClass>& classes)
+        : groupCount_(groupCount), classes_(uploaded(stream, "atom classes", classes)),
+          pairs_(uploaded(stream, "group energies", std::vector<GroupPairEnergies>(groupCount * (groupCount + 1) / 2)))
+    {
+    }
+
+    GroupEnergiesView accumulate(Launch& launch)
+    {
+        return {groupCount_, launch.read(classes_), launch.accumulate(pairs_)};
+    }
+
+    /// Waits for the stream, and starts the sums afresh.
+    std::vector<GroupPairEnergies> take(Stream& stream)
+    {
+        std::vector<GroupPairEnergies> sums = download(stream, pairs_);
+        clear(stream, "clear sums", pairs_);
+        return sums;
+    }
+
+private:
+    int groupCount_;
+    Buffer<AtomClass> classes_;
+    Buffer<GroupPairEnergies> pairs_;
+};
+
+} // namespace halite

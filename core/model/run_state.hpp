@@ -1,0 +1,36 @@
+// All that a run needs, beside its input, to go on from the start of a step.
+#pragma once
+
+#include "core/base/box.hpp"
+
+#include <cstdint>
+#include <vector>
+
+namespace halite {
+
+/// Of one temperature group.
+struct ThermostatState {
+    double friction = 0;         ///< of Nose-Hoover, 1/ps
+    double frictionIntegral = 0; ///< over time
+    /// What the coming update multiplies the velocities by, before and after it adds the forces.
+    double scaleBefore = 1, scaleAfter = 1;
+};
+
+/// What the thermostats and barostats remember. As constructed, it is that of a fresh start with the box at rest.
+struct CouplingState {
+    std::vector<ThermostatState> thermostats; ///< by temperature group, or empty
+    double bathEnergy = 0;                    ///< what the baths that scale have taken from the system
+    Box boxVelocity{};                        ///< of Parrinello-Rahman, nm/ps
+    bool boxMoves = false;                    ///< whether the coming step moves the box at that velocity
+    /// By temperature group, after the last update and before its coupling. It is empty if that step did not sum it.
+    std::vector<Tensor> kineticEnergies;
+};
+
+struct RunState {
+    std::int64_t step = 0;
+    Box box{};
+    std::vector<Vec3> positions, velocities; ///< in input order; the velocities are half a step earlier
+    CouplingState coupling;
+};
+
+} // namespace halite

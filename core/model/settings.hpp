@@ -1,0 +1,143 @@
+// How a system is to be run: the contents of an .mdp file, as far as Halite builds them.
+#pragma once
+
+#include "core/base/box.hpp"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace halite {
+
+enum class CoulombKind : std::uint8_t { cutoff, reactionField, pme };
+enum class DispersionCorrection : std::uint8_t { none, energy, energyAndPressure };
+
+enum class VdwModifier : std::uint8_t { none, potentialShift, forceSwitch, potentialSwitch };
+
+/// With vdwtype = PME, the rule by which the mesh combines the C6 of two atoms.
+enum class LjMeshRule : std::uint8_t { noMesh, geometric, lorentzBerthelot };
+
+struct InteractionSettings {
+    CoulombKind coulomb = CoulombKind::pme;
+    double coulombCutoff = 1; ///< rcoulomb
+    bool shiftCoulomb = true; ///< coulomb-modifier = Potential-shift
+    double epsilonR = 1;      ///< 0 stands for infinity
+    double epsilonRf = 0;     ///< 0 stands for infinity
+    double ewaldTolerance = 1e-5;
+    Int3 pmeMesh{};
+    int pmeOrder = 4;
+    double vdwCutoff = 1; ///< rvdw
+    VdwModifier vdwModifier = VdwModifier::potentialShift;
+    double vdwSwitch = 0; ///< rvdw-switch
+    DispersionCorrection dispersionCorrection = DispersionCorrection::none;
+    bool correctsRepulsion = false; ///< DispCorr = AllEner or AllEnerPres
+    bool correctsForSlab = false;   ///< ewald-geometry = 3dc
+    LjMeshRule ljMesh = LjMeshRule::noMesh;
+    double ljEwaldTolerance = 1e-3; ///< ewald-rtol-lj
+
+    bool hasLjMesh() const { return ljMesh != LjMeshRule::noMesh; }
+    bool hasMesh() const { return coulomb == CoulombKind::pme || hasLjMesh(); }
+};
+
+struct ListSettings {
+    int interval = 10;              ///< nstlist
+    double radius = 1;              ///< rlist; it holds only when driftTolerance is not positive
+    double driftTolerance = 0.005;  ///< verlet-buffer-tolerance, kJ/mol/ps per atom
+    double pressureTolerance = 0.5; ///< verlet-buffer-pressure-tolerance, bar; not positive: none
+};
+
+struct AnnealingPoint {
+    double time = 0, temperature = 0;
+};
+
+struct TemperatureGroup {
+    std::string name;
+    double degreesOfFreedom = 0;
+    double temperature = 0; ///< ref-t
+    double time = 0;        ///< tau-t; negative: not coupled
+    /// By time. If there are any, they replace ref-t.
+    std::vector<AnnealingPoint> annealing;
+    bool annealsPeriodically = false;
+};
+
+enum class ThermostatKind : std::uint8_t { none, vRescale, berendsen, noseHoover };
+
+struct ThermostatSettings {
+    ThermostatKind kind = ThermostatKind::none;
+    int interval = 1;                     ///< nsttcouple
+    std::vector<TemperatureGroup> groups; ///< at least one, also with no thermostat
+};
+
+enum class BarostatKind : std::uint8_t { none, cRescale, berendsen, parrinelloRahman };
+enum class BarostatShape : std::uint8_t { isotropic, semiIsotropic, anisotropic };
+
+struct BarostatSettings {
+    BarostatKind kind = BarostatKind::none;
+    BarostatShape shape = BarostatShape::isotropic;
+    int interval = 1;             ///< nstpcouple
+    double time = 1;              ///< tau-p
+    Tensor pressure{};            ///< ref-p, bar
+    Tensor compressibility{};     ///< 1/bar
+    double temperature = 0;       ///< the ensemble's, for the noise
+    bool followsAnnealing = true; ///< whether the first temperature group's annealing, if any, replaces that
+    Box boxVelocity{};            ///< at the start, for Parrinello-Rahman, nm/ps
+
+    bool shears() const { return compressibility.xy != 0 || compressibility.xz != 0 || compressibility.yz != 0; }
+};
+
+/// An interval of 0 is never due.
+inline bool isDue(std::int64_t step, int interval)
+{
+    return interval > 0 && step % interval == 0;
+}
+
+/// In steps; 0 is never.
+struct OutputIntervals {
+    int log = 0;                 ///< nstlog
+    int energy = 0;              ///< nstenergy
+    int energyCalculation = 100; ///< nstcalcenergy
+    int positions = 0;           ///< nstxout
+    int velocities = 0;          ///< nstvout
+    int forces = 0;              ///< nstfout
+    int compressedPositions = 0; ///< nstxout-compressed
+    double compressedPrecision = 1000;
+};
+
+enum class IntegratorKind : std::uint8_t {
+    leapFrog,
+    stochastic, ///< leap-frog with friction and noise, which the thermostat's groups set
+    steepestDescent,
+};
+
+struct MinimisationSettings {
+    double firstStride = 0.01;  ///< emstep
+    double forceTolerance = 10; ///< emtol
+};
+
+struct Settings {
+    IntegratorKind integrator = IntegratorKind::leapFrog;
+    MinimisationSettings minimisation;
+    double timeStep = 0.002;
+    std::int64_t steps = 0;     ///< -1 is without end
+    std::int64_t firstStep = 0; ///< init-step
+    double timeAtStepZero = 0;  ///< tinit
+    bool continuation = false;  ///< the start is taken as given, not constrained
+    std::uint64_t seed = 0;     ///< ld-seed
+    int comRemovalInterval = 0; ///< nstcomm with comm-mode = Linear; 0 is never
+    int comGroupCount = 1;
+    int lincsOrder = 4;
+    int lincsIterations = 1;
+    double lincsWarnAngle = 30; ///< degrees that a constraint may turn in one step without a warning
+    int simulationPart = 1;     ///< the number of the first job's part
+    InteractionSettings interactions;
+    ListSettings list;
+    ThermostatSettings thermostat;
+    BarostatSettings barostat;
+    OutputIntervals output;
+    std::vector<Int3> frozenAxes;          ///< by freeze group, 1 where it is frozen; empty if nothing is
+    std::vector<std::string> energyGroups; ///< their names, with "rest" if it has atoms; empty if there is but one
+
+    double timeAt(std::int64_t step) const { return timeAtStepZero + double(step) * timeStep; }
+};
+
+} // namespace halite

@@ -1,0 +1,37 @@
+#include "core/model/topology.hpp"
+
+#include "core/base/assert.hpp"
+
+#include <fmt/format.h>
+
+namespace halite {
+
+int Topology::atomCount() const
+{
+    int count = 0;
+    for (const MoleculeBlock& block : blocks) count += block.count * int(moleculeTypes[block.type].atoms.size());
+    return count;
+}
+
+std::vector<std::int64_t> Topology::moleculeCounts() const
+{
+    std::vector<std::int64_t> counts(moleculeTypes.size());
+    for (const MoleculeBlock& block : blocks) counts[block.type] += block.count;
+    return counts;
+}
+
+std::string Topology::describeAtom(int atom) const
+{
+    HALITE_ASSERT(atom >= 0 && atom < atomCount());
+    int rest = atom;
+    auto block = blocks.begin();
+    const auto size = [&] { return int(moleculeTypes[block->type].atoms.size()); };
+    for (; rest >= block->count * size(); ++block) rest -= block->count * size();
+    const MoleculeType& type = moleculeTypes[block->type];
+    const Atom& found = type.atoms[rest % size()];
+    const Residue& residue = type.residues[found.residue];
+    if (type.residues.size() == 1) return fmt::format("atom {} ({} of a {})", atom + 1, found.name, residue.name);
+    return fmt::format("atom {} ({} of {} {} in {})", atom + 1, found.name, residue.name, residue.number, type.name);
+}
+
+} // namespace halite

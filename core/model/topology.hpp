@@ -1,0 +1,178 @@
+// What the molecules are: their atoms, and the terms that act between them.
+#pragma once
+
+#include "core/base/vec.hpp"
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace halite {
+
+struct Atom {
+    std::string name;
+    int residue = 0; ///< index into MoleculeType::residues
+    float mass = 0;
+    float charge = 0;
+    int ljType = 0; ///< row of Topology::lennardJones
+};
+
+struct Residue {
+    std::string name;
+    int number = 0;
+};
+
+/// The kinds of listed term. Angles are in radians.
+enum class TermKind : std::uint8_t {
+    bond,               ///< (length, k): k/2 (r - length)^2
+    gromosBond,         ///< (length^2, k): k/4 (r^2 - length^2)^2
+    morseBond,          ///< (length, depth, beta): depth (1 - exp(-beta (r - length)))^2
+    harmonicPotential,  ///< as bond, but it is no chemical bond
+    restraintPotential, ///< (low, up1, up2, k): harmonic below low and above up1, and linear above up2
+    distanceRestraint,  ///< as restraintPotential
+    angle,              ///< (angle, k): k/2 (theta - angle)^2
+    gromosAngle,        ///< (cosine, k): k/2 (cos theta - cosine)^2
+    restrictedAngle,    ///< (angle, k): k/2 (cos theta - cos angle)^2 / sin^2 theta
+    ureyBradley,        ///< (angle, k, length, k13): an angle, and a bond between its ends
+    properDihedral,     ///< (phase, k, n): k (1 + cos(n phi - phase))
+    ryckaertBellemans,  ///< (C0 ... C5): the sum of Cn cos^n(phi - pi)
+    restrictedDihedral, ///< as restrictedAngle, in phi
+    bendingTorsion,     ///< (k, a0 ... a4): k sin^3 theta1 sin^3 theta2 times the sum of an cos^n phi
+    fourierDihedral,    ///< as ryckaertBellemans, into which it has been converted
+    harmonicImproper,   ///< (angle, k): k/2 (phi - angle)^2
+    periodicImproper,   ///< as properDihedral
+    correctionMap,      ///< (which of Topology::correctionMaps), of the two dihedrals of five atoms
+    dihedralRestraint,  ///< (angle, slack, k): harmonic beyond the slack
+    pair14,             ///< (c6, c12): LJ, and Coulomb times Topology::coulomb14Scale, with no cut-off
+};
+inline constexpr int termKindCount = int(TermKind::pair14) + 1;
+inline constexpr int mostAtomsInTerm = 5;
+
+constexpr int atomCountOf(TermKind kind)
+{
+    if (kind < TermKind::angle || kind == TermKind::pair14) return 2;
+    if (kind < TermKind::properDihedral) return 3;
+    return kind == TermKind::correctionMap ? 5 : 4;
+}
+
+using TermParameters = std::array<float, 6>;
+
+struct Term {
+    TermKind kind = TermKind::bond;
+    std::array<int, mostAtomsInTerm> atoms{}; ///< within the molecule; the first atomCountOf(kind) count
+    TermParameters parameters{};
+};
+
+struct Constraint {
+    std::array<int, 2> atoms{};
+    float length = 0;
+};
+
+/// A rigid three-site water.
+struct Settle {
+    std::array<int, 3> atoms{}; ///< oxygen first
+    float lengthOH = 0;
+    float lengthHH = 0;
+};
+
+/// With u, v and w leading from a site's first atom to its others, and its parameters a, b and c, the site lies at:
+enum class SiteKind : std::uint8_t {
+    linear,        ///< a u + b v + ..., for any number of atoms
+    outOfPlane,    ///< a u + b v + c u x v
+    fixedDistance, ///< its last parameter along u, or u + a (v - u), or u + a (v - u) + b (w - u)
+    fixedAngle,    ///< a along u, and b along the part of v that is at right angles to u
+    alongNormal,   ///< c along (a v - u) x (b w - u)
+};
+
+/// A massless particle whose place follows from that of others, which may be sites too.
+struct VirtualSite {
+    SiteKind kind = SiteKind::linear;
+    int site = 0;
+    std::vector<int> atoms;
+    std::vector<float> parameters; ///< no more than atoms
+};
+
+/// Harmonic along each axis or, if flat-bottomed, in the distance from a point, a line or a plane.
+struct PositionRestraint {
+    int atom = 0;
+    bool isFlatBottomed = false;
+    Vec3 stiffness{}; ///< if flat-bottomed: the same along each axis that the distance is taken in, and else 0
+    float radius = 0; ///< of the flat bottom; if negative, the atom is kept outside it
+};
+
+/// Where an atom is restrained to: the sum of a part in fractional coordinates and a part in nm.
+struct RestraintAnchor {
+    int id = 0;
+    Vec3 scaled{}, fixed{};
+};
+
+/// Energies on square grids of phi, then psi, from -pi. A point holds the energy and its derivatives by phi, by psi
+/// and by both, with the angles in grid steps.
+struct CorrectionMaps {
+    int side = 0;
+    std::vector<Float4> points;
+};
+
+struct MoleculeType {
+    std::string name;
+    std::vector<Atom> atoms;
+    std::vector<Residue> residues;
+    std::vector<Term> terms;
+    std::vector<Constraint> constraints;
+    std::vector<Settle> settles;
+    /// For each atom, the others that it has no pair interaction with: sorted, symmetric, without itself.
+    std::vector<std::vector<int>> exclusions;
+    std::vector<VirtualSite> sites;
+    std::vector<PositionRestraint> positionRestraints; ///< sorted by atom
+};
+
+/// A run of identical molecules.
+struct MoleculeBlock {
+    int type = 0;
+    int count = 0;
+};
+
+/// c12 / r^12 - c6 / r^6
+struct LjPair {
+    float c6 = 0;
+    float c12 = 0;
+};
+
+struct Topology {
+    std::string title;
+    std::vector<MoleculeType> moleculeTypes;
+    std::vector<MoleculeBlock> blocks;
+    int ljTypeCount = 0;
+    std::vector<LjPair> lennardJones; ///< ljTypeCount x ljTypeCount
+    float coulomb14Scale = 1;
+    CorrectionMaps correctionMaps;
+    std::vector<RestraintAnchor> anchors; ///< one for each restrained atom, sorted by id
+
+    const LjPair& lj(int typeA, int typeB) const { return lennardJones[std::size_t(typeA) * ljTypeCount + typeB]; }
+    int atomCount() const;
+    /// Calls use(type, id of its first atom) for each molecule, in order.
+    template<class Use>
+    void forEachMolecule(const Use& use) const
+    {
+        int first = 0;
+        for (const MoleculeBlock& block : blocks)
+            for (int k = 0; k < block.count; k++, first += int(moleculeTypes[block.type].atoms.size()))
+                use(block.type, first);
+    }
+    /// The sum of value(atom) over all atoms.
+    template<class Value>
+    double sumOverAtoms(const Value& value) const
+    {
+        double sum = 0;
+        for (const MoleculeBlock& block : blocks)
+            for (const Atom& atom : moleculeTypes[block.type].atoms) sum += double(block.count) * value(atom);
+        return sum;
+    }
+    /// How many molecules of each type there are.
+    std::vector<std::int64_t> moleculeCounts() const;
+    /// Words for a message, such as "atom 17 (CA of ILE 2 in Protein)". `atom` counts from 0, the words from 1.
+    std::string describeAtom(int atom) const;
+};
+
+} // namespace halite

@@ -1,0 +1,60 @@
+#include "domdec/constraint_halo.hpp"
+
+#include <fmt/format.h>
+
+namespace halite {
+
+Guests::Guests(const HomeAtoms& home, const GuestList& list, double groupRadius)
+    : home_(home), reach_{list.distance, groupRadius}, table_(home.stream(), list.isFound),
+      missing_(uploaded(home.stream(), "missing guests", std::vector<int>(1)))
+{
+    if (home.ranks().size() > 1 && std::ranges::count(list.isLent, 1) > 0)
+        halo_.emplace(home.routes(), home.stream(), Shell::whole, list.isLent);
+}
+
+void Guests::plan(const Box& box, const char* what, const std::function<void()>& findAtoms)
+{
+    for (Reach reach = reach_;;) {
+        if (halo_) halo_->plan(home_.positions(), home_.identities(), home_.grid(), box, reach);
+        table_.fill(home_.identities(), halo_ ? &halo_->identities() : nullptr);
+        findAtoms();
+        if (!halo_ || home_.ranks().sum(std::int64_t(download(home_.stream(), missing_).front())) == 0) return;
+        clear(home_.stream(), "search: halo plan", missing_);
+        if (!reach.widen(box))
+            throw SharedError(fmt::format("the atoms of a {} cannot be found within {:.2f} nm of each other; run on "
+                                          "one rank",
+                                          what, reach.interaction));
+    }
+}
+
+void Guests::fetch(const Buffer<Vec3>& homeValues)
+{
+    if (!halo_) return;
+    halo_->startPositions(homeValues, identity);
+    halo_->finishPositions();
+}
+
+Joined<const Vec3> Guests::withFetched(Launch& launch, const Buffer<Vec3>& homeValues) const
+{
+    return {launch.read(homeValues), halo_ ? launch.read(halo_->positions()) : std::span<const Vec3>()};
+}
+
+void Guests::clearForces()
+{
+    if (halo_) clear(home_.stream(), "clear guests' forces", halo_->forces());
+}
+
+Joined<Vec3> Guests::withForces(Launch& launch, Buffer<Vec3>& homeForces)
+{
+    return {launch.write(homeForces), halo_ ? launch.write(halo_->forces()) : std::span<Vec3>()};
+}
+
+void Guests::returnForces(Buffer<Vec3>& homeForces)
+{
+    if (!halo_) return;
+    halo_->startForces();
+    halo_->finishForces();
+    halo_->addReturnedForces(home_.stream(), homeForces);
+}
+
+} // namespace halite

@@ -1,0 +1,155 @@
+#include "md/virtual_sites/virtual_sites.hpp"
+
+#include "physics/virtual_sites.hpp"
+
+namespace halite {
+namespace {
+
+struct FindParts {
+    IdLookup atoms;
+    std::span<const SiteRule> rules;
+    std::span<const SitePart> parts;
+    std::span<int> missing;
+
+    template<class Use>
+    HALITE_INLINE void operator()(int site, const Use& use) const
+    {
+        const AtomIdentity own = atoms.identities[site];
+        for (int k = rules[own.kind].parts.begin; k < rules[own.kind].parts.end; k++) {
+            const int atom = atoms.find(own.id + parts[k].atom);
+            if (atom < 0) atomic::add(missing[0], 1);
+            use(SitePart{atom, parts[k].parameter}, std::max(atom, 0));
+        }
+    }
+};
+
+struct FindSite {
+    std::span<const AtomIdentity> identities;
+    std::span<const SiteRule> rules;
+    std::span<const int> partStarts;
+
+    template<class Use>
+    HALITE_INLINE void operator()(int atom, const Use& use) const
+    {
+        const SiteRule& rule = rules[identities[atom].kind];
+        if (!rule.parts.empty()) use(HomeSite{atom, {rule.kind, rule.level, {partStarts[atom], partStarts[atom + 1]}}});
+    }
+};
+
+struct Sites {
+    BoxF box;
+    int level;
+    std::span<const HomeSite> all;
+    std::span<const SitePart> parts;
+    Joined<const Vec3> x;
+
+    HALITE_INLINE Vec3 originOf(const HomeSite& site) const { return x[parts[site.rule.parts.begin].atom]; }
+
+    HALITE_INLINE auto geometryOf(const HomeSite& site) const
+    {
+        const SitePart* const own = &parts[site.rule.parts.begin];
+        return siteGeometry(
+            site.rule.kind, site.rule.parts.size() - 1,
+            [this, own, origin = originOf(site)](int k) { return box.nearestImage(x[own[k + 1].atom] - origin); },
+            [own](int k) { return own[k].parameter; });
+    }
+};
+
+struct PlaceSite {
+    Sites sites;
+    std::span<Vec3> positions;
+
+    HALITE_INLINE void operator()(int index) const
+    {
+        const HomeSite site = sites.all[index];
+        if (site.rule.level != sites.level) return;
+        const Vec3 place = sites.originOf(site) + sites.geometryOf(site).position(),
+                   move = place - positions[site.atom];
+        positions[site.atom] = place + (sites.box.nearestImage(move) - move);
+    }
+};
+
+struct ShareForce {
+    Sites sites;
+    std::span<Vec3> forces, shares;
+
+    template<class... Sums>
+    HALITE_INLINE void operator()(int index, Sums&... sums) const
+    {
+        const HomeSite site = sites.all[index];
+        const Range parts = site.rule.parts;
+        if (site.rule.level != sites.level) {
+            for (int k = parts.begin; k < parts.end; k++) shares[k] = Vec3{};
+            return;
+        }
+        const auto geometry = sites.geometryOf(site);
+        const Vec3 force = forces[site.atom];
+        Vec3 rest = force;
+        geometry.spread(force, [&](int k, const Vec3& share) {
+            shares[parts.begin + 1 + k] = share, rest -= share;
+            ((sums.virial += outer(geometry.armTo(k), -0.5F * share).template as<double>()), ...);
+        });
+        shares[parts.begin] = rest, forces[site.atom] = Vec3{};
+        ((sums.virial += outer(geometry.position(), 0.5F * force).template as<double>()), ...);
+    }
+};
+
+} // namespace
+
+VirtualSites::VirtualSites(const SiteTable& table, HomeAtoms& home, double groupRadius)
+    : home_(home), levels_(table.levels), guests_(home, table.guests, groupRadius),
+      rules_(uploaded(home.stream(), "site rules", table.rules)),
+      partsOfKinds_(uploaded(home.stream(), "site parts by kind", table.parts)),
+      parts_(home.stream(), "site parts", "search: sites"), sites_(home.stream(), "sites", "search: sites"),
+      shares_(home.stream().device(), "shares of site forces")
+{
+}
+
+void VirtualSites::plan(const Box& box)
+{
+    if (levels_ == 0) return;
+    guests_.plan(box, "virtual site", [&] {
+        parts_.fill(home_.count(), [&](Launch& launch) {
+            return FindParts{guests_.lookup(launch), launch.read(rules_), launch.read(partsOfKinds_),
+                             launch.accumulate(guests_.missing())};
+        });
+    });
+    parts_.sorter().sort(home_.stream(), home_.count() + guests_.count());
+    shares_.resize(parts_.count());
+    sites_.fill(home_.count(), [&](Launch& launch) {
+        return FindSite{launch.read(home_.identities()), launch.read(rules_), launch.read(parts_.starts())};
+    });
+}
+
+void VirtualSites::place(const Box& box)
+{
+    for (int level = 0; level < levels_; level++) {
+        guests_.fetch(home_.positions());
+        if (sites_.count() == 0) continue;
+        Launch launch(home_.stream(), "place sites");
+        forEach(launch, {0, sites_.count()},
+                PlaceSite{{box.as<float>(), level, launch.read(sites_.values()), launch.read(parts_.values()),
+                           guests_.withFetched(launch, home_.positions())},
+                          launch.write(home_.positions())});
+    }
+}
+
+void VirtualSites::spreadForces(const Box& box, Buffer<Vec3>& forces, Buffer<ForceSums>* sums)
+{
+    // The guests' positions are those of the last placing or plan, which had all that any site is built on in place.
+    for (int level = levels_ - 1; level >= 0; level--) {
+        guests_.clearForces();
+        if (sites_.count() > 0) {
+            Launch launch(home_.stream(), "spread site forces");
+            const ShareForce share{{box.as<float>(), level, launch.read(sites_.values()), launch.read(parts_.values()),
+                                    guests_.withFetched(launch, home_.positions())},
+                                   launch.write(forces),
+                                   launch.write(shares_)};
+            forEach(launch, Range{0, sites_.count()}, share, sums);
+            addByKey(launch, parts_.sorter(), share.shares, guests_.withForces(launch, forces));
+        }
+        guests_.returnForces(forces);
+    }
+}
+
+} // namespace halite
