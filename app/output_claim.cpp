@@ -21,6 +21,13 @@ fs::path outputFor(const FileMark& mark, const OutputPaths& paths)
                                 "give -noappend");
 }
 
+/// A hidden file beside the output, or beside what that links to.
+fs::path lockFileFor(const fs::path& path)
+{
+    const fs::path target = fs::is_symlink(path) && fs::exists(path) ? fs::canonical(path) : path;
+    return target.parent_path() / fmt::format(".{}.lock", target.filename().string());
+}
+
 } // namespace
 
 void checkWritable(const OutputPaths& paths)
@@ -37,30 +44,45 @@ void checkWritable(const OutputPaths& paths)
     }
 }
 
-fs::path cleared(const fs::path& path)
+std::optional<std::string> clearAway(const fs::path& path)
 {
-    if (const auto backup = backUp(path)) fmt::print(stderr, "Backed up {} as {}\n", path.string(), backup->string());
-    return path;
+    const std::optional<fs::path> backup = backUp(path);
+    if (!backup) return std::nullopt;
+    return fmt::format("Backed up {} as {}", path.string(), backup->string());
 }
 
-OutputClaim::OutputClaim(const Start& start, const std::vector<fs::path>& growing)
+OutputClaim::OutputClaim(const Start& start, const std::vector<fs::path>& growing) : log_(start.paths.log)
 {
     if (start.checkpoint && start.appends)
         for (const FileMark& mark : start.checkpoint->outputs.marks) kept_[outputFor(mark, start.paths)] = mark;
-    const auto lockIfThere = [&](const fs::path& path) {
-        if (fs::is_regular_file(path)) locks_.try_emplace(path, path);
+    const auto lock = [&](const fs::path& path) {
+        if (!fs::is_other(path)) locks_.try_emplace(path, lockFileFor(path), path.string());
     };
-    std::ranges::for_each(growing, lockIfThere);
-    for (const auto& [path, mark] : kept_) lockIfThere(path), verify(path, mark);
-
-    std::ranges::for_each(start.outdated, cleared);
-    for (const auto& [path, mark] : kept_) cutBack(path, mark);
-    for (const fs::path& path : growing) {
-        if (kept_.contains(path) || fs::is_other(path)) continue;
-        cleared(path);
-        locks_.erase(path);
-        locks_.try_emplace(path, path);
+    std::ranges::for_each(growing, lock);
+    if (fs::is_regular_file(log_)) lockLog();
+    for (const auto& [path, mark] : kept_) {
+        lock(path);
+        verify(path, mark);
     }
+
+    const auto clear = [&](const fs::path& path) {
+        if (const auto note = clearAway(path)) notes_.push_back(*note);
+    };
+    std::ranges::for_each(start.outdated, clear);
+    for (const auto& [path, mark] : kept_) cutBack(path, mark);
+    for (const fs::path& path : growing)
+        if (!kept_.contains(path)) clear(path);
+    lockLog();
+}
+
+void OutputClaim::renewLocks()
+{
+    for (auto& [path, lock] : locks_) lock.renew();
+}
+
+void OutputClaim::lockLog()
+{
+    if (!fs::is_other(log_) && !(logLock_ && logLock_->isAt(log_))) logLock_.emplace(log_, log_.string());
 }
 
 const FileMark* OutputClaim::kept(const fs::path& path) const

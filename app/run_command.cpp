@@ -1,6 +1,8 @@
 #include "app/commands.hpp"
 
+#include "app/appendable.hpp"
 #include "app/from_root.hpp"
+#include "app/input_record.hpp"
 #include "app/output_claim.hpp"
 #include "core/error.hpp"
 #include "io/checkpoint/checkpoint_files.hpp"
@@ -12,8 +14,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Compares the input with the one that the start's checkpoint came from, and prepares what the next ones record.
+void linkCheckpoints(const OutputPaths& paths, const System& system, Start& start, CheckpointWriter& checkpoints)
+{
+    InputRecord record = recordOf(system);
+    checkAppendable(start, system, record);
+    if (start.checkpoint)
+        std::ranges::copy(describeChanges(start.checkpoint->record, record, start.origin, start.checkpoint->state.step),
+                          std::back_inserter(start.notes));
+    checkpoints.setContext({std::move(record),
+                            {paths.log, paths.energies, paths.compressedTrajectory, paths.fullTrajectory},
+                            start.unrelated});
+}
+
 void runOne(const Options& options, const Communicator& ranks, const Placement& placement)
 {
+    if (ranks.sum(std::int64_t(ranks.isRoot() && JobChain::ofThisFolder().hasFinished())) > 0) return;
     System system = loadSystem(options, ranks);
     if (options.rerun) {
         rerun(options, *options.rerun, ranks, placement, std::move(system));
@@ -39,6 +55,7 @@ void runOne(const Options& options, const Communicator& ranks, const Placement& 
             checkpoints = std::make_unique<CheckpointWriter>(options.paths.checkpoint, options.checkpoints.keepsAll);
     });
     Start start = findStart(options, system.model, ranks);
+    if (!minimises) ranks.onRoot([&] { linkCheckpoints(options.paths, system, start, *checkpoints); });
     if (minimises)
         minimise(options, ranks, placement, system, plan, start);
     else

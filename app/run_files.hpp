@@ -6,6 +6,8 @@
 #include "io/output/trajectory.hpp"
 #include "md/simulation.hpp"
 
+#include <chrono>
+
 namespace halite {
 
 /// What is written at a step. Every rank works this out alike.
@@ -27,6 +29,10 @@ class RunFiles {
 public:
     /// Opens all that the run will write to as it goes. `model` must outlive this.
     RunFiles(const Start& start, const Model& model, std::vector<int> compressedAtoms);
+    RunFiles(const RunFiles&) = delete;
+    RunFiles& operator=(const RunFiles&) = delete;
+    /// After an error too, it puts back the outputs that have been removed or replaced.
+    ~RunFiles();
 
     /// Opens this job's part of the log, and tells the notes on its start.
     void introduce(std::string_view header, bool isVerbose);
@@ -35,20 +41,30 @@ public:
     void record(const StepResult& result, const Due& due);
     /// With whole molecules.
     void writeStructure(const std::filesystem::path& path, const Box& box, std::vector<Vec3> positions,
-                        std::span<const Vec3> velocities) const;
-    void writeJson(std::string_view text) const;
+                        std::span<const Vec3> velocities);
+    /// Ends the job. It first brings every other output to the disk and checks it, so that the summary never tells of
+    /// a run whose files are not whole. Only the log can be written after this.
+    void writeJson(std::string_view text);
 
-    /// Brings all that was written to the disk, for a checkpoint.
+    /// Brings all that was written to the disk, for a checkpoint. Throws RunError if an output is not whole.
     OutputState mark();
 
     const OutputPaths& paths() const { return paths_; }
 
 private:
     EdrWriter openEnergies(const Start& start);
+    void resumeAverages(const Checkpoint& checkpoint);
     void writeFrames(const StepResult& result, const Due& due);
+    /// Backs up a file that is in the way, and says so.
+    std::filesystem::path cleared(const std::filesystem::path& path);
+    /// Calls use(file) for each of those that grow, the log first.
+    void forEachOutput(const auto& use);
+    /// Puts back those that another program has removed or replaced. Throws RunError if one was changed in place.
+    void restoreOutputs();
 
     OutputPaths paths_;
     std::vector<std::string> notes_;
+    JobChain chain_;
     const Model& model_;
     std::vector<int> compressedAtoms_;
     EnergyTerms terms_;
@@ -56,6 +72,7 @@ private:
     RunLog log_;
     EdrWriter energies_;
     std::unique_ptr<TrajectoryWriter> compressed_, full_;
+    std::chrono::steady_clock::time_point lastRestored_ = std::chrono::steady_clock::now();
 };
 
 } // namespace halite

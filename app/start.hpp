@@ -1,6 +1,7 @@
 // Where a run starts, and whether it appends to its outputs.
 #pragma once
 
+#include "app/job_chain.hpp"
 #include "app/options.hpp"
 #include "comm/communicator.hpp"
 #include "io/checkpoint/checkpoint.hpp"
@@ -9,11 +10,14 @@ namespace halite {
 
 struct Start {
     std::optional<Checkpoint> checkpoint;
+    std::string origin; ///< the checkpoint's file
     int part = 1;
     bool appends = false;
-    OutputPaths paths;                           ///< with the number of the part, if the run is in parts
-    std::vector<std::filesystem::path> outdated; ///< the checkpoints of the outputs that a fresh start replaces
-    std::vector<std::string> notes;              ///< for the user, on the root
+    OutputPaths paths;                            ///< with the number of the part, if the run is in parts
+    std::vector<std::filesystem::path> outdated;  ///< the checkpoints of the outputs that a fresh start replaces
+    std::vector<std::filesystem::path> unrelated; ///< as in FoundCheckpoint
+    std::vector<std::string> notes;               ///< for the user, on the root
+    JobChain chain;
 };
 
 /// For all ranks together. Only the root sees the files; the others get just the checkpoint's state, without its atoms.

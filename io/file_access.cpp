@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -17,6 +18,24 @@ Descriptor::Descriptor(const fs::path& path, int flags) : number_(open(path.c_st
 Descriptor::~Descriptor()
 {
     if (number_ >= 0) close(number_);
+}
+
+bool Descriptor::isAt(const fs::path& path) const
+{
+    struct stat own{};
+    struct stat named{};
+    return fstat(number_, &own) == 0 && stat(path.c_str(), &named) == 0 && own.st_dev == named.st_dev &&
+           own.st_ino == named.st_ino;
+}
+
+bool Descriptor::sync() const
+{
+    // Devices cannot be synced, nor can folders on some file systems.
+    if (fsync(number_) != 0 && errno != EINVAL) return false;
+    // NFS and quotas may report a failed write only to close(). Linux asks the file system at the close of a duplicate
+    // too, so the file can stay open.
+    const int duplicate = fcntl(number_, F_DUPFD_CLOEXEC, 0);
+    return duplicate >= 0 && close(duplicate) == 0;
 }
 
 MappedFile::MappedFile(const fs::path& path)
@@ -36,13 +55,32 @@ MappedFile::~MappedFile()
     if (!bytes_.empty()) munmap(bytes_.data(), bytes_.size());
 }
 
-FileLock::FileLock(const fs::path& path) : file_(path, O_RDWR | O_CREAT)
+FileLock::FileLock(const fs::path& path, const std::string& subject) : file_(path, O_RDWR | O_CREAT)
 {
-    if (!file_) throw InputError(path.string(), "cannot be written: {}", latestSystemError());
+    if (!file_) throw InputError(subject, "cannot be written: {}", latestSystemError());
     // Unlike F_SETLK's, this lock outlives the closing of the file's other descriptors.
     const flock whole{.l_type = F_WRLCK, .l_whence = SEEK_SET};
     if (fcntl(file_.get(), F_OFD_SETLK, &whole) != 0 && (errno == EAGAIN || errno == EACCES))
-        throw InputError(path.string(), "another run is using this file; wait for it to end, or name other outputs");
+        throw InputError(subject, "another run is using this file; wait for it to end, or name other outputs");
+}
+
+LockFile::LockFile(fs::path path, std::string subject)
+    : path_(std::move(path)), subject_(std::move(subject)), lock_(path_, subject_)
+{
+    renew(); // a run that has just ended may have removed the file between its opening and its locking
+}
+
+LockFile::~LockFile()
+{
+    if (lock_.isAt(path_)) unlink(path_.c_str());
+}
+
+void LockFile::renew()
+{
+    if (lock_.isAt(path_)) return;
+    std::error_code ignored; // opening the file gives the better message
+    fs::create_directories(path_.parent_path(), ignored);
+    lock_ = FileLock(path_, subject_);
 }
 
 } // namespace halite

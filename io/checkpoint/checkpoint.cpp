@@ -3,8 +3,6 @@
 #include "core/error.hpp"
 #include "io/checkpoint/frame_reader.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <numeric>
 
@@ -21,7 +19,7 @@ std::string digestOfAtoms(const Topology& topology)
         ofType.push_back(md5Of(atoms.bytes()));
     }
     topology.forEachMolecule([&](int type, int) { ofMolecule.push_back(ofType[type]); });
-    return fmt::format("{:02x}", fmt::join(md5Of(std::as_bytes(std::span(ofMolecule))), ""));
+    return md5TextOf(std::as_bytes(std::span(ofMolecule)));
 }
 
 const char* nameOf(IntegratorKind kind)
@@ -159,7 +157,8 @@ Checkpoint fromCpt(Cpt cpt)
                       {"number of tc-grps", std::to_string(cpt.temperatureGroups)}},
             .state = {cpt.frame.step, cpt.frame.box, std::move(cpt.frame.positions), std::move(cpt.frame.velocities),
                       std::move(coupling)},
-            .outputs = {std::move(cpt.outputs), std::move(cpt.energies)}};
+            .outputs = {std::move(cpt.outputs), std::move(cpt.energies), cpt.averagedSamples,
+                        std::move(cpt.averagedSums), true}};
 }
 
 } // namespace halite

@@ -14,12 +14,27 @@ using InputTraits = std::map<std::string, std::string>;
 
 InputTraits traitsOf(const Model& model);
 
+/// What a checkpoint remembers of the rest of its input, so that a later job can say what has changed. It is empty in
+/// a .cpt, and in the state files of the first release.
+struct InputRecord {
+    using Entries = std::map<std::string, std::string>;
+
+    Entries physics, output; ///< the values of .mdp options
+    Entries topology;        ///< a digest of each part
+    Entries files;           ///< a digest of each that was read
+    std::vector<std::string> energyTerms;
+
+    bool empty() const { return physics.empty(); }
+    bool operator==(const InputRecord&) const = default;
+};
+
 /// What the writers of the outputs remember.
 struct OutputState {
     std::vector<FileMark> marks; ///< the log's first
     EnergySums energies;
     std::int64_t averagedSamples = 0; ///< for the end of the log
     std::vector<double> averagedSums;
+    bool averagesFollowEdr = false; ///< whether they are for the terms of the .edr file, as mdrun's are
 };
 
 struct Checkpoint {
@@ -28,6 +43,7 @@ struct Checkpoint {
     InputTraits input;
     RunState state;
     OutputState outputs;
+    InputRecord record;
 };
 
 /// Throws InputError, naming `origin` and the cause, unless the model's run can go on from it.

@@ -1,87 +1,22 @@
-// The .cpt is renamed last, so it says which state counts, also if the user has put an older one in its place.
 #include "io/checkpoint/checkpoint_files.hpp"
 
-#include "io/checkpoint/newer_format.hpp"
+#include "core/error.hpp"
 #include "io/checkpoint/state_file.hpp"
+#include "io/output/backup.hpp"
 
-#include <fmt/ranges.h>
-
-#include <set>
+#include <algorithm>
 
 namespace halite {
 namespace {
 
 namespace fs = std::filesystem;
 
-fs::path stateOf(fs::path cpt)
+/// `named` without the ending of either kind of file.
+std::string stemOf(const fs::path& named)
 {
-    return cpt.replace_extension().concat(stateFileEnding);
-}
-
-fs::path withSuffix(fs::path cpt, std::string_view suffix)
-{
-    return cpt.replace_extension().concat(suffix).concat(".cpt");
-}
-
-fs::path previousOf(const fs::path& cpt)
-{
-    return withSuffix(cpt, "_prev");
-}
-
-fs::path staged(fs::path path)
-{
-    return path.concat(".new");
-}
-
-/// What it takes to choose between files.
-struct Candidate {
-    fs::path path;
-    std::pair<std::int64_t, int> stepAndPart;
-    bool isFromHalite;
-};
-
-class Search {
-public:
-    /// Nothing if it is missing or damaged.
-    std::optional<Candidate> examine(const fs::path& path)
-    {
-        if (!fs::exists(path)) return std::nullopt;
-        try {
-            const MappedFile file(path);
-            if (path.extension() == ".cpt") {
-                const Cpt cpt = decodeCpt(file.bytes(), path);
-                return Candidate{path, {cpt.frame.step, cpt.part}, cpt.isFromHalite};
-            }
-            const Checkpoint checkpoint = decodeStateFile(file.bytes(), path);
-            return Candidate{path, {checkpoint.state.step, checkpoint.part}, true};
-        } catch (const NewerFormat&) {
-            throw;
-        } catch (const std::exception& error) {
-            faults.emplace(error.what());
-            return std::nullopt;
-        }
-    }
-
-    std::optional<Candidate> best(const fs::path& named)
-    {
-        std::optional<Candidate> cpt = examine(named);
-        if (cpt && !cpt->isFromHalite) return cpt;
-        // The .cpt has no say once a file is found damaged, or if a kill came before it was renamed.
-        const auto counts = [&](const Candidate& state) {
-            return !cpt || !faults.empty() || fs::exists(staged(named)) || state.stepAndPart == cpt->stepAndPart;
-        };
-        for (const fs::path& path : {stateOf(named), stateOf(previousOf(named))})
-            if (auto state = examine(path); state && counts(*state)) return state;
-        return cpt ? cpt : examine(previousOf(named));
-    }
-
-    std::set<std::string> faults;
-};
-
-void renameOver(const fs::path& from, const fs::path& to)
-{
-    if (std::rename(from.c_str(), to.c_str()) != 0)
-        throw RunError("{}: cannot rename it to {}: {}", from.string(), to.string(), latestSystemError());
+    const std::string name = named;
+    if (name.ends_with(stateFileEnding)) return name.substr(0, name.size() - stateFileEnding.size());
+    return fs::path(named).replace_extension();
 }
 
 } // namespace
@@ -91,66 +26,81 @@ Checkpoint decodeCheckpoint(std::span<const std::byte> bytes, const std::string&
     return isStateFile(bytes) ? decodeStateFile(bytes, origin) : fromCpt(decodeCpt(bytes, origin));
 }
 
-std::optional<fs::path> findCheckpoint(const fs::path& named, std::vector<std::string>& notes)
+CheckpointNames::CheckpointNames(const fs::path& named)
 {
-    Search search;
-    std::optional<Candidate> found;
-    fs::path cpt = named;
-    if (named.string().ends_with(stateFileEnding)) {
-        found = search.examine(named);
-        cpt.replace_extension().replace_extension(".cpt");
-    }
-    // A .cpt that is missing was removed by the user, unless a kill came between two renames.
-    if (!found && (fs::exists(cpt) || fs::exists(staged(cpt)) || !search.faults.empty())) found = search.best(cpt);
-    if (!found && !search.faults.empty())
-        throw InputError(named.string(), "no checkpoint of this run can be used: {}", fmt::join(search.faults, "; "));
-    if (!found) {
-        notes.push_back(fmt::format("There is no {}, so the run starts afresh.", named.string()));
-        return std::nullopt;
-    }
-    for (const std::string& fault : search.faults)
-        notes.push_back(fmt::format("Warning: {}. Falling back to {}.", fault, found->path.string()));
-    if (found->isFromHalite && found->path.extension() == ".cpt")
-        notes.push_back(fmt::format("No {} goes with {}, so the run goes on within rounding, and not exactly.",
-                                    stateOf(found->path).string(), found->path.string()));
-    return found->path;
+    const std::string stem = stemOf(named), ending(stateFileEnding);
+    cpt = stem + ".cpt";
+    state = stem + ending;
+    previousCpt = stem + "_prev.cpt";
+    previousState = stem + "_prev" + ending;
+    stagedCpt = stem + ".cpt.new";
+    stagedState = stem + ending + ".new";
 }
 
-CheckpointWriter::CheckpointWriter(fs::path cpt, bool keepsAll)
-    : cpt_(std::move(cpt)), lockFile_(fs::path(cpt_).concat(".lock")), keepsAll_(keepsAll), lock_(lockFile_)
+CheckpointWriter::CheckpointWriter(const fs::path& cpt, bool keepsAll)
+    : names_(cpt), keepsAll_(keepsAll), lock_(cpt.string() + ".lock", cpt.string() + ".lock")
 {
-}
-
-CheckpointWriter::~CheckpointWriter()
-{
-    std::remove(lockFile_.c_str());
 }
 
 std::vector<fs::path> CheckpointWriter::files() const
 {
     // In this order, a kill leaves no older checkpoint to be taken for the latest.
-    return {staged(cpt_), cpt_, stateOf(cpt_), previousOf(cpt_), stateOf(previousOf(cpt_))};
+    return {names_.stagedCpt, names_.cpt, names_.state, names_.previousCpt, names_.previousState};
 }
 
 void CheckpointWriter::write(Checkpoint checkpoint, const Settings& settings) const
 {
-    const fs::path state = stateOf(cpt_), numbered = withSuffix(cpt_, fmt::format("_step{}", checkpoint.state.step));
+    const CheckpointNames numbered(fmt::format("{}_step{}.cpt", stemOf(names_.cpt), checkpoint.state.step));
+    lock_.renew();
+    stage(std::move(checkpoint), settings);
+    // Not before now: with no .cpt, staged or in place, a kill would let the next job start afresh.
+    if (!std::exchange(hasWritten_, true))
+        for (const fs::path& path : context_.unrelated) backUp(path);
+
+    const auto replace = [](const fs::path& staged, const fs::path& current, const fs::path& previous) {
+        if (fs::exists(current)) renameOver(current, previous);
+        renameOver(staged, current);
+    };
+    replace(names_.stagedState, names_.state, names_.previousState);
+    replace(names_.stagedCpt, names_.cpt, names_.previousCpt);
+    if (keepsAll_) {
+        for (const auto& [path, copy] : {std::pair(names_.state, numbered.state), {names_.cpt, numbered.cpt}}) {
+            backUp(copy);
+            fs::copy_file(path, copy, fs::copy_options::overwrite_existing);
+            syncToDisk(copy);
+        }
+    }
+    syncFolderOf(names_.cpt);
+}
+
+void CheckpointWriter::stage(Checkpoint checkpoint, const Settings& settings) const
+{
+    // After a kill between two renames, the staged .cpt is the only sign that the run has a checkpoint.
+    const bool isOnlySign = fs::exists(names_.stagedCpt) && !fs::exists(names_.cpt);
     try {
-        writeStateFile(staged(state), checkpoint);
-        writeCpt(staged(cpt_), toCpt(std::move(checkpoint), settings));
-        for (const fs::path& path : {cpt_, state}) syncToDisk(staged(path));
+        checkpoint.record = context_.record;
+        writeStateFile(names_.stagedState, checkpoint);
+        syncToDisk(names_.stagedState);
+        Cpt cpt = toCpt(std::move(checkpoint), settings);
+        nameOutputs(cpt);
+        writeCpt(names_.stagedCpt, cpt);
     } catch (const RunError&) {
-        for (const fs::path& path : {cpt_, state}) std::remove(staged(path).c_str());
+        std::remove(names_.stagedState.c_str());
+        if (!isOnlySign) std::remove(names_.stagedCpt.c_str());
         throw;
     }
-    for (const auto& [path, previous] : {std::pair(state, stateOf(previousOf(cpt_))), {cpt_, previousOf(cpt_)}}) {
-        if (fs::exists(path)) renameOver(path, previous);
-        renameOver(staged(path), path);
+}
+
+void CheckpointWriter::nameOutputs(Cpt& cpt) const
+{
+    for (FileMark& mark : cpt.outputs) {
+        const auto named =
+            std::ranges::find_if(context_.outputs, [&](const fs::path& path) { return path.filename() == mark.name; });
+        if (named != context_.outputs.end())
+            mark.name = *named;
+        else if (!context_.outputs.empty())
+            cpt.unnumberedLog = context_.outputs.front();
     }
-    syncToDisk(fs::absolute(cpt_).parent_path());
-    if (!keepsAll_) return;
-    fs::copy_file(state, stateOf(numbered), fs::copy_options::overwrite_existing);
-    fs::copy_file(cpt_, numbered, fs::copy_options::overwrite_existing);
 }
 
 } // namespace halite

@@ -11,30 +11,47 @@ inline constexpr std::string_view stateFileEnding = ".state.h5";
 /// Of either kind. Throws, naming `origin`.
 Checkpoint decodeCheckpoint(std::span<const std::byte> bytes, const std::string& origin);
 
-/// The file to go on from, given what the user named, or nothing if the run starts afresh. What the user should know
-/// of the choice is added to `notes`. Throws InputError if there are checkpoints and none is sound.
-std::optional<std::filesystem::path> findCheckpoint(const std::filesystem::path& named,
-                                                    std::vector<std::string>& notes);
+struct CheckpointNames {
+    /// Given the name of the .cpt, or that of its state file.
+    explicit CheckpointNames(const std::filesystem::path& named);
+
+    std::filesystem::path cpt, state, previousCpt, previousState;
+    std::filesystem::path stagedCpt, stagedState; ///< while they are written
+};
+
+/// What the checkpoints of one job have in common.
+struct CheckpointContext {
+    InputRecord record;
+    /// As the flags name them, with the log first. mdrun wants to find these very names in a .cpt.
+    std::vector<std::filesystem::path> outputs;
+    /// Files under the checkpoints' names that are damaged, or that this job does not descend from.
+    std::vector<std::filesystem::path> unrelated;
+};
 
 /// Writes the checkpoints of one run. No other can while it lives.
 class CheckpointWriter {
 public:
     /// If `keepsAll`, each pair is copied to NAME_stepN.* too.
-    CheckpointWriter(std::filesystem::path cpt, bool keepsAll);
-    CheckpointWriter(const CheckpointWriter&) = delete;
-    CheckpointWriter& operator=(const CheckpointWriter&) = delete;
-    ~CheckpointWriter();
+    CheckpointWriter(const std::filesystem::path& cpt, bool keepsAll);
+
+    void setContext(CheckpointContext context) { context_ = std::move(context); }
 
     /// All that write() replaces in time.
     std::vector<std::filesystem::path> files() const;
 
     /// Wherever this fails or is killed, findCheckpoint() finds the new checkpoint or the one before. Throws RunError.
+    /// The first call backs up the context's unrelated files.
     void write(Checkpoint checkpoint, const Settings& settings) const;
 
 private:
-    std::filesystem::path cpt_, lockFile_;
+    void stage(Checkpoint checkpoint, const Settings& settings) const;
+    void nameOutputs(Cpt& cpt) const;
+
+    CheckpointNames names_;
     bool keepsAll_;
-    FileLock lock_;
+    CheckpointContext context_;
+    mutable bool hasWritten_ = false;
+    mutable LockFile lock_;
 };
 
 } // namespace halite

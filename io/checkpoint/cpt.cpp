@@ -19,7 +19,15 @@ constexpr std::string_view ownName = "Halite";
 using Flags = std::bitset<32>;
 enum Type : int { integerType, floatType, doubleType };
 enum StateBit : int { boxBit = 1, positionsBit = 7, velocitiesBit = 8 };
-enum SumsBit : int { deviationsBit = 1, sumsBit = 2, samplesBit = 3, stepsBit = 6, firstFreeEnergyBit = 8 };
+enum SumsBit : int {
+    deviationsBit = 1,
+    sumsBit = 2,
+    samplesBit = 3,
+    runSumsBit = 4,
+    runSamplesBit = 5,
+    stepsBit = 6,
+    firstFreeEnergyBit = 8
+};
 /// The entries of the kinetic energy that have a count before them, and those of the sums that are a bare int64.
 constexpr Flags countedKinetic = 0b110010, bareSums = 0b11101000;
 
@@ -66,7 +74,9 @@ private:
         if (bytes_.size() < 4 || in_.getInt32() != openingMagic)
             throw InputError(in_.origin(), "the file is damaged, or is no GROMACS checkpoint");
         cpt_.isFromHalite = in_.getString().starts_with(ownName);
-        for (int k = 0; k < 5; k++) in_.getString();
+        // GROMACS has no use for the next three strings. In the first, Halite keeps the name of a numbered log.
+        if (std::string name = in_.getString(); cpt_.isFromHalite) numberedLog_ = std::move(name);
+        for (int k = 0; k < 4; k++) in_.getString();
         version_ = in_.getInt32();
         if (version_ > newestVersion) throw NewerFormat(in_.origin(), version_, newestVersion);
         if (version_ < oldestVersion)
@@ -85,7 +95,7 @@ private:
         cpt_.part = in_.getInt32();
         cpt_.frame.step = in_.getInt64();
         cpt_.frame.time = in_.getReal(sizeof(double));
-        if (atomCount_ <= 0 || cpt_.part < 0 || cpt_.part > 1 << 30 || cpt_.frame.step < 0 ||
+        if (atomCount_ <= 0 || cpt_.part < 0 || cpt_.part > Cpt::mostParts || cpt_.frame.step < 0 ||
             cpt_.frame.step >> 62 != 0)
             in_.damaged("its header is not valid");
         in_.getBytes(5, 4); // the ranks
@@ -151,9 +161,13 @@ private:
                 numbers[bit] = in_.getInt64();
             else if (bit == deviationsBit || bit == sumsBit)
                 (bit == sumsBit ? cpt_.energies.sums : cpt_.energies.squaredDeviations) = getEntry();
+            else if (bit == runSumsBit)
+                cpt_.averagedSums = getEntry();
             else
                 skipEntry();
         }
+        cpt_.averagedSamples = numbers[runSamplesBit];
+        if (cpt_.averagedSamples < 0 || cpt_.averagedSamples >> 62 != 0) in_.damaged("its energy sums are not valid");
         const std::int64_t samples = numbers[samplesBit], steps = numbers[stepsBit];
         if (samples < 0 || samples > steps || steps > cpt_.frame.step + 1) in_.damaged("its energy sums are not valid");
         cpt_.energies.samples = samples;
@@ -171,6 +185,8 @@ private:
             if (hasChecksum) mark.checksum = checksum;
             cpt_.outputs.push_back(std::move(mark));
         }
+        if (!numberedLog_.empty() && !cpt_.outputs.empty())
+            cpt_.outputs.front().name = std::filesystem::path(numberedLog_).filename();
     }
 
     std::span<const std::byte> bytes_;
@@ -179,8 +195,14 @@ private:
     std::int64_t atomCount_ = 0;
     Flags state_, kinetic_, sums_;
     bool hasSpecialMethods_ = false;
+    std::string numberedLog_;
     Cpt cpt_;
 };
+
+bool isInParts(const Cpt& cpt)
+{
+    return !cpt.unnumberedLog.empty() && !cpt.outputs.empty();
+}
 
 void encodeHeader(const Cpt& cpt, Flags state, XdrEncoder& out)
 {
@@ -189,7 +211,8 @@ void encodeHeader(const Cpt& cpt, Flags state, XdrEncoder& out)
     };
     out.putInt32(openingMagic);
     out.putString(fmt::format("{} {}", ownName, HALITE_VERSION));
-    for (const char* text : {"", "", "", "halite", ""}) out.putString(text);
+    out.putString(isInParts(cpt) ? cpt.outputs.front().name : "");
+    for (const char* text : {"", "", "halite", ""}) out.putString(text);
     // With a precision that is neither of its own, mdrun starts new parts. It would append other terms to the .edr
     // file.
     putAll({oldestVersion, -1});
@@ -235,16 +258,17 @@ void writeCpt(const std::filesystem::path& path, const Cpt& cpt)
     encodeHeader(cpt, state, out);
     for (int bit = 0; bit < 32; bit++)
         if (state[bit]) encodeStateEntry(cpt, bit, out);
-    out.putInt32(int(cpt.outputs.size()));
-    for (const FileMark& mark : cpt.outputs) {
-        out.putString(mark.name);
+    const auto listed = std::span(cpt.outputs).first(isInParts(cpt) ? 1 : cpt.outputs.size());
+    out.putInt32(int(listed.size()));
+    for (const FileMark& mark : listed) {
+        out.putString(isInParts(cpt) ? cpt.unnumberedLog : mark.name);
         out.putInt64(mark.size);
         out.putInt32(mark.checksum ? int(std::min(mark.size, FileMark::checkedBytes)) : -1);
         for (const std::uint8_t byte : mark.checksum.value_or(Md5{})) out.putInt32(byte);
     }
     out.putInt32(closingMagic);
     file.write(out.bytes());
-    file.flush();
+    file.sync();
 }
 
 } // namespace halite

@@ -9,6 +9,7 @@ namespace halite {
 /// What Halite uses of such a file. It is the state before its step, whose outputs are not yet written.
 struct Cpt {
     static constexpr int leapFrog = 0, stochastic = 9; ///< GROMACS's numbers for the integrators
+    static constexpr int mostParts = 1 << 30;
 
     bool isFromHalite = false;
     int part = 1; ///< how many jobs the run has taken
@@ -21,7 +22,12 @@ struct Cpt {
     std::vector<double> noseHooverIntegral, noseHooverFriction, thermostatWork; ///< by temperature group
 
     EnergySums energies;
-    std::vector<FileMark> outputs; ///< the log first
+    std::int64_t averagedSamples = 0; ///< of the whole run
+    std::vector<double> averagedSums; ///< for each term of the .edr file
+    std::vector<FileMark> outputs;    ///< the log first
+    /// For writing, in a run that is in parts: the log's name without the number of the part. mdrun refuses a
+    /// checkpoint that lists a file which its flags do not name, so only the log is listed, and under this name.
+    std::string unnumberedLog;
 };
 
 /// Reads those of GROMACS 2019 to 2026, in single or double precision. `origin` names it in an InputError.

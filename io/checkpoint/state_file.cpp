@@ -3,10 +3,9 @@
 #include "io/checkpoint/newer_format.hpp"
 #include "io/output/hdf5_file.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cstring>
+#include <sstream>
 
 namespace halite {
 namespace {
@@ -80,10 +79,27 @@ public:
             each(fmt::format("{}/{}", name, k), isReading_ ? items.emplace_back() : items[k]);
     }
 
-    std::string checksum() const
+    /// One dataset, in which each text ends with a zero byte.
+    void texts(const std::string& name, std::vector<std::string>& values)
     {
-        return fmt::format("{:02x}", fmt::join(md5Of(std::as_bytes(std::span(digests_))), ""));
+        std::string joined;
+        for (const std::string& value : values) joined += value + '\0';
+        text(name, joined);
+        values.clear();
+        std::istringstream stream(joined);
+        for (std::string value; std::getline(stream, value, '\0');) values.push_back(value);
     }
+
+    /// As texts: a name, its value, the next name, and so on.
+    void entries(const std::string& name, InputRecord::Entries& values)
+    {
+        std::vector<std::string> flat;
+        for (const auto& [key, value] : values) flat.insert(flat.end(), {key, value});
+        texts(name, flat);
+        for (std::size_t k = 0; k + 1 < flat.size(); k += 2) values[flat[k]] = flat[k + 1];
+    }
+
+    std::string checksum() const { return md5TextOf(std::as_bytes(std::span(digests_))); }
 
 private:
     Hdf5File& file_;
@@ -133,6 +149,16 @@ void transfer(Archive& archive, Checkpoint& checkpoint)
     transferOutputs(archive, checkpoint.outputs);
 }
 
+/// A file need not have these. They have a checksum of their own, so a reader that does not know them can leave them.
+void transferRecord(Archive& archive, InputRecord& record)
+{
+    archive.entries("/record/physics", record.physics);
+    archive.entries("/record/output", record.output);
+    archive.entries("/record/topology", record.topology);
+    archive.entries("/record/files", record.files);
+    archive.texts("/record/energy_terms", record.energyTerms);
+}
+
 /// cutBack() relies on this.
 bool isConsistent(const FileMark& mark)
 {
@@ -155,6 +181,9 @@ void writeStateFile(const std::filesystem::path& path, Checkpoint& checkpoint)
     file.setAttribute("/", "format_version", formatVersion);
     file.setAttribute("/", "halite_version", HALITE_VERSION);
     file.setAttribute("/", "checksum", archive.checksum());
+    Archive recordArchive(file, false);
+    transferRecord(recordArchive, checkpoint.record);
+    file.setAttribute("/record", "checksum", recordArchive.checksum());
     file.close();
 }
 
@@ -173,9 +202,14 @@ Checkpoint decodeStateFile(std::span<const std::byte> bytes, const std::string& 
     Checkpoint checkpoint;
     Archive archive(file, true);
     transfer(archive, checkpoint);
-    if (archive.checksum() != file.textAttribute("/", "checksum") ||
-        !std::ranges::all_of(checkpoint.outputs.marks, isConsistent))
-        throw InputError(origin, "the file is damaged: its contents do not match their checksum");
+    bool isSound = archive.checksum() == file.textAttribute("/", "checksum") &&
+                   std::ranges::all_of(checkpoint.outputs.marks, isConsistent);
+    if (isSound && file.has("/record")) {
+        Archive recordArchive(file, true);
+        transferRecord(recordArchive, checkpoint.record);
+        isSound = recordArchive.checksum() == file.textAttribute("/record", "checksum");
+    }
+    if (!isSound) throw InputError(origin, "the file is damaged: its contents do not match their checksum");
     return checkpoint;
 }
 

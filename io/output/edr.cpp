@@ -16,11 +16,12 @@ constexpr int fileMagic = -55555;
 constexpr int frameMagic = -7777777;
 /// Opens a frame, where the format's first version had the time.
 constexpr double frameMarker = -2e10;
+constexpr double notANumber = std::numeric_limits<double>::quiet_NaN();
 
 } // namespace
 
 EdrWriter::EdrWriter(const std::filesystem::path& path, const std::vector<EnergyTerm>& terms, double timeStep)
-    : file_(path), timeStep_(timeStep), sources_(terms.size())
+    : file_(path), timeStep_(timeStep), sources_(terms.size()), termCount_(terms.size())
 {
     std::iota(sources_.begin(), sources_.end(), 0);
     HALITE_ASSERT(!terms.empty());
@@ -37,7 +38,7 @@ EdrWriter::EdrWriter(const std::filesystem::path& path, const std::vector<Energy
 
 EdrWriter::EdrWriter(const std::filesystem::path& path, const std::vector<EnergyTerm>& terms, double timeStep,
                      const FileMark& kept, EnergySums pending)
-    : file_(path, &kept), timeStep_(timeStep)
+    : file_(path, &kept), timeStep_(timeStep), termCount_(terms.size())
 {
     readLayout(terms);
     if (pending.samples == 0) pending.sums = pending.squaredDeviations = std::vector<double>(sources_.size());
@@ -56,20 +57,31 @@ void EdrWriter::readLayout(const std::vector<EnergyTerm>& terms)
         sources_.push_back(std::ranges::find(terms, name, &EnergyTerm::name) - terms.begin());
         if (sources_.back() == terms.size()) lacking_.push_back(name);
     }
+    for (std::size_t k = 0; k < terms.size(); k++)
+        if (std::ranges::find(sources_, k) == sources_.end()) omitted_.push_back(terms[k].name);
     if (!in.atEnd() && in.getReal(sizeof(float)) == float(frameMarker)) realSize_ = sizeof(float);
 }
 
-void EdrWriter::add(std::int64_t step, std::span<const double> values)
+std::vector<double> EdrWriter::inOrderOfRun(std::span<const double> values) const
+{
+    std::vector<double> ordered(termCount_, notANumber);
+    for (std::size_t i = 0; i < std::min(sources_.size(), values.size()); ++i)
+        if (sources_[i] < termCount_) ordered[sources_[i]] = values[i];
+    return ordered;
+}
+
+void EdrWriter::add(std::int64_t step, std::span<const double> values, bool isSample)
 {
     const std::vector<double> zeros(sources_.size());
     // The frames of a rerun may come in any order.
     if (pending_.sums.empty() || step < pending_.firstStep) pending_ = {0, step, zeros, zeros};
-    latest_ = zeros;
+    latest_.clear();
+    for (const std::size_t source : sources_) latest_.push_back(source < values.size() ? values[source] : notANumber);
+    if (!isSample) return;
 
     // Welford's update, which stays accurate when the fluctuations are tiny beside the mean.
     const auto n = double(pending_.samples++);
     for (std::size_t i = 0; i < sources_.size(); ++i) {
-        latest_[i] = sources_[i] < values.size() ? values[sources_[i]] : std::numeric_limits<double>::quiet_NaN();
         const double deviation = n > 0 ? latest_[i] - pending_.sums[i] / n : 0;
         pending_.sums[i] += latest_[i];
         pending_.squaredDeviations[i] += deviation * deviation * n / (n + 1);
@@ -78,7 +90,7 @@ void EdrWriter::add(std::int64_t step, std::span<const double> values)
 
 void EdrWriter::write(std::int64_t step, double time)
 {
-    HALITE_ASSERT(pending_.samples > 0);
+    HALITE_ASSERT(!latest_.empty());
     // The format leaves out the sums of a single sample, and gives their length as 0.
     const bool hasSums = pending_.samples > 1;
     record_.clear();

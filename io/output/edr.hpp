@@ -39,15 +39,19 @@ public:
     EdrWriter(const std::filesystem::path& path, const std::vector<EnergyTerm>& terms, double timeStep,
               const FileMark& kept, EnergySums pending);
 
-    /// Takes a sample: one value for each term. Call it on every step whose energies were computed.
-    void add(std::int64_t step, std::span<const double> values);
+    /// Takes one value for each term. Call it on every step whose energies were computed. Only samples enter the sums.
+    void add(std::int64_t step, std::span<const double> values, bool isSample = true);
     /// Writes and flushes a frame. It follows the add() of the same step.
     void write(std::int64_t step, double time);
 
-    std::optional<FileMark> mark() { return file_.mark(); }
+    OutputFile& file() { return file_; }
     const EnergySums& pending() const { return pending_; }
     /// The file's terms that get NaN.
     const std::vector<std::string>& lacking() const { return lacking_; }
+    /// The run's terms that the file has no place for.
+    const std::vector<std::string>& omitted() const { return omitted_; }
+    /// Puts values for the file's terms in the order of the run's. Omitted terms get NaN.
+    std::vector<double> inOrderOfRun(std::span<const double> values) const;
 
 private:
     void readLayout(const std::vector<EnergyTerm>& terms);
@@ -59,9 +63,10 @@ private:
     double timeStep_;
     int realSize_ = sizeof(double);
     std::vector<std::size_t> sources_; ///< for each term of the file, its place in a sample; past the end if none
-    std::vector<std::string> lacking_;
+    std::size_t termCount_;            ///< of the run
+    std::vector<std::string> lacking_, omitted_;
     std::vector<double> latest_;
-    EnergySums pending_; ///< its vectors are empty before the first sample
+    EnergySums pending_; ///< its vectors are empty before the first add()
 };
 
 } // namespace halite

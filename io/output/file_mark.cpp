@@ -1,8 +1,8 @@
 #include "io/output/file_mark.hpp"
 
 #include "core/error.hpp"
-#include "io/file_access.hpp"
 
+#include <fmt/ranges.h>
 #include <md5.h>
 #include <unistd.h>
 
@@ -26,10 +26,10 @@ void forEachSaved(const FileMark& mark, const Use& use)
 }
 
 /// Of the file as it would be with the saved parts put back.
-Md5 checksumOf(std::span<const std::byte> file, const FileMark& mark)
+Md5 checksumOf(const OpenFile& file, const FileMark& mark)
 {
     const std::int64_t first = std::max<std::int64_t>(0, mark.size - FileMark::checkedBytes);
-    std::vector<std::byte> tail(file.begin() + first, file.begin() + mark.size);
+    std::vector<std::byte> tail = file.read({first, mark.size});
     forEachSaved(mark, [&](std::int64_t offset, std::span<const std::byte> bytes) {
         const std::int64_t before = std::max<std::int64_t>(0, first - offset);
         if (before < std::ssize(bytes)) std::ranges::copy(bytes.subspan(before), &tail[offset + before - first]);
@@ -49,38 +49,34 @@ Md5 md5Of(std::span<const std::byte> bytes)
     return digest;
 }
 
-void syncToDisk(const fs::path& path)
+std::string md5TextOf(std::span<const std::byte> bytes)
 {
-    const Descriptor file(path, O_RDONLY);
-    // Some file systems cannot sync a folder.
-    if (!file || (fsync(file.get()) != 0 && errno != EINVAL))
-        throw RunError("{}: cannot write the file: {}", path.string(), latestSystemError());
+    return fmt::format("{:02x}", fmt::join(md5Of(bytes), ""));
 }
 
-std::optional<FileMark> markFile(const fs::path& path, std::vector<ByteRange> changeable)
+FileMark markFile(const OpenFile& file, std::int64_t size, std::vector<ByteRange> changeable)
 {
-    if (fs::is_other(path)) return std::nullopt;
-    syncToDisk(path);
-    const MappedFile file(path);
-    const std::span<const std::byte> bytes = file.bytes();
-    FileMark mark{.name = path.filename(), .size = std::ssize(bytes), .changeable = std::move(changeable)};
-    for (const auto [begin, end] : mark.changeable)
-        mark.saved.insert(mark.saved.end(), bytes.begin() + begin, bytes.begin() + end);
-    mark.checksum = checksumOf(bytes, mark);
+    FileMark mark{.name = file.path().filename(), .size = size, .changeable = std::move(changeable)};
+    for (const ByteRange& range : mark.changeable) std::ranges::copy(file.read(range), std::back_inserter(mark.saved));
+    mark.checksum = checksumOf(file, mark);
     return mark;
+}
+
+std::optional<std::string> mismatchOf(const fs::path& path, const FileMark& mark)
+{
+    if (!fs::is_regular_file(path)) return "it is missing";
+    const OpenFile file(path, O_RDONLY);
+    if (file.size() < mark.size)
+        return fmt::format("it has {} bytes, and had {} at the checkpoint", file.size(), mark.size);
+    if (mark.checksum && checksumOf(file, mark) != mark.checksum)
+        return "it has been changed or replaced since the checkpoint";
+    return std::nullopt;
 }
 
 void verify(const fs::path& path, const FileMark& mark)
 {
-    const auto refuse = [&](std::string_view fault) {
-        throw InputError(path.string(), "cannot be appended to, since {}; put it back, or give -noappend", fault);
-    };
-    if (!fs::exists(path)) refuse("it is missing");
-    const MappedFile file(path);
-    if (std::ssize(file.bytes()) < mark.size)
-        refuse(fmt::format("it has {} bytes, and had {} at the checkpoint", file.bytes().size(), mark.size));
-    if (mark.checksum && checksumOf(file.bytes(), mark) != mark.checksum)
-        refuse("it has been changed or replaced since the checkpoint");
+    if (const auto mismatch = mismatchOf(path, mark))
+        throw InputError(path.string(), "cannot be appended to, since {}; put it back, or give -noappend", *mismatch);
 }
 
 void cutBack(const fs::path& path, const FileMark& mark)

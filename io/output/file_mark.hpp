@@ -1,6 +1,8 @@
 // How far an output had come at a checkpoint, and the way back to there.
 #pragma once
 
+#include "io/output/open_file.hpp"
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -15,10 +17,8 @@ namespace halite {
 using Md5 = std::array<std::uint8_t, 16>;
 
 Md5 md5Of(std::span<const std::byte> bytes);
-
-struct ByteRange {
-    std::int64_t begin = 0, end = 0;
-};
+/// In hexadecimal.
+std::string md5TextOf(std::span<const std::byte> bytes);
 
 struct FileMark {
     /// As in GROMACS's checkpoints, the checksum is of this many bytes at most, the last of the file.
@@ -32,13 +32,12 @@ struct FileMark {
     std::vector<std::byte> saved;
 };
 
-/// Waits until a file or a folder is on the disk. Throws RunError.
-void syncToDisk(const std::filesystem::path& path);
+/// Describes the first `size` bytes of an open file. Throws RunError.
+FileMark markFile(const OpenFile& file, std::int64_t size, std::vector<ByteRange> changeable = {});
 
-/// Syncs a file that has been flushed, and describes it. There is no mark for a device, such as /dev/null.
-std::optional<FileMark> markFile(const std::filesystem::path& path, std::vector<ByteRange> changeable = {});
-
-/// Throws InputError unless cutBack() would give the file that was marked.
+/// Why cutBack() would not give the file that was marked, as in "it is missing", or nothing if it would.
+std::optional<std::string> mismatchOf(const std::filesystem::path& path, const FileMark& mark);
+/// Throws InputError if there is such a mismatch.
 void verify(const std::filesystem::path& path, const FileMark& mark);
 void cutBack(const std::filesystem::path& path, const FileMark& mark);
 

@@ -1,8 +1,7 @@
 #include "io/output/h5md.hpp"
 
-#include "io/output/hdf5_file.hpp"
-
-#include <fmt/format.h>
+#include "core/error.hpp"
+#include "io/output/chunk_ledger.hpp"
 
 #include <algorithm>
 #include <array>
@@ -22,66 +21,115 @@ std::span<const std::byte> bytesOf(const T& value)
 }
 
 struct Quantity {
-    const char *name, *unit;
+    const char *name, *plural, *unit, *option;
     std::span<const Vec3> Frame::* values;
 };
-constexpr std::array quantities{Quantity{"position", "nm", &Frame::positions},
-                                Quantity{"velocity", "nm ps-1", &Frame::velocities},
-                                Quantity{"force", "kJ mol-1 nm-1", &Frame::forces}};
+constexpr std::array quantities{Quantity{"position", "positions", "nm", "nstxout", &Frame::positions},
+                                Quantity{"velocity", "velocities", "nm ps-1", "nstvout", &Frame::velocities},
+                                Quantity{"force", "forces", "kJ mol-1 nm-1", "nstfout", &Frame::forces}};
 
-/// What `ranges` leave of a file.
-std::vector<ByteRange> complement(std::vector<ByteRange> ranges, std::int64_t fileSize)
+/// MDAnalysis pairs the datasets of a group by index and not by step, so those in the main group share their interval.
+enum class Place : std::uint8_t { nowhere, mainGroup, ownGroup };
+using Layout = std::array<Place, quantities.size()>;
+
+Layout layoutFor(const FrameIntervals& intervals)
 {
-    std::ranges::sort(ranges, {}, &ByteRange::begin);
-    ranges.push_back({fileSize, fileSize});
-    std::vector<ByteRange> gaps;
-    for (std::int64_t reached = 0; const ByteRange& range : ranges) {
-        if (reached < range.begin) gaps.push_back({reached, range.begin});
-        reached = range.end;
+    Layout layout{};
+    for (int mainInterval = 0, k = 0; k < std::ssize(layout); k++) {
+        if (intervals[k] == 0) continue;
+        if (mainInterval == 0) mainInterval = intervals[k];
+        layout[k] = intervals[k] == mainInterval ? Place::mainGroup : Place::ownGroup;
     }
-    return gaps;
+    return layout;
 }
 
-/// HDF5 rewrites its indices in place, so a kill can damage the way to old frames too. A mark therefore saves all of
-/// the file but the full chunks of the atoms' values, which is about 100 bytes a frame.
+std::string groupOf(const Quantity& quantity, Place place)
+{
+    return place == Place::mainGroup ? fmt::format("/particles/system/{}", quantity.name)
+                                     : fmt::format("/particles/system_{0}/{0}", quantity.name);
+}
+
+Layout layoutOf(const Hdf5File& file)
+{
+    Layout layout{};
+    for (std::size_t k = 0; k < layout.size(); k++)
+        for (const Place place : {Place::mainGroup, Place::ownGroup})
+            if (file.has(groupOf(quantities[k], place))) layout[k] = place;
+    return layout;
+}
+
+void checkLayout(const std::filesystem::path& path, const Layout& stored, const Layout& wanted)
+{
+    constexpr std::array words{"in no frame", "in every frame of its main group", "at an interval of their own"};
+    for (std::size_t k = 0; k < stored.size(); k++) {
+        const bool justEnds = stored[k] == Place::ownGroup && wanted[k] == Place::nowhere;
+        if (stored[k] == wanted[k] || justEnds) continue;
+        throw InputError(path.string(),
+                         "cannot be appended to, since an output interval has changed: the file has {} {}, and {} now "
+                         "asks for them {}; set nstxout, nstvout and nstfout as they were, or give -noappend",
+                         quantities[k].plural, words[int(stored[k])], quantities[k].option, words[int(wanted[k])]);
+    }
+}
+
 class H5mdWriter final : public TrajectoryWriter {
 public:
     H5mdWriter(const std::filesystem::path& path, int atomCount, const FrameIntervals& intervals, const FileMark* kept)
-        : path_(path), isNew_(kept == nullptr),
-          file_(path, kept ? Hdf5File::Opening::update : Hdf5File::Opening::create)
+        : atomCount_(atomCount), layout_(layoutFor(intervals)), isNew_(kept == nullptr),
+          file_(path, kept ? Hdf5File::Opening::update : Hdf5File::Opening::create), disk_(path, O_RDWR), ledger_(kept)
     {
-        // MDAnalysis pairs the datasets of a group by index and not by step, so they must share their interval.
-        const int mainInterval = *std::ranges::find_if(intervals, [](int interval) { return interval > 0; });
-        for (std::size_t k = 0; k < quantities.size(); k++) {
-            if (intervals[k] == 0) continue;
-            const std::string name = quantities[k].name, suffix = intervals[k] == mainInterval ? "" : "_" + name;
-            addTrack(quantities[k], fmt::format("/particles/system{}/{}", suffix, name), atomCount);
+        if (kept) checkLayout(path, layoutOf(file_), layout_);
+        openTracks();
+        if (isNew_) {
+            describeFile();
+            describeSystem();
         }
-        edges_ = series("/particles/system/box/edges/value", H5T_NATIVE_FLOAT, {3, 3}, "nm");
-        if (kept) settled_ = complement(kept->changeable, kept->size);
-        if (isNew_) describeFile(), describeSystem();
-        file_.flush();
+        isNew_ = false;
+        flush();
     }
 
     void write(const Frame& frame) override
     {
+        disk_.expectSize(size_);
         for (Track& track : tracks_) {
             const std::span<const Vec3> values = frame.*track.source;
             if (values.empty()) continue;
             if (&track == &tracks_.front()) file_.append(edges_, bytesOf(frame.box.as<float>()));
-            file_.append(track.values, std::as_bytes(values));
+            if (disk_.isDevice())
+                file_.append(track.values, std::as_bytes(values));
+            else
+                ledger_.append(file_, disk_, track.group, track.values, std::as_bytes(values));
             file_.append(track.times, bytesOf(frame.time));
             file_.append(track.steps, bytesOf(frame.step));
         }
-        file_.flush();
+        flush();
     }
 
     std::optional<FileMark> mark() override
     {
-        file_.flush();
-        for (Track& track : tracks_)
-            std::ranges::copy(file_.takeFullChunks(track.values), std::back_inserter(settled_));
-        return markFile(path_, complement(settled_, std::int64_t(file_size(path_))));
+        if (disk_.isDevice()) return std::nullopt;
+        disk_.sync();
+        checkContents();
+        return markFile(disk_, size_, ledger_.changeable(size_));
+    }
+
+    std::optional<std::string> restore() override
+    {
+        checkContents();
+        std::optional<std::string> warning = disk_.restore();
+        if (warning) {
+            closeFile();
+            file_ = Hdf5File(disk_.path(), Hdf5File::Opening::update);
+            openTracks();
+            flush();
+        }
+        return warning;
+    }
+
+    void close() override
+    {
+        checkContents();
+        closeFile();
+        disk_.sync();
     }
 
 private:
@@ -91,12 +139,39 @@ private:
         Hdf5Series values, steps, times;
     };
 
-    void addTrack(const Quantity& quantity, const std::string& group, int atomCount)
+    void flush()
     {
-        tracks_.push_back({quantity.values, group,
-                           series(group + "/value", H5T_NATIVE_FLOAT, {hsize_t(atomCount), 3}, quantity.unit),
-                           series(group + "/step", H5T_NATIVE_INT64, {}, nullptr),
-                           series(group + "/time", H5T_NATIVE_DOUBLE, {}, "ps")});
+        file_.flush();
+        size_ = disk_.size();
+        ledger_.checkLatest(disk_);
+    }
+
+    void checkContents()
+    {
+        disk_.expectSize(size_);
+        ledger_.checkLatest(disk_);
+    }
+
+    /// HDF5 keeps a file open while any of its datasets is.
+    void closeFile()
+    {
+        tracks_.clear();
+        edges_ = {};
+        file_.close();
+    }
+
+    void openTracks()
+    {
+        for (std::size_t k = 0; k < quantities.size(); k++) {
+            if (layout_[k] == Place::nowhere) continue;
+            const Quantity& quantity = quantities[k];
+            const std::string group = groupOf(quantity, layout_[k]);
+            tracks_.push_back({quantity.values, group,
+                               series(group + "/value", H5T_NATIVE_FLOAT, {hsize_t(atomCount_), 3}, quantity.unit),
+                               series(group + "/step", H5T_NATIVE_INT64, {}, nullptr),
+                               series(group + "/time", H5T_NATIVE_DOUBLE, {}, "ps")});
+        }
+        edges_ = series("/particles/system/box/edges/value", H5T_NATIVE_FLOAT, {3, 3}, "nm");
     }
 
     Hdf5Series series(const std::string& name, hid_t type, const std::vector<hsize_t>& entryShape, const char* unit)
@@ -133,12 +208,15 @@ private:
         file_.link("/particles/system", "/particles/trajectory");
     }
 
-    std::filesystem::path path_;
-    bool isNew_;
+    int atomCount_;
+    Layout layout_;
+    bool isNew_; ///< whether the datasets are yet to be created
     Hdf5File file_;
+    OpenFile disk_; ///< the same file, as bytes
+    ChunkLedger ledger_;
     std::vector<Track> tracks_;
     Hdf5Series edges_;
-    std::vector<ByteRange> settled_; ///< what is never written again
+    std::int64_t size_ = 0; ///< at the last flush
 };
 
 } // namespace
@@ -147,6 +225,11 @@ std::unique_ptr<TrajectoryWriter> openH5md(const std::filesystem::path& path, in
                                            const FrameIntervals& intervals, const FileMark* kept)
 {
     return std::make_unique<H5mdWriter>(path, atomCount, intervals, kept);
+}
+
+void checkH5mdIntervals(const std::filesystem::path& path, const FrameIntervals& before, const FrameIntervals& now)
+{
+    checkLayout(path, layoutFor(before), layoutFor(now));
 }
 
 } // namespace halite

@@ -55,12 +55,6 @@ std::vector<hsize_t> chunkShape(const Hdf5Series& series)
     return shape;
 }
 
-hsize_t countFullChunks(const Hdf5Series& series)
-{
-    const std::vector<hsize_t> chunk = chunkShape(series);
-    return series.extent[0] / chunk[0] * (chunk.size() > 1 ? divideUp(series.extent[1], chunk[1]) : 1);
-}
-
 /// For each thread, before it calls the library.
 void prepareLibrary()
 {
@@ -73,11 +67,22 @@ void prepareLibrary()
 
 } // namespace
 
+hsize_t Hdf5Series::entriesPerChunk() const
+{
+    return chunkShape(*this).front();
+}
+
+bool Hdf5Series::splitsEntries() const
+{
+    return entryBytes(*this) > maxChunkBytes;
+}
+
 Hdf5File::Hdf5File(std::filesystem::path path, Opening opening) : path_(std::move(path))
 {
     prepareLibrary();
     const Hdf5Handle access = own(H5Pcreate(H5P_FILE_ACCESS));
     check(H5Pset_file_locking(access.get(), false, true));
+    check(H5Pset_cache(access.get(), 0, 0, 0, 0)); // chunks are not held back, so append() gives them their place
     if (opening == Opening::createChecked) check(H5Pset_libver_bounds(access.get(), H5F_LIBVER_V110, H5F_LIBVER_V110));
     file_ = own(opening == Opening::update ? H5Fopen(path_.c_str(), H5F_ACC_RDWR, access.get())
                                            : H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.get()));
@@ -95,6 +100,7 @@ Hdf5File::Hdf5File(std::span<const std::byte> image, const std::string& origin) 
 
 void Hdf5File::close()
 {
+    prepareLibrary();
     check(H5Fclose(file_.release()));
 }
 
@@ -125,7 +131,6 @@ Hdf5Series Hdf5File::openSeries(const std::string& name, hid_t type, const std::
     series.extent = extentOf(series.dataset);
     if (series.extent.empty() || !std::ranges::equal(std::span(series.extent).subspan(1), entryShape))
         throw RunError("{}: {} has another shape than this run writes; give -noappend", path_.string(), name);
-    series.fullChunks = countFullChunks(series);
     return series;
 }
 
@@ -155,6 +160,16 @@ void Hdf5File::setAttribute(const std::string& object, const char* name, const s
 void Hdf5File::setVariableLengthAttribute(const std::string& object, const char* name, const char* text)
 {
     writeAttribute(object, name, stringType(H5T_VARIABLE).get(), {}, static_cast<const void*>(&text));
+}
+
+bool Hdf5File::has(const std::string& object) const
+{
+    // HDF5 fails, in place of saying no, if a group above the object is missing.
+    const std::size_t slash = object.rfind('/');
+    if (slash > 0 && !has(object.substr(0, slash))) return false;
+    const htri_t answer = H5Lexists(file_.get(), object.c_str(), H5P_DEFAULT);
+    check(answer);
+    return answer > 0;
 }
 
 int Hdf5File::integerAttribute(const std::string& object, const char* name) const
@@ -213,18 +228,28 @@ void Hdf5File::append(Hdf5Series& series, std::span<const std::byte> entry)
     check(H5Dwrite(series.dataset.get(), series.type, space(count).get(), target.get(), H5P_DEFAULT, entry.data()));
 }
 
-std::vector<ByteRange> Hdf5File::takeFullChunks(Hdf5Series& series) const
+std::vector<ByteRange> Hdf5File::chunksOfLastEntry(const Hdf5Series& series) const
 {
-    std::vector<ByteRange> ranges;
+    const std::vector<hsize_t> chunk = chunkShape(series);
+    const hsize_t count = chunk.size() > 1 ? divideUp(series.extent[1], chunk[1]) : 1;
+    const hsize_t first = (series.extent[0] - 1) / chunk[0] * count;
     const Hdf5Handle whole = space(series.extent);
-    for (; series.fullChunks < countFullChunks(series); ++series.fullChunks) {
+    std::vector<ByteRange> ranges;
+    for (hsize_t index = first; index < first + count; ++index) {
         haddr_t address = 0;
         hsize_t size = 0;
-        check(
-            H5Dget_chunk_info(series.dataset.get(), whole.get(), series.fullChunks, nullptr, nullptr, &address, &size));
+        check(H5Dget_chunk_info(series.dataset.get(), whole.get(), index, nullptr, nullptr, &address, &size));
         ranges.push_back({std::int64_t(address), std::int64_t(address + size)});
     }
     return ranges;
+}
+
+std::int64_t Hdf5File::allocatedSize() const
+{
+    prepareLibrary();
+    haddr_t end = 0;
+    check(H5Fget_eoa(file_.get(), &end));
+    return std::int64_t(end);
 }
 
 void Hdf5File::flush()

@@ -42,7 +42,10 @@ struct Hdf5Series {
     Hdf5Handle dataset;
     hid_t type = H5I_INVALID_HID; ///< one of the library's native types
     std::vector<hsize_t> extent;  ///< the number of entries, then an entry's shape
-    hsize_t fullChunks = 0;       ///< that takeFullChunks() has given, or that it had when it was opened
+
+    hsize_t entriesPerChunk() const;
+    /// Whether an entry is too large for one chunk.
+    bool splitsEntries() const;
 };
 
 /// Each operation throws RunError, naming the file and the cause. The destructor cannot, so end with flush() or
@@ -74,6 +77,7 @@ public:
     void setAttribute(const std::string& object, const char* name, const std::string& text, hsize_t copies = 1);
     void setVariableLengthAttribute(const std::string& object, const char* name, const char* text);
 
+    bool has(const std::string& object) const;
     int integerAttribute(const std::string& object, const char* name) const;
     std::string textAttribute(const std::string& object, const char* name) const;
 
@@ -82,10 +86,13 @@ public:
     /// It allocates no more than the size of the file.
     std::vector<std::byte> readTable(const std::string& name, hid_t type, hsize_t width) const;
 
-    /// `entry` has the series's type and shape.
+    /// `entry` has the series's type and shape. Its bytes go to the file at once, and the way to them at flush().
     void append(Hdf5Series& series, std::span<const std::byte> entry);
-    /// Where the chunks lie that have been filled and flushed since the last call. Nothing writes to them again.
-    std::vector<ByteRange> takeFullChunks(Hdf5Series& series) const;
+    /// Where the chunks lie that hold the last entry. HDF5 walks its whole index
+    /// for this, which takes 20 ms at 100,000 chunks.
+    std::vector<ByteRange> chunksOfLastEntry(const Hdf5Series& series) const;
+    /// The end of the space that has been given out in the file.
+    std::int64_t allocatedSize() const;
     /// Makes the file complete as the operating system has it.
     void flush();
     /// A checked file cannot be read until it has been closed.

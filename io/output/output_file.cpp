@@ -1,15 +1,18 @@
 #include "io/output/output_file.hpp"
 
-#include "core/error.hpp"
-
 #include <utility>
 
 namespace halite {
+namespace {
 
+constexpr std::size_t bufferBytes = 1 << 16;
+
+} // namespace
+
+// With O_APPEND a file that another program cuts stays too short, which shows. Without, zeros would fill the gap.
 OutputFile::OutputFile(std::filesystem::path path, const FileMark* kept)
-    : path_(std::move(path)), file_(std::fopen(path_.c_str(), kept ? "ab" : "wb"))
+    : file_(std::move(path), O_RDWR | O_APPEND | (kept ? 0 : O_CREAT | O_TRUNC)), size_(kept ? kept->size : 0)
 {
-    if (!file_) fail(kept ? "open" : "create");
 }
 
 void OutputFile::write(std::string_view text)
@@ -19,24 +22,54 @@ void OutputFile::write(std::string_view text)
 
 void OutputFile::write(std::span<const std::byte> bytes)
 {
-    if (bytes.empty()) return; // fwrite takes no null pointer, and an empty span may hold one
-    if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) fail("write");
+    if (buffer_.size() + bytes.size() <= bufferBytes) {
+        buffer_.insert(buffer_.end(), bytes.begin(), bytes.end());
+        return;
+    }
+    flush();
+    file_.write(bytes);
+    size_ += std::ssize(bytes);
 }
 
 void OutputFile::flush()
 {
-    if (std::fflush(file_.get()) != 0) fail("write");
+    // The buffer is emptied first, so that a write that fails half way is not repeated.
+    const std::vector<std::byte> bytes = std::exchange(buffer_, {});
+    file_.write(bytes);
+    size_ += std::ssize(bytes);
+}
+
+void OutputFile::sync()
+{
+    flush();
+    file_.sync();
+    checkSize();
 }
 
 std::optional<FileMark> OutputFile::mark()
 {
-    flush();
-    return markFile(path_);
+    sync();
+    if (file_.isDevice()) return std::nullopt;
+    return markFile(file_, size_);
 }
 
-void OutputFile::fail(std::string_view action) const
+std::optional<std::string> OutputFile::restore()
 {
-    throw RunError("{}: cannot {} the file: {}", path_.string(), action, latestSystemError());
+    flush();
+    checkSize();
+    return file_.restore();
+}
+
+void OutputFile::checkSize()
+{
+    if (allowsOtherWriters_) {
+        const std::int64_t found = file_.size();
+        if (found >= size_) {
+            size_ = found;
+            return;
+        }
+    }
+    file_.expectSize(size_);
 }
 
 } // namespace halite

@@ -36,7 +36,11 @@ public:
 
     /// Appends the frame and flushes it, or throws RunError.
     virtual void write(const Frame& frame) = 0;
+    // These are as OutputFile's.
     virtual std::optional<FileMark> mark() = 0;
+    virtual std::optional<std::string> restore() = 0;
+    /// Brings the whole file to the disk, or throws RunError. Nothing may be called after it.
+    virtual void close() = 0;
 };
 
 // Both go on with a file that has been cut back to the mark `kept`, if there is one.

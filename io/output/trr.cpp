@@ -35,6 +35,8 @@ public:
     }
 
     std::optional<FileMark> mark() override { return file_.mark(); }
+    std::optional<std::string> restore() override { return file_.restore(); }
+    void close() override { file_.sync(); }
 
 private:
     void encodeHeader(const Frame& frame)

@@ -49,6 +49,8 @@ public:
     }
 
     std::optional<FileMark> mark() override { return file_.mark(); }
+    std::optional<std::string> restore() override { return file_.restore(); }
+    void close() override { file_.sync(); }
 
 private:
     void roundToLattice(const Frame& frame)
@@ -113,6 +115,15 @@ StoredFrame decodeXtcFrame(XdrDecoder& in)
     for (const Int3& point : unpackXtcPoints(atomCount, found == magicOfLargeFrames, in))
         frame.positions.push_back(((1 / precision) * point.as<double>()).as<float>());
     return frame;
+}
+
+std::optional<int> atomCountOfXtc(const std::filesystem::path& path)
+{
+    const MappedFile file(path);
+    if (file.bytes().size() < 2 * sizeof(std::int32_t)) return std::nullopt;
+    XdrDecoder in(file.bytes(), path);
+    if (const int found = in.getInt32(); found != magic && found != magicOfLargeFrames) return std::nullopt;
+    return in.getInt32();
 }
 
 } // namespace halite

@@ -14,4 +14,7 @@ std::unique_ptr<TrajectoryWriter> openXtc(const std::filesystem::path& path, int
 /// Throws InputError.
 StoredFrame decodeXtcFrame(XdrDecoder& in);
 
+/// That of its first frame. Nothing if it does not begin with one.
+std::optional<int> atomCountOfXtc(const std::filesystem::path& path);
+
 } // namespace halite

@@ -26,8 +26,75 @@ TEST_F(Fault, ASecondRunIsKeptFromTheFilesOfTheFirst)
     EXPECT_EQ(result.status, 0);
     EXPECT_THAT(result.output,
                 ContainsRegex("md.cpt.lock: another run.*md.cpt.lock: another run.*md.xtc: another run"));
-    EXPECT_EQ(shell("ls | grep '^#\\|part\\|other\\|lock' || true"), "other.cpt\n");
+    EXPECT_EQ(shell("ls -A | grep '^#\\|part\\|other\\|lock' || true"), "other.cpt\n");
     EXPECT_EQ(stepsIn("md.xtc"), multiples(10, summary()["last_step"]));
+}
+
+TEST_F(Fault, OutputsThatAreRemovedOrReplacedArePutBackWhole)
+{
+    prepare({{"nsteps", "-1"}});
+    const CommandResult result = during("-cpi -o md.h5md", 1, R"(await test -s md.xtc
+        cp md.xtc copy; mv copy md.xtc; rm md.edr md.h5md md.cpt.lock; mv md.log old.log
+        sleep 0.2; kill $ranks)");
+    ASSERT_EQ(result.status, 0) << result.output;
+    for (const std::string& text : {result.output, folder.read("md.log")})
+        EXPECT_THAT(text,
+                    ContainsRegex("md.log was removed.*md.edr was removed.*md.xtc was replaced.*h5md was removed"));
+    const std::int64_t last = summary()["last_step"].get<std::int64_t>() / 20 * 20 + 40;
+    shell(fmt::format("gmx convert-tpr -s md.tpr -o md.tpr -nsteps {}", last));
+    run("-cpi -o md.h5md");
+    expectEachFrameOnce(last, "md.xtc", "md.h5md");
+}
+
+TEST_F(Fault, AnOutputThatIsCutEndsTheRunWithNoNewCheckpoint)
+{
+    prepare({{"nsteps", "-1"}});
+    run("-maxh 1e-9");
+    shell("cp md.cpt first.cpt; cp md.xtc first.xtc");
+    const CommandResult result = during("-cpi", 1, R"(has_grown() { test $(wc -c < md.xtc) -gt $(wc -c < first.xtc); }
+        await has_grown; truncate --reference first.xtc md.xtc; kill $ranks)");
+    EXPECT_EQ(result.status, 1);
+    EXPECT_THAT(result.output, HasSubstr("Error: md.xtc: another program has changed the file"));
+    EXPECT_FALSE(exists(folder / "md.json"));
+    shell("cmp md.cpt first.cpt");
+    run("-cpi -nsteps 30");
+    expectEachFrameOnce(40);
+}
+
+/// As NFS reports a quota that is used up.
+TEST_F(Fault, AFailureAtSyncOrCloseLeavesNoSummary)
+{
+    if (folder.run("strace -o /dev/null true").status != 0) GTEST_SKIP() << "strace is not installed, or cannot trace";
+    prepare({{"nsteps", "0"}});
+    for (const auto& [call, file] : {std::pair("close", "md.xtc"),
+                                     {"close", "md.edr"},
+                                     {"close", "md.log"},
+                                     {"close", "md.h5md"},
+                                     {"close", "md.json"},
+                                     {"fsync", "md.gro"}}) {
+        const CommandResult result = folder.run(
+            fmt::format("rm -f md.json; strace -f -o /dev/null -P \"$PWD/{0}\" -e inject={1}:error=EDQUOT '{2}' run "
+                        "-deffnm md -o md.h5md -cpt -1 {3}",
+                        file, call, HALITE_PROGRAM, onCpu));
+        EXPECT_EQ(result.status, 1) << file;
+        EXPECT_THAT(result.output, HasSubstr(fmt::format("{}: cannot write the file: Disk quota exceeded", file)));
+        EXPECT_FALSE(exists(folder / "md.json")) << file;
+    }
+}
+
+TEST_F(Fault, OfTheOutputsOnlyTheLogHasALockOfItsOwn)
+{
+    prepare({{"nsteps", "-1"}});
+    folder.write("locked.py", R"(import fcntl, sys
+for name in sys.argv[1:]:
+    try:
+        fcntl.lockf(open(name), fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError:
+        print(name, end=" ")
+)");
+    during("-o md.h5md", 1,
+           "await test -s md.xtc; python3 locked.py md.log md.edr md.xtc md.h5md > locked; kill $ranks");
+    EXPECT_EQ(folder.read("locked"), "md.log ");
 }
 
 TEST_F(Fault, ADeadRankEndsTheRun)

@@ -182,7 +182,9 @@ TEST_F(Paused, GoesOnFromTheBestCheckpointThatIsLeft)
 {
     const std::string flipAByte = "printf X | dd of=md.state.h5 bs=1 seek=9000 conv=notrunc";
     for (const auto& [mishap, message] : std::vector<std::pair<std::string, std::string>>{
-             {flipAByte, "checksum.*Falling back to md_prev.state.h5.*at step 10"},
+             {flipAByte, "checksum.*Falling back to md.cpt.*at step 20"},
+             {"printf XY | dd of=md.cpt bs=1 seek=9002 conv=notrunc",
+              "damaged.*Falling back to md.state.h5.*at step 20"},
              {"truncate -s 5000 md.state.h5 md.cpt", "Falling back to md_prev.state.h5.*at step 10"},
              {": > md.cpt", "Falling back to md.state.h5.*at step 20"},
              {": > md.cpt; rm *.h5", "Falling back to md_prev.cpt.*at step 10"},
@@ -199,6 +201,48 @@ TEST_F(Paused, GoesOnFromTheBestCheckpointThatIsLeft)
         expectEachFrameOnce(100);
         restore();
     }
+}
+
+TEST_F(Paused, BacksUpWhatItWouldOverwriteAndDoesNotDescendFrom)
+{
+    const auto backups = [&] { return shell("ls | grep '^#' | tr '\\n' ' '; rm -f '#'*"); };
+    run(std::string("-cpi") + pauseAtOnce);
+    EXPECT_EQ(backups(), "");
+    restore();
+
+    run(std::string("-cpi md_prev.cpt") + pauseAtOnce);
+    shell("cmp kept/md.cpt '#md.cpt.1#' && cmp kept/md.state.h5 '#md.state.h5.1#'");
+    EXPECT_EQ(backups(), "#md.cpt.1# #md.state.h5.1# ");
+    restore();
+
+    shell("truncate -s 5000 md.cpt md.state.h5");
+    run(std::string("-cpi") + pauseAtOnce);
+    shell("cmp kept/md_prev.cpt md_prev.cpt && cmp kept/md_prev.state.h5 md_prev.state.h5");
+    EXPECT_EQ(backups(), "#md.cpt.1# #md.state.h5.1# ");
+
+    for (int job = 0; job < 2; job++) run("-cpi -cpnum -nsteps 0");
+    EXPECT_THAT(backups(), HasSubstr("#md_step20.cpt.1# #md_step20.state.h5.1#"));
+}
+
+TEST_F(Paused, GoesOnFromTheCptOfAnotherReplicaAtTheSameStep)
+{
+    prepare({{"gen-seed", "2"}}, "other");
+    for (int job = 0; job < 2; job++) run(std::string("-cpi") + pauseAtOnce, 1, "other");
+    shell("cp other.cpt md.cpt");
+    EXPECT_THAT(run("-cpi -noappend -nsteps 0"), ContainsRegex("md.state.h5 holds another state.*from md.cpt"));
+    EXPECT_EQ(frames("md.cpt").at(0).velocities, frames("other.cpt").at(0).velocities);
+    for (const char* file : {"md.state.h5", "md_prev.cpt", "md_prev.state.h5"})
+        shell(fmt::format("cmp kept/{0} '#{0}.1#'", file));
+}
+
+TEST_F(Production, KeepsAnH5mdFileInOnePieceIfItsStateFileIsDamaged)
+{
+    prepare();
+    for (int job = 0; job < 2; job++) run(std::string("-cpi -x md.h5md") + pauseAtOnce);
+    shell("truncate -s 5000 md.state.h5");
+    EXPECT_THAT(run("-cpi -x md.h5md"), HasSubstr("from md_prev.state.h5 at step 10"));
+    expectEachFrameOnce(100, "md.h5md");
+    EXPECT_TRUE(exists(folder / "#md.cpt.1#"));
 }
 
 TEST_F(Paused, GoesOnFromAStateFileThatIsNamed)
@@ -247,7 +291,8 @@ TEST_F(Paused, HasAStateFileWhoseEveryByteIsCheckedOrUnused)
             const Checkpoint read = decode();
             ASSERT_TRUE(read.state.positions == sound.state.positions &&
                         read.state.velocities == sound.state.velocities && read.state.step == 20 &&
-                        read.input == sound.input && read.outputs.energies.sums == sound.outputs.energies.sums)
+                        read.input == sound.input && read.record == sound.record &&
+                        read.outputs.energies.sums == sound.outputs.energies.sums)
                 << k;
         } catch (const std::runtime_error&) {
             refusals++;
@@ -262,7 +307,9 @@ TEST_F(Paused, HasAStateFileOfVersionOneAndRefusesANewer)
     if (!exists(std::filesystem::path(HALITE_PYTHON))) GTEST_SKIP() << "h5py is not installed";
     shell("cp md.state.h5 written.h5 && '" HALITE_PYTHON "' '" HALITE_APP_TESTS
           "/state_version_1.py' written.h5 md.state.h5");
-    EXPECT_THAT(run("-cpi"), HasSubstr("from md.state.h5 at step 20"));
+    EXPECT_THAT(run("-cpi"), AllOf(HasSubstr("from md.state.h5 at step 20"), HasSubstr("has no record of its input"),
+                                   Not(HasSubstr("Warning"))));
+    EXPECT_THAT(folder.read("md.log"), ContainsRegex("over 21 samples"));
     expectEachFrameOnce(100);
 
     shell("'" HALITE_PYTHON R"(' -c 'import h5py; h5py.File("md.state.h5", "r+").attrs.modify("format_version", 2)')");

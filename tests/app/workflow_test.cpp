@@ -145,6 +145,69 @@ TEST_P(Workflow, HaliteContinuesARunOfMdrunAndHandsItBack)
     EXPECT_THAT(run("-cpi md.cpt"), HasSubstr("from md.cpt at step 140"));
 }
 
+TEST_P(Workflow, PassesToAndFromMdrunAnyNumberOfTimes)
+{
+    shell("mkdir out");
+    prepare({}, "out/md");
+    for (int round = 0; round < 3; round++) {
+        EXPECT_THAT(run("-cpi -nsteps 10", 1, "out/md"), testing::Not(HasSubstr("Warning")));
+        EXPECT_EQ(summary("out/md")["part"], 1 + 2 * round);
+        shell(gmx + " mdrun -deffnm out/md -cpi out/md.cpt -nt 1 -nsteps 10");
+    }
+    EXPECT_EQ(stepsIn("out/md.xtc"), (Steps{0, 10}));
+    for (int part = 2; part <= 6; part++)
+        EXPECT_EQ(stepsIn(fmt::format("out/md.part{:04}.xtc", part)), multiples(10, 10 * part, 10 * (part - 1)));
+    EXPECT_EQ(shell("ls out | grep '^#.*[.]\\(cpt\\|h5\\)' || true"), "");
+
+    // A .cpt alone still tells that the run is in parts.
+    run("-cpi -nsteps 10", 1, "out/md");
+    shell("rm out/*.h5");
+    run("-cpi -nsteps 10", 1, "out/md");
+    EXPECT_EQ(stepsIn("out/md.part0008.xtc"), (Steps{70, 80}));
+}
+
+TEST_P(Workflow, FallsBackOnTheCheckpointOfMdrunIfThatIsTheNewest)
+{
+    prepare();
+    run("-cpi -nsteps 10");
+    for (int job = 0; job < 2; job++) shell(gmx + " mdrun -deffnm md -cpi md.cpt -nt 1 -nsteps 10 -noappend");
+    shell("truncate -s 1000 md.cpt");
+    EXPECT_THAT(run("-cpi"), ContainsRegex("Falling back to md_prev.cpt.*at step 20"));
+}
+
+TEST_P(Workflow, NumbersPartsAsMdrunDoes)
+{
+    shell("mkdir ours theirs");
+    prepare({{"simulation-part", "7"}});
+    for (int job = 0; job < 2; job++) {
+        const std::string flags = " -s md.tpr -cpi -noappend -nsteps 10";
+        run(flags, 1, "ours/md");
+        shell(gmx + " mdrun -nt 1 -deffnm theirs/md" + flags);
+    }
+    EXPECT_EQ(shell("cd ours; ls *.log"), "md.part0001.log\nmd.part0008.log\n");
+    EXPECT_EQ(shell("cd ours; ls *.log"), shell("cd theirs; ls *.log"));
+}
+
+TEST_P(Workflow, SumsTheEnergiesOfTheStepsThatMdrunSums)
+{
+    // Neither the log's steps, nor the first or the last, are among those of nstcalcenergy.
+    prepare({{"tcoupl", "no"}, {"nstlog", "7"}, {"init-step", "3"}, {"nsteps", "54"}});
+    shell(gmx + " mdrun -s md.tpr -deffnm theirs -nt 1 && " + gmx + " mdrun -s md.tpr -deffnm both -nt 1 -nsteps 27");
+    run("");
+    run("-s md.tpr -cpi -nsteps 27", 1, "both");
+    const auto counts = [&](const std::string& name) {
+        return shell("gmx dump -e " + name + ".edr 2>/dev/null | grep 'steps:'");
+    };
+    const auto meanPotential = [&](const std::string& name) {
+        return std::stod(shell("echo Potential | gmx -nobackup energy -f " + name +
+                               ".edr 2>/dev/null | awk '/^Potential/ { print $2 }'"));
+    };
+    EXPECT_THAT(counts("md"), AllOf(HasSubstr("sum steps"), testing::Eq(counts("theirs"))));
+    EXPECT_NEAR(meanPotential("md"), meanPotential("theirs"), 0.3); // float sums of terms near 1e4 kJ/mol
+    EXPECT_THAT(folder.read("theirs.log"), HasSubstr("using 11 frames"));
+    for (const char* log : {"md.log", "both.log"}) EXPECT_THAT(folder.read(log), HasSubstr("over 11 samples")) << log;
+}
+
 INSTANTIATE_TEST_SUITE_P(, Workflow, testing::Values("gmx", "newest"), [](const auto& test) { return test.param; });
 
 using H5md = Workflow;

@@ -35,6 +35,32 @@ TEST(OutputFile, ReportsAFullDisk)
     EXPECT_THAT([&] { file.write(std::string(1 << 20, 'x')); }, failsOn("/dev/full", "No space left"));
 }
 
+TEST(OutputFile, MayBeAddedToByOthersButNotCut)
+{
+    const Scratch scratch;
+    OutputFile file(scratch / "md.log");
+    file.allowOtherWriters();
+    scratch.run("printf theirs >> md.log");
+    file.write(" ours");
+    EXPECT_EQ(file.mark().value().size, 11);
+    scratch.run("truncate -s 10 md.log");
+    EXPECT_THAT([&] { file.mark(); }, failsOn(scratch / "md.log", "it has 10 bytes, and 11 were written"));
+}
+
+TEST(LockFile, IsTakenAgainOnceRemovedUnlessAnotherHasIt)
+{
+    const Scratch scratch;
+    const fs::path path = scratch / "lock";
+    const auto isTaken = testing::ThrowsMessage<InputError>(testing::HasSubstr("md.xtc: another run"));
+    LockFile first(path, "md.xtc");
+    fs::remove(path);
+    first.renew();
+    EXPECT_THAT([&] { LockFile(path, "md.xtc"); }, isTaken);
+    fs::remove(path);
+    const LockFile second(path, "md.xtc");
+    EXPECT_THAT([&] { first.renew(); }, isTaken);
+}
+
 TEST(BackUp, TakesTheFirstFreeNumber)
 {
     const Scratch scratch;

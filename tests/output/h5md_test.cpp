@@ -134,5 +134,70 @@ TEST_F(H5md, SaysWhatItIsAndWhatMadeIt)
     EXPECT_THAT(fixedStrings("/h5md/creator", "version"), ElementsAre(testing::MatchesRegex("[0-9]+(\\.[0-9]+){2}")));
 }
 
+void writeFrames(TrajectoryWriter& writer, int atomCount, int count)
+{
+    const std::vector<Vec3> moving(atomCount, {1, 2, 3}), still(atomCount);
+    for (int step = 0; step < count; step++)
+        writer.write({.step = step, .box = rectangularBox(1, 2, 3), .positions = moving, .velocities = still});
+}
+
+/// As when another program cuts it while a frame is being written.
+TEST(H5mdFile, GetsNoMarkIfItHasItsSizeButAHole)
+{
+    const Scratch scratch;
+    const auto writer = openFullTrajectory(scratch / "md.h5md", 1000, {1, 1, 0});
+    writeFrames(*writer, 1000, 5);
+    const std::uintmax_t size = file_size(scratch / "md.h5md");
+    resize_file(scratch / "md.h5md", size / 2);
+    resize_file(scratch / "md.h5md", size);
+    EXPECT_THAT([&] { writer->mark(); }, failsOn(scratch / "md.h5md", "no longer in it"));
+}
+
+/// The sizes give many frames to a chunk, two, and one. The index of 200 chunks has split several times.
+TEST(H5mdFile, HasAMarkThatLeavesOutJustTheFullChunks)
+{
+    for (const auto& [atomCount, framesPerChunk] : {std::pair(30, 12), {200, 2}, {400, 1}}) {
+        const Scratch scratch;
+        const auto writer = openFullTrajectory(scratch / "md.h5md", atomCount, {1, 1, 0});
+        writeFrames(*writer, atomCount, 201);
+        const FileMark mark = writer->mark().value();
+        writer->close();
+
+        std::vector<bool> isSaved(mark.size), isInFullChunk(mark.size);
+        for (const auto [begin, end] : mark.changeable) std::fill(isSaved.begin() + begin, isSaved.begin() + end, true);
+        const Hdf5Handle file(H5Fopen((scratch / "md.h5md").c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+        for (const char* name : {"/particles/system/position/value", "/particles/system/velocity/value"}) {
+            const Hdf5Handle dataset(H5Dopen2(file.get(), name, H5P_DEFAULT)), space(H5Dget_space(dataset.get()));
+            for (int chunk = 0; chunk < 201 / framesPerChunk; chunk++) {
+                haddr_t address = 0;
+                hsize_t size = 0;
+                ASSERT_GE(H5Dget_chunk_info(dataset.get(), space.get(), chunk, nullptr, nullptr, &address, &size), 0);
+                std::fill_n(isInFullChunk.begin() + std::ptrdiff_t(address), size, true);
+            }
+        }
+        isSaved.flip();
+        EXPECT_TRUE(isSaved == isInFullChunk) << atomCount;
+    }
+}
+
+TEST(H5mdFile, NamesTheIntervalThatKeepsItFromBeingAppendedTo)
+{
+    const Scratch scratch;
+    auto writer = openFullTrajectory(scratch / "md.h5md", 10, {50, 50, 100});
+    const FileMark mark = writer->mark().value();
+    writer->close();
+    const auto appendWith = [&](FrameIntervals intervals) {
+        return [&, intervals] { openFullTrajectory(scratch / "md.h5md", 10, intervals, &mark); };
+    };
+    const auto isRefusedFor = [](const std::string& option) {
+        return testing::ThrowsMessage<InputError>(testing::ContainsRegex(option + " now asks.*-noappend"));
+    };
+    EXPECT_THAT(appendWith({50, 100, 100}), isRefusedFor("nstvout"));
+    EXPECT_THAT(appendWith({50, 0, 100}), isRefusedFor("nstvout"));
+    EXPECT_THAT(appendWith({50, 50, 50}), isRefusedFor("nstfout"));
+    EXPECT_THAT(appendWith({0, 50, 100}), isRefusedFor("nstxout"));
+    EXPECT_NO_THROW(appendWith({20, 20, 0})());
+}
+
 } // namespace
 } // namespace halite

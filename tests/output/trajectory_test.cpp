@@ -115,6 +115,45 @@ TEST_P(EveryTrajectory, IsNotAppendedToIfChangedOrShortened)
     isRefused("missing");
 }
 
+TEST_P(EveryTrajectory, IsPutBackWholeIfRemovedOrReplaced)
+{
+    const fs::path path = scratch / "out" / name, unbroken = scratch / ("unbroken." + GetParam());
+    writeFrames(unbroken, 100);
+    fs::create_directory(scratch / "out");
+    const auto writer = open(path);
+    EXPECT_EQ(writer->restore(), std::nullopt);
+    for (int step = 0; const auto& [mishap, words] : {std::pair("rm out/$f", "was removed"),
+                                                      {"mv out/$f elsewhere", "was removed or renamed"},
+                                                      {"mv out moved", "was removed"},
+                                                      {"cp out/$f copy && mv copy out/$f", "was replaced"}}) {
+        ASSERT_EQ(scratch.run("f=" + name + "; " + mishap).status, 0);
+        write(*writer, step, step + 20);
+        step += 20;
+        EXPECT_THAT(writer->restore(), testing::Optional(HasSubstr(words)));
+        EXPECT_EQ(mismatchOf(path, writer->mark().value()), std::nullopt);
+    }
+    write(*writer, 80, 100);
+    writer->close();
+    const std::string compare = GetParam() == "h5md" ? "h5diff out/" : "cmp out/";
+    EXPECT_EQ(scratch.run(compare + name + " " + unbroken.string()).output, "");
+    EXPECT_TRUE(exists(scratch / ("out/#" + name + ".1#")));
+}
+
+TEST_P(EveryTrajectory, GetsNoMarkOnceItWasCutOrAddedTo)
+{
+    const fs::path path = scratch / name;
+    for (const std::string mishap : {": > ", "truncate -s -100 ", "printf junk >> "}) {
+        const auto writer = open(path);
+        write(*writer, 0, 5);
+        scratch.run(mishap + name);
+        const auto goOn = [&] {
+            write(*writer, 5, 10);
+            writer->mark();
+        };
+        EXPECT_THAT(goOn, failsOn(path, "another program has changed the file")) << mishap;
+    }
+}
+
 INSTANTIATE_TEST_SUITE_P(, EveryTrajectory, testing::Values("h5md", "trr", "xtc"),
                          [](const auto& test) { return test.param; });
 

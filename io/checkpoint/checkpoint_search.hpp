@@ -1,0 +1,26 @@
+// Which of the checkpoint files on the disk a run goes on from.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace halite {
+
+struct CheckpointQuery {
+    std::filesystem::path input, output; ///< -cpi and -cpo
+    std::filesystem::path logFolder;
+};
+
+struct FoundCheckpoint {
+    std::filesystem::path path;
+    /// The files that the run's own checkpoints would overwrite, and that are neither this one nor its forerunners.
+    std::vector<std::filesystem::path> unrelated;
+};
+
+/// Nothing if the run starts afresh. What the user should know of the choice is added to `notes`. Throws InputError if
+/// there are checkpoints and none is sound.
+std::optional<FoundCheckpoint> findCheckpoint(const CheckpointQuery& query, std::vector<std::string>& notes);
+
+} // namespace halite
