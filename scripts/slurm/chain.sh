@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # Runs NAME.tpr to its end, and requeues itself whenever the run pauses. An error or scancel ends the chain.
-# Options given to sbatch replace those below. It is for one run of dynamics: leave out -multidir, and -nsteps,
-# which would count afresh in each job.
+# Options given to sbatch replace those below. -cpi and -nsteps hold for the chain as a whole, not for each job.
 #
 #   sbatch chain.sh NAME [FLAG...]
 #
@@ -14,11 +13,40 @@
 #SBATCH --requeue
 #SBATCH --open-mode=append
 set -euo pipefail
-name=${1:?name the run, as md for md.tpr}
+
+# The run's name and -cpi are defaults, which the flags may replace. A run goes on from the checkpoint that it writes.
+name=(-deffnm "${1:?name the run, as md for md.tpr}")
+checkpoint=(-cpi)
+previous=
+for word in "${@:2}"; do
+    case $word in
+    -deffnm | --deffnm) name=() ;;
+    -cpi | --cpi | -rerun | --rerun) checkpoint=() ;;
+    -*) ;;
+    *) [[ ${#checkpoint[@]} == 0 || $previous != ?(-)-cpo ]] || checkpoint=(-cpi "$word") ;;
+    esac
+    previous=$word
+done
+
+# Halite keeps in this folder what the later jobs need, and leaves a file there that says how each run has ended.
+chain=$PWD/.${1##*/}.chain-$SLURM_JOB_ID
+mkdir -p -- "$chain"
+rm -f -- "$chain"/*.paused "$chain"/*.stopped
 
 srun --mpi="${SLURM_MPI_TYPE:-pmix}" --kill-on-bad-exit --cpus-per-task="$SLURM_CPUS_PER_TASK" \
-    halite run -deffnm "$name" -cpi "${@:2}"
+    env HALITE_CHAIN="$chain" halite run "${name[@]}" "${checkpoint[@]}" "${@:2}"
 
-if grep --quiet '"status": "paused"' -- "$name.json"; then
-    scontrol requeue "$SLURM_JOB_ID"
+shopt -s nullglob
+paused=("$chain"/*.paused)
+stopped=("$chain"/*.stopped)
+if ((${#paused[@]} > 0)); then
+    # One task of an array has the number of the whole, which would requeue them all.
+    job=${SLURM_ARRAY_TASK_ID:+${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID}
+    scontrol requeue "${job:-$SLURM_JOB_ID}"
+    exit
+fi
+rm -r -- "$chain"
+if ((${#stopped[@]} > 0)); then
+    echo "Error: a minimisation or a rerun was stopped early, and has no checkpoint; give the job more time" >&2
+    exit 1
 fi

@@ -1,5 +1,5 @@
 add_test(NAME cluster.install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${PROJECT_BINARY_DIR})
-foreach(name scaling_study slurm two_hosts)
+foreach(name chain scaling_study slurm two_hosts)
   add_test(NAME cluster.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.sh $<TARGET_FILE:halite>)
   set_tests_properties(cluster.${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${halite_mpi_environment}")
 endforeach()
