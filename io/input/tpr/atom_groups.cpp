@@ -48,7 +48,7 @@ AtomGroups readAtomGroups(Cursor& in, const Symbols& symbols, int atomCount, Lac
     if (in.has(version::exclusionGroup)) {
         const std::int64_t size = in.integer64();
         in.skip({.integers = 1}, size);
-        if (size > 0) lacking.inForces("exclusions between molecules (QM/MM)");
+        if (size > 0) lacking.inForces("exclusions between molecules (QM/MM or a neural potential)");
     }
     return {.temperature = std::move(groupings[temperaturePlace]),
             .energy = std::move(groupings[energyPlace]),

@@ -46,9 +46,14 @@ void readInteractions(Cursor& in, const ForceField& field, int number, MoleculeT
     const int length = in.count({.integers = 1}), stride = 1 + function->atomCount;
     if (length % stride != 0) in.damaged("a list of interactions ends in the middle of one");
     for (int i = 0; i < length / stride; ++i) {
-        const ParameterSet& set = field.sets[in.index(field.sets.size(), "parameter set")];
-        if (set.function != number) in.damaged("an interaction has the parameters of another function");
-        Interaction interaction{function, {}, set.values};
+        Interaction interaction{function};
+        // A connection has no parameters. Those that replace the bonds of a QM or neural region name no set of their
+        // own.
+        if (const int index = in.integer(); function->role != Role::connection) {
+            const ParameterSet& set = field.sets[in.checkedIndex(index, field.sets.size(), "parameter set")];
+            if (set.function != number) in.damaged("an interaction has the parameters of another function");
+            interaction.values = set.values;
+        }
         for (int& atom : std::span(interaction.atoms).first(function->atomCount))
             atom = in.index(type.atoms.size(), "atom");
         if (const char* const fault = faultOf(interaction)) in.damaged("{}", fault);

@@ -14,13 +14,15 @@ void readAnchors(Cursor& in, const MoleculeType& type, int molecules, int firstI
                  std::vector<RestraintAnchor>& anchors)
 {
     const int count = in.count({.reals = 3}), size = int(type.atoms.size());
-    if (!type.positionRestraints.empty() && count != std::int64_t(molecules) * size)
-        in.damaged("restrained molecules lack their reference positions");
-    for (int atom = 0; atom < count; ++atom) {
+    // There are more where grompp has split the block around a QM or neural region: each part keeps them all.
+    const int used = type.positionRestraints.empty() ? 0 : molecules * size;
+    if (count < used) in.damaged("restrained molecules lack their reference positions");
+    for (int atom = 0; atom < used; ++atom) {
         const Vec3 position = in.vector().as<float>();
         if (std::ranges::binary_search(type.positionRestraints, atom % size, {}, &PositionRestraint::atom))
             anchors.push_back({.id = firstId + atom, .fixed = position});
     }
+    in.skip({.reals = 3}, count - used);
 }
 
 std::vector<MoleculeBlock> readBlocks(Cursor& in, const std::vector<MoleculeType>& types, int atomCount,
