@@ -2,5 +2,5 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 halite_room(checkpoint
   SOURCES ${sources}
   PUBLIC halite_output
-  PRIVATE HDF5::HDF5)
+  PRIVATE halite_input HDF5::HDF5)
 target_compile_definitions(halite_checkpoint PRIVATE HALITE_VERSION="${PROJECT_VERSION}")

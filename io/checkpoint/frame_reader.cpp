@@ -1,24 +1,66 @@
 #include "io/checkpoint/frame_reader.hpp"
 
 #include "io/checkpoint/cpt.hpp"
+#include "io/input/text/files.hpp"
+#include "io/input/text/structure.hpp"
 #include "io/output/trr.hpp"
 #include "io/output/xtc.hpp"
 
 #include <algorithm>
+#include <limits>
 
 namespace halite {
+
+class FrameReader::Structures {
+public:
+    Structures(const std::string& name, std::string_view bytes)
+        : source_{name, text::plainText(name, bytes, spare_)}, reader_(source_)
+    {
+    }
+
+    std::optional<StoredFrame> next(bool isFirst)
+    {
+        std::optional<text::Structure> structure = isFirst ? reader_.first() : reader_.next();
+        if (!structure) return std::nullopt;
+        const std::int64_t step = structure->step.value_or(nextStep_);
+        nextStep_ = std::min(step, std::numeric_limits<std::int64_t>::max() - 1) + 1;
+        StoredFrame frame{step, structure->time.value_or(double(step)), structure->box,
+                          std::move(structure->positions)};
+        if (std::ranges::any_of(structure->velocities, [](const Vec3& velocity) { return velocity != Vec3{}; }))
+            frame.velocities = std::move(structure->velocities);
+        return frame;
+    }
+
+    bool wasCutShort() const { return reader_.wasCutShort(); }
+
+private:
+    std::string spare_;
+    text::Source source_;
+    text::StructureReader reader_;
+    std::int64_t nextStep_ = 0;
+};
 
 FrameReader::FrameReader(const std::filesystem::path& path)
     : extension_(path.extension()), file_(path), in_(file_.bytes(), path)
 {
-    if (extension_ != ".xtc" && extension_ != ".trr" && extension_ != ".cpt")
-        throw InputError(path.string(), "Halite reads frames from .xtc, .trr and .cpt; convert it with gmx trjconv");
+    if (text::isStructureFile(path))
+        structures_ = std::make_unique<Structures>(path, file_.text());
+    else if (extension_ != ".xtc" && extension_ != ".trr" && extension_ != ".cpt")
+        throw InputError(path.string(),
+                         "Halite reads frames from .xtc, .trr, .cpt, .gro, .pdb and .g96; convert it with gmx trjconv");
     if (in_.atEnd()) throw InputError(path.string(), "the file is empty");
 }
+
+FrameReader::~FrameReader() = default;
 
 std::optional<StoredFrame> FrameReader::next()
 {
     const bool isFirst = std::exchange(isFirst_, false);
+    if (structures_) {
+        std::optional<StoredFrame> frame = structures_->next(isFirst);
+        wasCutShort_ = structures_->wasCutShort();
+        return frame;
+    }
     if (extension_ == ".cpt")
         return isFirst ? std::optional(decodeCpt(file_.bytes(), in_.origin()).frame) : std::nullopt;
     if (in_.atEnd() || wasCutShort_) return std::nullopt;

@@ -7,10 +7,14 @@
 
 namespace halite {
 
-/// Reads .xtc, .trr or .cpt, by the name. Every fault is an InputError.
+/// Reads .xtc, .trr, .cpt, .gro, .pdb or .g96, by the name. Every fault is an InputError.
+///
+/// As in mdrun, a structure that names no step follows the frame before it, and one that names no time has its step
+/// for that.
 class FrameReader {
 public:
     explicit FrameReader(const std::filesystem::path& path);
+    ~FrameReader();
 
     /// Nothing at the end. A last frame that is cut short, as a killed run leaves it, is the end too, unless it is
     /// also the first.
@@ -18,9 +22,12 @@ public:
     bool wasCutShort() const { return wasCutShort_; }
 
 private:
+    class Structures;
+
     std::filesystem::path extension_;
     MappedFile file_;
     XdrDecoder in_;
+    std::unique_ptr<Structures> structures_; ///< null for a binary format
     bool isFirst_ = true, wasCutShort_ = false;
 };
 

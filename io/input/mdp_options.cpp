@@ -1,6 +1,9 @@
 #include "io/input/mdp_options.hpp"
 
 #include "core/error.hpp"
+#include "io/input/provenance.hpp"
+
+#include <fmt/ranges.h>
 
 #include <limits>
 
@@ -8,6 +11,7 @@ namespace halite {
 namespace {
 
 constexpr int lowestPmeOrder = 4, highestPmeOrder = 6;
+constexpr int highestFirstPart = 1'000'000'000; // later jobs count on from it in an int
 
 /// Settings that are not in use get values that are harmless.
 class Interpreter {
@@ -29,6 +33,7 @@ public:
         setMesh();
         setThermostat();
         setBarostat();
+        setEnsembleTemperature();
         setConstraints();
         setAnchors();
         setDistanceRestraints();
@@ -43,6 +48,7 @@ private:
     void setMesh();
     void setThermostat();
     void setBarostat();
+    void setEnsembleTemperature();
     void setConstraints();
     void setAnchors();
     void setDistanceRestraints();
@@ -82,6 +88,8 @@ void Interpreter::setIntegrator()
         lacking_.inDynamics(fmt::format("init-step = {}", std::exchange(settings_.firstStep, 0)));
     require(settings_.steps < std::numeric_limits<std::int64_t>::max() - settings_.firstStep, "init-step + nsteps",
             double(settings_.firstStep) + double(settings_.steps), "below 2^63");
+    require(settings_.simulationPart >= 0 && settings_.simulationPart <= highestFirstPart, "simulation-part",
+            settings_.simulationPart, fmt::format("from 0 to {}", highestFirstPart));
 }
 
 /// For mdrun, too, an interval that is not positive means never.
@@ -217,7 +225,6 @@ void Interpreter::setBarostat()
 {
     BarostatSettings& barostat = settings_.barostat;
     const Choice &kind = options_.barostat, &shape = options_.barostatShape;
-    barostat.temperature = std::max(barostat.temperature, 0.0);
     if (kind == "no") {
         barostat = {.temperature = barostat.temperature};
         return;
@@ -240,9 +247,19 @@ void Interpreter::setBarostat()
     require(barostat.time > 0, "tau-p", barostat.time, "positive");
     const auto [xx, yy, zz, xy, xz, yz] = barostat.compressibility;
     for (const double value : {xx, yy, zz, xy, xz, yz}) require(value >= 0, "compressibility", value, "at least 0");
-    if (kind == "C-rescale" && options_.ensembleTemperature != "constant" &&
-        settings_.thermostat.groups.front().annealing.empty())
+}
+
+/// As in mdrun, a variable ensemble temperature follows the first group if that is annealed, and otherwise stays at
+/// ensemble-temperature.
+void Interpreter::setEnsembleTemperature()
+{
+    BarostatSettings& barostat = settings_.barostat;
+    const Choice& setting = options_.ensembleTemperature;
+    barostat.followsAnnealing = setting == "variable" && !settings_.thermostat.groups.front().annealing.empty();
+    const bool isKnown = barostat.followsAnnealing || (setting != "not-available" && barostat.temperature >= 0);
+    if (barostat.kind == BarostatKind::cRescale && !isKnown)
         lacking_.inDynamics("pcoupl = C-rescale without one ref-t for all atoms, or a constant ensemble-temperature");
+    barostat.temperature = std::max(barostat.temperature, 0.0);
 }
 
 void Interpreter::setConstraints()
@@ -304,6 +321,28 @@ void assignGroups(const AtomGroups& groups, System& system)
     if (system.compressedAtoms.empty()) settings.output.compressedPositions = 0;
 }
 
+/// The options that have gone into the topology and the atoms' groups, and that Settings has no trace of.
+void recordAppliedOptions(const MdpOptions& options, const AtomGroups& groups, System& system)
+{
+    Model& model = system.model;
+    const auto recordNames = [&](std::string_view option, const Grouping& grouping) {
+        recordOption(model, option, fmt::format("{}", fmt::join(grouping.names, " ")));
+    };
+    if (model.settings.comRemovalInterval > 0) recordNames("comm-grps", groups.comRemoval);
+    if (!model.settings.frozenAxes.empty()) recordNames("freezegrps", groups.freeze);
+    // grompp joins these groups under the name of the first, and adds one for the rest.
+    if (!system.compressedAtoms.empty() && !groups.compressedOutput.names.empty())
+        recordOption(model, "compressed-x-grps", groups.compressedOutput.names.front());
+    if (!model.topology.anchors.empty()) recordOption(model, "refcoord-scaling", options.restraintScaling.word());
+    const auto restrainsDistances = [](const MoleculeType& type) {
+        return std::ranges::count(type.terms, TermKind::distanceRestraint, &Term::kind) > 0;
+    };
+    if (std::ranges::any_of(model.topology.moleculeTypes, restrainsDistances)) {
+        recordOption(model, "disre", options.distanceRestraints.word());
+        recordOption(model, "disre-fc", optionText(options.restraintStiffness));
+    }
+}
+
 } // namespace
 
 void applyOptions(const MdpOptions& options, const AtomGroups& groups, const PlaceOfOption& placeOf, Lacking lacking,
@@ -312,6 +351,8 @@ void applyOptions(const MdpOptions& options, const AtomGroups& groups, const Pla
     Interpreter(options, groups, placeOf, lacking, system.model).setAll();
     assignGroups(groups, system);
     system.model.unsupported = lacking.features();
+    recordSettings(system.model);
+    recordAppliedOptions(options, groups, system);
 }
 
 Box usableBox(const Box& box, const std::string& origin)

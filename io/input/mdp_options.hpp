@@ -56,9 +56,10 @@ inline Choice annealingChoice()
 /// Says where an option was set, for a message.
 using PlaceOfOption = std::function<std::string(std::string_view option)>;
 
-/// Completes a system that has its topology and state: the settings, the atoms' groups, and what is unsupported, with
-/// what `lacking` has already. The anchors come with all in RestraintAnchor::fixed: fractional coordinates under
-/// refcoord-scaling = all, and under com the distances from a centre. A value out of range gives an InputError.
+/// Completes a system that has its topology and state: the settings and their record, the atoms' groups, and what is
+/// unsupported, with what `lacking` has already. The anchors come with all in RestraintAnchor::fixed: fractional
+/// coordinates under refcoord-scaling = all, and under com the distances from a centre. A value out of range gives an
+/// InputError.
 void applyOptions(const MdpOptions& options, const AtomGroups& groups, const PlaceOfOption& placeOf, Lacking lacking,
                   System& system);
 

@@ -1,5 +1,6 @@
 #include "io/input/text.hpp"
 
+#include "io/input/provenance.hpp"
 #include "io/input/text/groupings.hpp"
 #include "io/input/text/pitfalls.hpp"
 #include "io/input/text/start.hpp"
@@ -43,6 +44,7 @@ public:
         if (mdp_.options.hasMesh()) chooseMesh(mdp_, system_.box);
         const auto placeOf = [&](std::string_view option) { return mdp_.file.line(option).describe(); };
         applyOptions(mdp_.options, groups, placeOf, lacking_, system_);
+        recordPreparation();
         warnOfPitfalls(system_, mdp_, top_, remarks_);
         return std::move(system_);
     }
@@ -54,6 +56,7 @@ private:
     void readRestraintReference(const AtomGroups& groups);
     void startFrom(const StartingState& state, const std::string& origin);
     void setVelocities();
+    void recordPreparation();
 
     const TextInput& input_;
     Files& files_;
@@ -99,7 +102,10 @@ void Reader::readTopology()
 void Reader::readCoordinates()
 {
     const Source& source = files_.open(input_.coordinates);
-    Structure structure = readStructure(source);
+    StructureReader frames(source);
+    Structure structure = frames.first();
+    if (frames.wasCutShort())
+        remarks_.warnAndGoOn(source.name, "the last number of the box seems to be cut short; it is taken as it stands");
     compareAtoms(topology_, structure, top_, source, remarks_);
     system_.box = usableBox(structure.box, source.name);
     system_.positions = std::move(structure.positions);
@@ -129,6 +135,9 @@ void Reader::startFrom(const StartingState& state, const std::string& origin)
                          system_.positions.size());
     if (state.velocities.empty() && mdp_.isDynamic() && !mdp_.generatesVelocities)
         throw InputError(origin, "no frame has both positions and velocities; set gen-vel = yes, or give a checkpoint");
+    if (state.wasCutShort)
+        remarks_.warnAndGoOn(origin, "its last frame is cut short; the start is the frame of step {}, at {:g} ps",
+                             state.step, state.time);
     system_.box = usableBox(state.box, origin);
     system_.positions = state.positions;
     system_.velocities = state.velocities;
@@ -150,6 +159,20 @@ void Reader::setVelocities()
         list.radius *= 1.1, list.driftTolerance = -1;
 }
 
+/// The options that have done their work once the system is built, and that a .tpr file therefore lacks.
+void Reader::recordPreparation()
+{
+    Model& model = system_.model;
+    if (const Line& defines = mdp_.file.line("define"); defines.size() > 0)
+        recordOption(model, "define", fmt::format("{}", fmt::join(defines.words, " ")));
+    recordOption(model, "constraints", mdp_.constraints.word());
+    recordOption(model, "mass-repartition-factor", optionText(mdp_.massFactor));
+    recordOption(model, "gen-vel", mdp_.generatesVelocities ? "yes" : "no");
+    if (!mdp_.generatesVelocities) return;
+    recordOption(model, "gen-temp", optionText(mdp_.velocityTemperature));
+    recordOption(model, "gen-seed", std::to_string(mdp_.velocitySeed));
+}
+
 } // namespace
 } // namespace text
 
@@ -162,6 +185,7 @@ System readText(const TextInput& input, text::Files& files, const StartingState&
                          "the input has {0} warning(s); mend their causes or, if you are sure that they are harmless, "
                          "give -maxwarn {0}",
                          count);
+    system.model.provenance.remarks = remarks.text();
     return system;
 }
 

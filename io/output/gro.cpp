@@ -2,7 +2,7 @@
 
 #include "core/assert.hpp"
 #include "core/error.hpp"
-#include "io/output/output_file.hpp"
+#include "io/output/structure_text.hpp"
 
 #include <algorithm>
 #include <array>
@@ -68,57 +68,17 @@ private:
     std::size_t size_ = 0;
 };
 
-/// Molecules of several residues keep their own numbers. Those of one, such as water and ions, are counted on from
-/// the highest of these, unless the system is that one molecule.
-class ResidueNumbering {
-public:
-    explicit ResidueNumbering(const Topology& topology)
-        : isLoneMolecule_(topology.blocks.size() == 1 && topology.blocks.front().count == 1)
-    {
-        for (const MoleculeType& type : topology.moleculeTypes) {
-            if (isCounted(type)) continue;
-            for (const Residue& residue : type.residues) count_ = std::max(count_, residue.number);
-        }
-    }
-
-    void startMolecule(const MoleculeType& type) { count_ += isCounted(type) ? 1 : 0; }
-    int number(const MoleculeType& type, const Residue& residue) const
-    {
-        return isCounted(type) ? count_ : residue.number;
-    }
-
-private:
-    bool isCounted(const MoleculeType& type) const { return type.residues.size() == 1 && !isLoneMolecule_; }
-
-    bool isLoneMolecule_;
-    int count_ = 0;
-};
-
 void writeAtoms(OutputFile& file, const Topology& topology, std::span<const Vec3> positions,
                 std::span<const Vec3> velocities)
 {
-    int index = 0;
-    const auto append = [&](AtomLine& line, std::string_view quantity, const Vec3& vector, int decimals) {
-        if (line.append(vector, decimals)) return;
-        throw RunError("{}: the {} ({}, {}, {}) of {} does not fit the format; the system has probably blown up",
-                       file.path().string(), quantity, vector.x, vector.y, vector.z, topology.describeAtom(index));
-    };
-
-    ResidueNumbering numbering(topology);
-    for (const MoleculeBlock& block : topology.blocks) {
-        const MoleculeType& type = topology.moleculeTypes[block.type];
-        for (int molecule = 0; molecule < block.count; ++molecule) {
-            numbering.startMolecule(type);
-            for (const Atom& atom : type.atoms) {
-                const Residue& residue = type.residues[atom.residue];
-                AtomLine line(numbering.number(type, residue), residue.name, atom.name, index + 1);
-                append(line, "position", positions[index], positionDecimals);
-                if (!velocities.empty()) append(line, "velocity", velocities[index], velocityDecimals);
-                file.write(line.finish());
-                ++index;
-            }
-        }
-    }
+    forEachAtomLabel(topology, [&](const AtomLabel& atom) {
+        AtomLine line(atom.residueNumber, atom.residueName, atom.name, atom.index + 1);
+        if (!line.append(positions[atom.index], positionDecimals))
+            refuseValue(file, "position", positions[atom.index], topology, atom.index);
+        if (!velocities.empty() && !line.append(velocities[atom.index], velocityDecimals))
+            refuseValue(file, "velocity", velocities[atom.index], topology, atom.index);
+        file.write(line.finish());
+    });
 }
 
 /// The box line is read field by field, so a space always parts its numbers.
@@ -133,12 +93,6 @@ std::string boxLine(const Box& box)
     return line + '\n';
 }
 
-std::string onOneLine(std::string text)
-{
-    std::ranges::replace_if(text, [](char c) { return c == '\n' || c == '\r'; }, ' ');
-    return text;
-}
-
 } // namespace
 
 void writeGro(const std::filesystem::path& path, const Topology& topology, const Box& box,
@@ -147,7 +101,7 @@ void writeGro(const std::filesystem::path& path, const Topology& topology, const
     HALITE_ASSERT(std::ssize(positions) == topology.atomCount());
     HALITE_ASSERT(velocities.empty() || velocities.size() == positions.size());
     OutputFile file(path);
-    file.write(fmt::format("{}\n{:5}\n", onOneLine(topology.title), positions.size()));
+    file.write(fmt::format("{}\n{:5}\n", titleLine(topology), positions.size()));
     writeAtoms(file, topology, positions, velocities);
     file.write(boxLine(box));
     file.flush();

@@ -13,7 +13,12 @@ inline void readInPlaceOf(const std::string& name, std::span<const std::byte> by
     static const Mixture clean;
     const std::string_view contents(reinterpret_cast<const char*>(bytes.data()), bytes.size());
     // Most fail here, which saves reading the other files.
-    if (name.starts_with("conf.")) text::readStructure({name, contents});
+    if (const text::Source source{name, contents}; name.starts_with("conf.")) {
+        text::StructureReader frames(source);
+        frames.first();
+        while (frames.next()) {
+        }
+    }
     if (const text::Source source{name, contents}; name == "index.ndx")
         for (const text::IndexGroup& group : text::readIndexFile(source, 1000)) group.atoms();
 

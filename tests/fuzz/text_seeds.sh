@@ -6,7 +6,7 @@ set -euo pipefail
 corpus=$(realpath "$1")
 cd "$(dirname "$0")/../input/mixture"
 
-for file in grompp.mdp topol.top conf.gro conf.pdb index.ndx; do
+for file in grompp.mdp topol.top conf.gro conf.pdb conf.g96 index.ndx; do
     install -D --mode 644 "$file" "$corpus/${file#*.}/$file"
 done
 # The force field is fuzzed as a part of the topology.

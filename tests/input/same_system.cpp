@@ -114,7 +114,8 @@ private:
     void addDynamics(const Settings& s)
     {
         add("integrator", s.integrator, s.timeStep, s.steps, s.firstStep, s.timeAtStepZero, s.continuation, s.seed,
-            s.minimisation.firstStride, s.minimisation.forceTolerance, s.lincsOrder, s.lincsIterations);
+            s.minimisation.firstStride, s.minimisation.forceTolerance, s.lincsOrder, s.lincsIterations,
+            s.lincsWarnAngle, s.simulationPart);
         add("centre of mass", s.comRemovalInterval, s.comGroupCount);
         const auto& [log, energy, calculation, x, v, f, compressed, precision] = s.output;
         add("output", log, energy, calculation, x, v, f, compressed, precision);
@@ -127,8 +128,10 @@ private:
             for (const auto [time, temperature] : group.annealing) add("annealing of " + group.name, time, temperature);
         }
         const BarostatSettings& barostat = s.barostat;
-        add("barostat", barostat.kind, barostat.shape, barostat.interval, barostat.time,
-            barostat.kind == BarostatKind::cRescale ? barostat.temperature : 0);
+        add("barostat", barostat.kind, barostat.shape, barostat.interval, barostat.time);
+        if (barostat.kind == BarostatKind::cRescale)
+            add("ensemble temperature", barostat.followsAnnealing,
+                barostat.followsAnnealing ? 0 : barostat.temperature);
         for (const auto& [name, t] :
              {std::pair("ref-p", barostat.pressure), {"compressibility", barostat.compressibility}})
             add(name, t.xx, t.yy, t.zz, t.xy, t.xz, t.yz);

@@ -136,6 +136,21 @@ inline System throughGrompp(const GromppInput& input, const std::string& program
     return parseTpr(tprBytes(input, program), "sample.tpr");
 }
 
+/// Empty unless HALITE_NEWEST_GMX names one.
+inline std::string newestGromacs()
+{
+    const char* const program = std::getenv("HALITE_NEWEST_GMX");
+    return program ? program : "";
+}
+
+/// Debian's gmx, and the newest if there is one.
+inline std::vector<std::string> gromacsReleases()
+{
+    std::vector<std::string> programs{"gmx"};
+    if (!newestGromacs().empty()) programs.push_back(newestGromacs());
+    return programs;
+}
+
 class WithGromacs : public testing::Test {
 protected:
     void SetUp() override

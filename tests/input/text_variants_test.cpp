@@ -22,7 +22,7 @@ class TextVariant : public testing::TestWithParam<Variant> {};
 
 TEST_P(TextVariant, ChangesNothing)
 {
-    for (const char* const coordinates : {"conf.gro", "conf.pdb"}) {
+    for (const char* const coordinates : {"conf.gro", "conf.pdb", "conf.g96"}) {
         Mixture clean;
         clean.input.coordinates = coordinates;
         Mixture saved = clean;
@@ -44,7 +44,7 @@ INSTANTIATE_TEST_SUITE_P(, TextVariant,
                              {"NoFinalNewline", ".", "\n$", ""},
                              {"BlankLinesAtTheEnd", ".", "\n$", "\n\n \n"},
                              {"TrailingBlanks", ".", "\n", " \t\n"},
-                             {"Tabs", "mdp|top|itp|ndx|gro$", " +(?!mixture)", "\t"},
+                             {"Tabs", "mdp|top|itp|ndx|gro$|g96", " +(?!mixture)", "\t"},
                              {"Indentation", freeForm, "\n", "\n   "},
                              {"NoBreakSpaces", freeForm, " (?=[=0-9])", "\xC2\xA0"},
                              {"AccentsInComments", freeForm, "(\\]|Y|\\.5)\n", "$1 ; \xC3\x85ngstr\xF6m = [ 1 ]\n"},

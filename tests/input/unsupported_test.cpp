@@ -4,6 +4,8 @@
 
 #include <gmock/gmock.h>
 
+#include <regex>
+
 namespace halite {
 namespace {
 
@@ -35,7 +37,9 @@ void expectNames(const System& system, const Request& request)
 // Only both precisions together tell a record's reals from its integers.
 TEST_P(Lacked, IsNamedFromTpr)
 {
-    for (const char* program : {"gmx", "gmx_d"}) {
+    std::vector<std::string> programs = gromacsReleases();
+    programs.emplace_back("gmx_d");
+    for (const std::string& program : programs) {
         SCOPED_TRACE(program);
         expectNames(throughGrompp(GetParam().input, program), GetParam());
     }
@@ -62,6 +66,19 @@ GromppInput edited(GromppInput input, std::string_view old, std::string_view rep
     return input;
 }
 
+GromppInput inRectangularBox(GromppInput input)
+{
+    input.gro = replaced(input.gro, " 0 0 1.0 0 0 0", "");
+    return input;
+}
+
+GromppInput buckingham()
+{
+    GromppInput input = edited(sample("verlet-buffer-tolerance = -1"), "1 1 no", "2 1 no");
+    input.top = std::regex_replace(input.top, std::regex(" 0 ([AVS]) .*"), " 0 $1 1e5 30 0.004");
+    return input;
+}
+
 std::vector<Request> dynamicsRequests()
 {
     const GromppInput shake = sample("constraint-algorithm = SHAKE");
@@ -84,6 +101,14 @@ std::vector<Request> dynamicsRequests()
         {"CosineAcceleration", sample("cos-acceleration = 0.5"), {}, {"cos-acceleration = 0.5"}},
         {"Deform", sample("deform = 0 0 0 0.01 0 0\ndeform-init-flow = yes"), {}, {"deform"}},
         {"MultipleTimeSteps", sample("mts = yes\ncoulombtype = PME"), {}, {"mts = yes"}},
+        {"Andersen",
+         sample("integrator = md-vv\nnstcomm = 1\nnstcalcenergy = 1\n" + thermostat("Andersen-massive")),
+         {},
+         {"integrator = md-vv", "tcoupl = Andersen-massive"}},
+        {"ConjugateGradients",
+         edited(sample("integrator = cg"), "[ settles ]\n1 1 0.1 0.1633", ""),
+         {},
+         {"integrator = cg"}},
         {"Shake", shake, {}, {"constraint-algorithm = SHAKE"}},
         {"ShakeWithNothingToDo", edited(shake, "3 4 2 0.14\n4 5 1 0.17\n5 6 1 0.18", ""), {}, {}},
         {"FlexibleConstraint",
@@ -112,6 +137,13 @@ std::vector<Request> forceRequests()
          {}},
         {"Switch", sample("vdw-modifier = force-switch\nrvdw-switch = 0.8\nDispCorr = AllEnerPres"), {}, {}},
         {"Walls", sample("pbc = xy\nnwall = 2\nwall-type = 12-6\nwall-atomtype = C C"), {"pbc = xy", "nwall = 2"}, {}},
+        {"Screw", inRectangularBox(sample("pbc = screw")), {"pbc = screw"}, {}},
+        {"TestParticle", sample("integrator = tpi\n" + thermostat("no")), {"integrator = tpi"}, {}},
+        {"TransformedPulling",
+         sample(replaced(pull, "Ion", "Tail") +
+                "pull-ncoords = 2\npull-coord2-geometry = transformation\npull-coord2-expression = 2*x1"),
+         {"pull = yes"},
+         {}},
         {"ElectricField", sample("electric-field-y = 0.5 0 0 0"), {"electric-field-y"}, {}},
         {"DensityFitting",
          sample("density-guided-simulation-active = yes\ndensity-guided-simulation-group = Chain"),
@@ -181,6 +213,17 @@ std::vector<Request> topologyRequests()
          edited(sample("nstcalcenergy = 1", "[ polarization ]\n2 1 1 0.001"), "1 C 7", "1 S 7"),
          {"particle type S (shell)", "[ polarization ] function 1 (harmonic)"},
          {}},
+        {"OtherPolarisation",
+         edited(sample("nstcalcenergy = 1", "[ polarization ]\n2 1 2 0.001 0.02 100\n[ water_polarization ]\n2 3 4 5 1 "
+                                            "1 0.001 0.001 0.001 0.1 0.16 0.01"),
+                "1 C 7", "1 S 7"),
+         {"particle type S (shell)", "[ polarization ] function 2 (anharmonic)", "[ water_polarization ]"},
+         {}},
+        {"OrientationRestraints",
+         sample("orire = yes\norire-fitgrp = Chain", "[ orientation_restraints ]\n1 2 1 1 1 3 6 0 1"),
+         {"[ orientation_restraints ]"},
+         {}},
+        {"Buckingham", buckingham(), {"[ nonbond_params ] function 2 (Buckingham)"}, {}},
         {"RepulsionPower", edited(sample(""), "no 1.0 0.5", "no 1.0 0.5 9"), {"[ defaults ] repulsion power 9"}, {}},
         {"BetweenMolecules",
          edited(sample(""), "SOL 2\nIon 1\n",
@@ -199,6 +242,40 @@ std::vector<Request> topologyRequests()
 INSTANTIATE_TEST_SUITE_P(Dynamics, Lacked, testing::ValuesIn(dynamicsRequests()), testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(Forces, Lacked, testing::ValuesIn(forceRequests()), testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(Topology, Lacked, testing::ValuesIn(topologyRequests()), testing::PrintToStringParamName());
+
+/// grompp rebuilds the molecules around a region that another program computes, and keeps more in the file.
+class Embedded : public WithGromacs {
+protected:
+    /// The region takes half of the chain, and one of two restrained waters.
+    static void expectNamed(const std::string& program, const std::string& mdp, const std::string& name)
+    {
+        GromppInput input =
+            edited(inRectangularBox(sample(mdp)), "[ settles ]", "[ position_restraints ]\n1 1 10 10 10\n[ settles ]");
+        input.top =
+            std::regex_replace(input.top, std::regex("\n([COH]) +([.0-9]+ 0 A)"), "\n$1 6 $2"); // atomic numbers
+        input.ndx += "[ Region ]\n1 2 3 7 8 9\n";
+        const Scratch folder;
+        folder.write("colvars.dat",
+                     "colvar {\nname d\ndistance {\ngroup1 { atomNumbers 1 }\ngroup2 { atomNumbers 6 }\n}\n}\n");
+        const System system = parseTpr(MappedFile(grompp(folder, input, program)).bytes(), "topol.tpr");
+        EXPECT_THAT(system.model.unsupported, testing::Contains(testing::Field(&Unsupported::name, name))) << program;
+    }
+};
+
+TEST_F(Embedded, QuantumRegionIsNamed)
+{
+    for (const std::string& program : gromacsReleases()) {
+        expectNamed(program, "qmmm-cp2k-active = true\nqmmm-cp2k-qmgroup = Region", "qmmm-cp2k-active = yes");
+        expectNamed(program, "integrator = mimic\nQMMM-grps = Region", "integrator = mimic");
+    }
+}
+
+TEST_F(Embedded, ColvarsIsNamed)
+{
+    if (newestGromacs().empty()) GTEST_SKIP() << "HALITE_NEWEST_GMX is not set";
+    expectNamed(newestGromacs(), thermostat("v-rescale") + "colvars-active = true\ncolvars-configfile = colvars.dat",
+                "colvars-active = yes");
+}
 
 } // namespace
 } // namespace halite

@@ -23,17 +23,19 @@ void addFolders(const char* variable, const char* below, Folders& folders)
     }
 }
 
-/// Without a byte-order mark, and with plain spaces for the no-break ones that come with text from web pages.
-std::string_view textOf(const std::string& name, std::string& bytes)
+} // namespace
+
+std::string_view plainText(const std::string& name, std::string_view bytes, std::string& spare)
 {
     constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF", noBreakSpace = "\xC2\xA0";
-    if (bytes.find('\0') != std::string::npos)
+    if (bytes.find('\0') != std::string_view::npos)
         throw InputError(name, "the file is binary or UTF-16; save it as plain text in UTF-8");
-    if (bytes.find(noBreakSpace) != std::string::npos) boost::replace_all(bytes, noBreakSpace, " ");
-    return std::string_view(bytes).substr(bytes.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
+    if (bytes.find(noBreakSpace) != std::string_view::npos) {
+        spare = boost::replace_all_copy(std::string(bytes), noBreakSpace, " ");
+        bytes = spare;
+    }
+    return bytes.substr(bytes.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
 }
-
-} // namespace
 
 Files::Files() : readsDisk_(true)
 {
@@ -48,7 +50,8 @@ const Source& Files::open(const std::filesystem::path& path, const Place& includ
         if (!readsDisk_) throw InputError(path.string(), "there is no such file");
         contents_.emplace(path, MappedFile(path).text());
     }
-    return sources_.emplace_back(Source{path, textOf(path, contents_[path]), includedAt});
+    std::string& bytes = contents_[path];
+    return sources_.emplace_back(Source{path, plainText(path, bytes, bytes), includedAt});
 }
 
 const Source* Files::search(const std::filesystem::path& name, Folders folders, const Place& includedAt)

@@ -12,6 +12,10 @@ namespace halite::text {
 using Contents = std::map<std::string, std::string>; ///< by path
 using Folders = std::vector<std::filesystem::path>;
 
+/// A file's bytes without a byte-order mark, and with plain spaces for the no-break ones that come with text from web
+/// pages. The result is a view of `bytes` or of `spare`, which may be the same. A binary file is an error.
+std::string_view plainText(const std::string& name, std::string_view bytes, std::string& spare);
+
 class Files {
 public:
     /// Reads the disk. The libraries are those of GMXLIB, and of any GROMACS that is installed.
@@ -25,6 +29,8 @@ public:
     const Source* search(const std::filesystem::path& name, Folders folders, const Place& includedAt = {});
 
     bool isInLibrary(const Source& source) const;
+    /// Every reading of a file so far, in order.
+    const std::deque<Source>& opened() const { return sources_; }
 
 private:
     Contents contents_;

@@ -56,6 +56,11 @@ bool LineReader::next()
     return true;
 }
 
+bool LineReader::isAtEnd() const
+{
+    return std::ranges::all_of(rest_, isBlank);
+}
+
 void Line::assign(const Place& place, std::string_view text)
 {
     Place::operator=(place);

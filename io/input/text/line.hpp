@@ -43,6 +43,10 @@ public:
     bool next();
     std::string_view text() const { return text_; }
     const Place& place() const { return place_; }
+    /// Whether only blanks follow this line.
+    bool isAtEnd() const;
+    /// Whether the file ends in this line, without a line end.
+    bool isUnfinished() const { return text_.data() + text_.size() == rest_.data(); }
 
 private:
     Place place_;

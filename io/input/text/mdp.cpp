@@ -1,5 +1,8 @@
 #include "io/input/text/mdp.hpp"
 
+#include "io/input/text/keys_without_effect.hpp"
+#include "io/input/text/special_methods.hpp"
+
 #include <numeric>
 
 namespace halite::text {
@@ -31,12 +34,14 @@ void readIntegration(KeyValues& file, Settings& settings)
     file.read("dt", settings.timeStep);
     file.read("nsteps", settings.steps);
     file.read("init-step", settings.firstStep);
+    file.read("simulation-part", settings.simulationPart);
     file.read("continuation", settings.continuation);
     file.read("nstcomm", settings.comRemovalInterval);
     file.read("emtol", settings.minimisation.forceTolerance);
     file.read("emstep", settings.minimisation.firstStride);
     file.read("lincs-order", settings.lincsOrder);
     file.read("lincs-iter", settings.lincsIterations);
+    file.read("lincs-warnangle", settings.lincsWarnAngle);
 
     OutputIntervals& output = settings.output;
     file.read("nstlog", output.log);
@@ -175,12 +180,7 @@ Mdp::Mdp(const Source& source, std::uint32_t freshSeed, Lacking& lacking, Remark
     // These are read where they are needed.
     file.accept("define include tc-grps comm-grps energygrps freezegrps freezedim compressed-x-grps ref-t tau-t ref-p "
                 "compressibility annealing annealing-npoints annealing-time annealing-temp");
-    // These change nothing that Halite has.
-    file.accept(
-        "simulation-part periodic-molecules rcoulomb-switch table-extension lincs-warnangle shake-tol shake-sor "
-        "nh-chain-length print-nose-hoover-chain-variables bd-fric niter fcstep nstcgsteep nbfgscorr rtpi "
-        "disre-weighting disre-mixed nstdisreout orire-fc orire-tau orire-fitgrp nstorireout user1-grps "
-        "user2-grps userint* userreal*");
+    noteKeysWithoutEffect(file, remarks);
     findSpecialMethods(file, lacking);
     readChoices(file, options);
     readIntegration(file, options.settings);

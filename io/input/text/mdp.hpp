@@ -26,9 +26,6 @@ struct Mdp {
     bool hasReferenceTemperature() const;
 };
 
-/// Names the methods in use that MdpOptions has no place for, and makes their keys known.
-void findSpecialMethods(KeyValues& file, Lacking& lacking);
-
 /// Makes the changes that grompp makes to what is written, and works out what is left to it.
 void settleOptions(Mdp& mdp, Remarks& remarks);
 

@@ -35,6 +35,11 @@ void settleEnsembleTemperature(Mdp& mdp)
     if (setting == "not-available") temperature = -1;
     if (setting != "auto") return;
     const std::vector<TemperatureGroup>& groups = mdp.options.settings.thermostat.groups;
+    // With several groups grompp 2026 gives up here. Releases up to 2022 follow the first group, and so does Halite.
+    if (mdp.hasReferenceTemperature() && !groups.front().annealing.empty()) {
+        setting.set("variable");
+        return;
+    }
     const bool isConstant =
         mdp.hasReferenceTemperature() && std::ranges::all_of(groups, [&](const TemperatureGroup& group) {
             return group.annealing.empty() && group.temperature == groups.front().temperature;
@@ -115,6 +120,11 @@ void settleOptions(Mdp& mdp, Remarks& remarks)
         mdp.file.line("gen-temp").refuse("gen-temp must not be negative");
     if (mdp.options.comRemoval == "None") settings.comRemovalInterval = 0;
     if (settings.comRemovalInterval < 0) mdp.file.line("nstcomm").refuse("nstcomm must not be negative");
+    constexpr double widestWarnAngle = 90;
+    if (settings.lincsWarnAngle > widestWarnAngle) {
+        settings.lincsWarnAngle = widestWarnAngle;
+        remarks.note(mdp.file.line("lincs-warnangle"), "lincs-warnangle is lowered to {} degrees", widestWarnAngle);
+    }
     settleInteractions(mdp, remarks);
     settleCoupling(mdp, remarks);
     if (mdp.isDynamic()) settleOutput(mdp, remarks);

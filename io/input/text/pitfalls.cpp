@@ -134,8 +134,10 @@ void compareAtoms(const Topology& topology, const Structure& structure, const So
                   Remarks& remarks)
 {
     if (std::ssize(structure.positions) != topology.atomCount())
-        coordinates.whole().refuse("it has {} atoms, but the [ molecules ] of {} add up to {}",
-                                   structure.positions.size(), top.name, topology.atomCount());
+        coordinates.whole().refuse(
+            "it has {} atoms, but the [ molecules ] of {} add up to {}{}", structure.positions.size(), top.name,
+            topology.atomCount(),
+            std::ssize(structure.positions) < topology.atomCount() ? "; mend those, or is the file cut short?" : "");
     int differing = 0, firstDiffering = 0;
     topology.forEachMolecule([&](int type, int id) {
         for (const Atom& atom : topology.moleculeTypes[type].atoms) {

@@ -106,10 +106,12 @@ void Preprocessor::obey(const Line& directive)
         define(directive.word(1, "a macro's name"), directive.from(2));
     } else if (name == "undef") {
         macros_.erase(std::string(withoutComment(directive.word(1, "a macro's name"))));
+    } else if (name == "error") {
+        directive.refuse("#{:.1000}", directive.from(0));
     } else {
-        directive.refuse("'#{:.40}' is none of #include, #define, #undef, #ifdef, #ifndef, #else and #endif; "
+        directive.refuse("'#{:.200}' is none of #include, #define, #undef, #ifdef, #ifndef, #else, #endif and #error; "
                          "a comment starts with ';'",
-                         name);
+                         directive.from(0));
     }
 }
 

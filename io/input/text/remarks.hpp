@@ -14,6 +14,13 @@ public:
         add("Warning", warnings_, place, message, fmt::make_format_args(args...));
     }
 
+    /// For a file that is cut short, of which a usable part is left. -maxwarn does not count it.
+    template<class... Args>
+    void warnAndGoOn(std::string_view file, fmt::format_string<Args...> message, Args&&... args)
+    {
+        text_ += fmt::format("Warning: {}: {}\n", file, fmt::format(message, std::forward<Args>(args)...));
+    }
+
     template<class... Args>
     void note(const Place& place, fmt::format_string<Args...> message, Args&&... args)
     {

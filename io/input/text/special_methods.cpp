@@ -1,19 +1,13 @@
-#include "io/input/text/mdp.hpp"
+#include "io/input/text/special_methods.hpp"
+
+#include <array>
 
 namespace halite::text {
 namespace {
 
 using Scope = Unsupported::Scope;
 
-/// A method is off if its key has no value, a word for no, or only zeros.
-struct Method {
-    std::string_view key;
-    Scope scope;
-    std::string_view otherKeys;
-    std::string_view name; ///< if it is not KEY = VALUE
-};
-
-constexpr std::array<Method, 26> methods{{
+constexpr std::array<SpecialMethod, 26> methods{{
     {"mts", Scope::dynamics, "mts-*"},
     {"simulated-tempering", Scope::dynamics, "simulated-tempering-scaling sim-temp-*"},
     {"accelerate", Scope::dynamics, "acc-grps", "acc-grps"},
@@ -56,6 +50,11 @@ bool isOff(std::string_view word)
 }
 
 } // namespace
+
+std::span<const SpecialMethod> specialMethods()
+{
+    return methods;
+}
 
 void findSpecialMethods(KeyValues& file, Lacking& lacking)
 {

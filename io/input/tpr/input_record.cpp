@@ -81,7 +81,7 @@ void RecordReader::readIntegrator()
     in_.choose(options_.integrator);
     settings_.steps = in_.integer64();
     settings_.firstStep = in_.integer64();
-    in_.skip({.integers = 1}); // simulation-part
+    settings_.simulationPart = in_.integer();
     skipMultipleTimeSteps(in_, lacking_);
     if (in_.has(version::massRepartitioning)) in_.skip({.reals = 1}); // grompp has applied it to the masses
     if (!in_.has(version::ensembleTemperature)) return;
@@ -181,7 +181,7 @@ void RecordReader::readRestraintsAndConstraints()
     in_.skip({.integers = 1, .reals = 1, .flags = 1}); // for SHAKE and shells
     in_.choose(options_.constraintAlgorithm);
     settings_.lincsOrder = in_.integer();
-    in_.skip({.reals = 1}); // lincs-warnangle
+    settings_.lincsWarnAngle = in_.real();
     settings_.lincsIterations = in_.integer();
 }
 
@@ -218,9 +218,9 @@ void RecordReader::readTemperatureGroups(int count)
     for (const TemperatureGroup& group : groups)
         if (group.degreesOfFreedom < 0) in_.damaged("a group has {} degrees of freedom", group.degreesOfFreedom);
 
-    // Before the ensemble had a temperature of its own, mdrun took that of the first group.
+    // Before the ensemble had a temperature of its own, mdrun took that of the first group, annealed or not.
     if (in_.has(version::ensembleTemperature)) return;
-    options_.ensembleTemperature.set("constant");
+    options_.ensembleTemperature.set("variable");
     settings_.barostat.temperature = groups.front().temperature;
 }
 

@@ -1,0 +1,67 @@
+#include "io/input/text/keys_without_effect.hpp"
+
+#include <array>
+
+namespace halite::text {
+namespace {
+
+constexpr std::string_view forShake = "it is for SHAKE, which is refused";
+constexpr std::string_view forShells = "it is for shells and flexible constraints, which are refused";
+constexpr std::string_view forIntegrators = "it is for an integrator that is refused";
+constexpr std::string_view forOrientations = "it is for orientation restraints, which are refused";
+constexpr std::string_view forUsers = "only a modified mdrun reads it";
+
+constexpr auto keys = std::to_array<KeyWithoutEffect>({
+    {"periodic-molecules", "no", "every bonded term takes the nearest image"},
+    {"table-extension", "1", "listed pairs are computed at any distance, without a table"},
+    {"rcoulomb-switch", "0", "it is for switched electrostatics, which are refused"},
+    {"nh-chain-length", "10", "Nose-Hoover has no chain under leap-frog, as in mdrun"},
+    {"print-nose-hoover-chain-variables", "no", "the thermostat's variables are not written to the .edr file"},
+    {"nstdisreout", "100", "the distances of restrained pairs are not written to the .edr file"},
+    {"disre-weighting", "Conservative", "it is for restraints of several pairs, which are refused"},
+    {"disre-mixed", "no", "it is for time-averaged restraints, which are refused"},
+    {"shake-tol", "0.0001", forShake},
+    {"shake-sor", "no", forShake},
+    {"niter", "20", forShells},
+    {"fcstep", "0", forShells},
+    {"bd-fric", "0", forIntegrators},
+    {"nstcgsteep", "1000", forIntegrators},
+    {"nbfgscorr", "10", forIntegrators},
+    {"rtpi", "0.05", forIntegrators},
+    {"orire-fc", "0", forOrientations},
+    {"orire-tau", "0", forOrientations},
+    {"orire-fitgrp", "", forOrientations},
+    {"nstorireout", "100", forOrientations},
+    {"user1-grps", "", forUsers},
+    {"user2-grps", "", forUsers},
+    {"userint1", "0", forUsers},
+    {"userint2", "0", forUsers},
+    {"userint3", "0", forUsers},
+    {"userint4", "0", forUsers},
+    {"userreal1", "0", forUsers},
+    {"userreal2", "0", forUsers},
+    {"userreal3", "0", forUsers},
+    {"userreal4", "0", forUsers},
+});
+
+bool areEqual(std::string_view written, std::string_view usual)
+{
+    const std::optional<double> number = asNumber<double>(written);
+    return number ? number == asNumber<double>(usual) : folded(written) == folded(usual);
+}
+
+} // namespace
+
+std::span<const KeyWithoutEffect> keysWithoutEffect()
+{
+    return keys;
+}
+
+void noteKeysWithoutEffect(KeyValues& file, Remarks& remarks)
+{
+    for (const auto& [key, usual, reason] : keys)
+        if (const Line& value = file[key]; value.size() > 0 && !areEqual(value.from(0), usual))
+            remarks.note(value, "{} has no effect, since {}", key, reason);
+}
+
+} // namespace halite::text

@@ -1,0 +1,18 @@
+// Structure files, whatever their format.
+#pragma once
+
+#include "core/box.hpp"
+#include "core/topology.hpp"
+
+#include <filesystem>
+#include <span>
+
+namespace halite {
+
+/// Goes by the extension: .g96, .pdb (also .brk and .ent), and otherwise .gro. It writes the atoms as they are given,
+/// with the residue numbers that mdrun would write. `velocities` may be empty, and a .pdb file has none.
+/// Throws RunError if the file cannot be written, or if a value is not finite or too wide for its column.
+void writeStructure(const std::filesystem::path& path, const Topology& topology, const Box& box,
+                    std::span<const Vec3> positions, std::span<const Vec3> velocities);
+
+} // namespace halite
