@@ -26,20 +26,30 @@ std::vector<Unused> unusedFlags()
             {"the ranks are those that mpirun or srun starts", {"ntmpi"}},
             {"threads stay on the cores that mpirun or srun gives them", {"pin", "pinoffset", "pinstride", "nice"}},
             {"Halite sizes and checks its domains by itself",
-             {"dds", "rdd", "rcon", "ddcsx", "ddcsy", "ddcsz"},
+             {"dds", "rcon", "ddcsx", "ddcsy", "ddcsz"},
              {"ddcheck", "ddbondcomm"}},
-            {"Halite's messages are not set by it", {"stepout", "pforce"}, {"quiet", "copyright"}},
-            {"a file that is in the way is always backed up", {}, {"backup"}},
+            {"Halite's messages are not set by it", {"stepout", "pforce", "debug"}},
+            {"Halite checks its forces for numbers that are not finite", {}, {"fpexcept"}},
+            {"there is no replica exchange", {"nex", "reseed"}},
             {"no input that Halite runs writes such a file",
              {"xvg", "dhdl", "field", "tpi", "tpid", "eo", "px", "pf", "ro", "ra", "rs", "rt", "mtx", "if", "swap"}},
             {"a rerun always places the virtual sites", {}, {"rerunvsite"}},
             {"PLUMED", {"plumed"}, {}, true},
-            {"replica exchange", {"replex", "nex", "reseed"}, {}, true},
+            {"replica exchange", {"replex"}, {}, true},
             {"essential dynamics", {"ei"}, {}, true},
             {"AWH", {"awh"}, {}, true},
             {"membrane embedding", {"membed", "mp", "mn"}, {}, true},
             {"tabulated potentials", {"table", "tablep", "tableb"}, {}, true},
             {"interactive MD", {"imdport"}, {"imdwait", "imdterm", "imdpull"}, true}};
+}
+
+/// With mdrun's default value, a flag for a feature that Halite lacks asks for nothing.
+bool asksForSomething(const Given& given, const std::string& flag)
+{
+    const auto values = given.get<std::vector<std::string>>(flag.c_str());
+    if (flag == "replex" && values == std::vector<std::string>{"0"}) return false;
+    if (flag == "imdport" && values == std::vector<std::string>{"8888"}) return false;
+    return values.has_value();
 }
 
 template<class T>
@@ -48,9 +58,9 @@ po::typed_value<T>* takes(const char* name)
     return po::value<T>()->value_name(name);
 }
 
-po::typed_value<std::vector<int>>* takesThree()
+po::typed_value<std::vector<double>>* takesThree()
 {
-    return po::value<std::vector<int>>()->multitoken()->value_name("X Y Z");
+    return po::value<std::vector<double>>()->multitoken()->value_name("X Y Z");
 }
 
 class FlagList {
@@ -64,15 +74,24 @@ public:
         add(("no" + name).c_str(), whenOff);
     }
 
+    /// Those that every tool of gmx has. Halite prints no banner and no quote, and has no hidden flags.
+    void addCommon()
+    {
+        addSwitch("backup", "", "replace files that are in the way (back them up, as often as GMX_MAXBACKUP allows)");
+        addSwitch("version", "say how Halite was built, and do nothing else");
+        for (const char* name : {"h", "hidden", "quiet", "copyright"}) addSwitch(name, "");
+    }
+
     void addInput()
     {
-        add("s", takes<std::string>("FILE"), "the run input (topol.tpr)");
-        add("f", takes<std::string>("FILE"), "in place of -s: the settings (grompp.mdp)");
-        add("p", takes<std::string>("FILE"), "with them, the topology (topol.top)");
-        add("conf", takes<std::string>("FILE"), "and the starting structure, as .gro or .pdb");
-        add("n", takes<std::string>("FILE"), "groups of atoms, as .ndx (the default groups)");
-        add("r", takes<std::string>("FILE"), "the structure that position restraints hold atoms to");
-        add("t", takes<std::string>("FILE"), "a .cpt or .trr whose last positions, velocities and box replace -conf's");
+        add("s", takes<std::string>("[FILE]"), "the run input (topol.tpr)");
+        add("f", takes<std::string>("[FILE]"), "in place of -s: the settings (grompp.mdp)");
+        add("p", takes<std::string>("[FILE]"), "with them, the topology (topol.top)");
+        add("conf", takes<std::string>("[FILE]"), "and the starting structure, as .gro, .pdb or .g96");
+        add("n", takes<std::string>("[FILE]"), "groups of atoms, as .ndx (the default groups)");
+        add("r", takes<std::string>("[FILE]"), "the structure that position restraints hold atoms to");
+        add("t", takes<std::string>("[FILE]"),
+            "a .cpt or .trr whose last positions, velocities and box replace -conf's");
         add("I", po::value<std::vector<std::string>>()->composing()->value_name("FOLDER"),
             "where else to look for included files; may be repeated");
         add("maxwarn", takes<int>("N"), "how many warnings about text input to pass (0)");
@@ -82,9 +101,9 @@ public:
 
     void addOutputs()
     {
-        add("g", takes<std::string>("FILE"), "the log (md.log)");
-        add("e", takes<std::string>("FILE"), "the energies (ener.edr)");
-        add("c", takes<std::string>("FILE"), "the final structure (confout.gro)");
+        add("g", takes<std::string>("[FILE]"), "the log (md.log)");
+        add("e", takes<std::string>("[FILE]"), "the energies (ener.edr)");
+        add("c", takes<std::string>("[FILE]"), "the final structure, as .gro, .pdb or .g96 (confout.gro)");
         add("x", takes<std::string>("[FILE]"),
             "positions every nstxout-compressed steps, as .xtc or .h5md (traj_comp.xtc)");
         add("o", takes<std::string>("[FILE]"),
@@ -108,7 +127,7 @@ public:
         addSwitch("reprod", "give the same bits each time, on the same hardware and number of ranks");
         add("dlb", takes<std::string>("auto|yes|no"), "move the domains until their loads are equal (unless -reprod)");
         add("rerun", takes<std::string>("[FILE]"),
-            "compute the energies of the frames of an .xtc, .trr or .cpt (rerun.xtc)");
+            "compute the energies of the frames of an .xtc, .trr, .cpt, .gro, .pdb or .g96 (rerun.xtc)");
         add("multidir", po::value<std::vector<std::string>>()->multitoken()->value_name("FOLDER..."),
             "one run in each folder, with an equal share of the ranks");
         add("nt", takes<int>("N"), "OpenMP threads for all ranks together, unless -ntomp is given");
@@ -132,12 +151,14 @@ po::options_description flagsOf(Command command)
 {
     FlagList list;
     list.addInput();
+    list.addCommon();
     list.add("deffnm", takes<std::string>("NAME"), "the default name of every file");
     list.add("dd", takesThree(), "the grid of domains (the one with the smallest halos)");
     list.add("nb", takes<std::string>("auto|cpu|gpu"), "where forces are computed (on a GPU if there is one)");
     if (command != Command::energy) {
         list.add("nsteps", takes<std::int64_t>("N"), "the number of steps; -1 is without end, -2 the input's");
         list.add("nstlist", takes<int>("N"), "steps between pair searches (the cheapest)");
+        list.add("rdd", takes<double>("NM"), "the least distance over which the halo serves bonded terms (as needed)");
     }
     list.addSwitch("tunepme", "", "keep the input's own PME mesh (a finer one, if its FFT is faster)");
     if (command == Command::check) {
@@ -172,11 +193,10 @@ std::string helpFor(const std::string& command, const po::options_description& f
 std::vector<std::string> notesOnUnusedFlags(const Given& given)
 {
     std::vector<std::string> notes;
-    const bool exchanges = given.get<std::vector<std::string>>("replex") != std::vector<std::string>{"0"};
     for (const Unused& unused : unusedFlags()) {
         std::vector<std::string> found;
         for (const std::string name : unused.withValues)
-            if (given.has(name.c_str()) && (name != "replex" || exchanges)) found.push_back("-" + name);
+            if (asksForSomething(given, name)) found.push_back("-" + name);
         for (const std::string name : unused.switches)
             if (const auto on = given.toggle(name); on && (*on || !unused.isRefused))
                 found.push_back((*on ? "-" : "-no") + name);

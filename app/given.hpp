@@ -17,7 +17,8 @@ namespace halite {
 /// Whatever is wrong with a flag or its value is an InputError.
 class Given {
 public:
-    /// How many values a flag takes is told by their name: none, "X Y Z", "[OPTIONAL]", "SEVERAL..." or else one.
+    /// How many values a flag takes is told by their name: none, "X Y Z" (or one for all three), "[OPTIONAL]",
+    /// "SEVERAL..." or else one.
     Given(std::span<const std::string> words, const boost::program_options::options_description& flags);
 
     bool has(const char* flag) const { return values_.contains(flag); }
@@ -40,12 +41,17 @@ public:
     }
 
     std::optional<Int3> three(const char* flag) const;
-    /// The place of the value among `names`, of which the first is the default.
+    /// The place of the value among `names`, of which the first is the default. As in mdrun, the start of a name is
+    /// enough, and stands for the shortest one that starts so.
     int choice(const char* flag, const std::vector<std::string>& names) const;
     /// True for -FLAG, false for -noFLAG, and nothing for neither.
     std::optional<bool> toggle(const std::string& flag) const;
     /// As in mdrun, a name that does not end in one of the flag's extensions gets the first.
     std::filesystem::path file(const char* flag, const char* stem, const std::vector<std::string>& extensions) const;
+    /// For a file that is read: such a name gets the first extension with which the file exists, or else the first.
+    /// `usual` stands in for a missing name.
+    std::filesystem::path existingFile(const char* flag, const std::string& usual,
+                                       const std::vector<std::string>& extensions) const;
 
 private:
     boost::program_options::variables_map values_;

@@ -4,6 +4,7 @@
 #include "io/input/text.hpp"
 
 #include <random>
+#include <sstream>
 
 namespace halite {
 namespace {
@@ -12,28 +13,38 @@ namespace {
 StartingState readState(const std::filesystem::path& path)
 {
     StartingState state;
-    for (FrameReader frames(path); std::optional<StoredFrame> frame = frames.next();)
+    FrameReader frames(path);
+    while (std::optional<StoredFrame> frame = frames.next())
         if (!frame->positions.empty() && frame->velocities.size() >= state.velocities.size())
-            state = {frame->box, std::move(frame->positions), std::move(frame->velocities)};
+            state = {frame->box, std::move(frame->positions), std::move(frame->velocities), frame->step, frame->time};
+    state.wasCutShort = frames.wasCutShort();
     return state;
+}
+
+void printRemarks(const text::Remarks& remarks, std::string_view prefix)
+{
+    std::istringstream lines(remarks.text());
+    for (std::string line; std::getline(lines, line);) fmt::print(stderr, "{}{}\n", prefix, line);
 }
 
 } // namespace
 
-System loadText(const TextInput& input)
+LoadedText loadText(const TextInput& input, std::string_view prefix)
 {
     const std::uint32_t seed = std::random_device()() / 2; // an .mdp file can hold it as an int
     text::Files files;
     text::Remarks remarks;
-    const auto printRemarks = [&] { fmt::print(stderr, "{}", remarks.text()); };
+    LoadedText loaded;
     try {
-        System system = readText(input, files, input.state ? readState(*input.state) : StartingState(), seed, remarks);
-        printRemarks();
-        return system;
+        loaded.system = readText(input, files, input.state ? readState(*input.state) : StartingState(), seed, remarks);
     } catch (const std::exception&) {
-        printRemarks();
+        printRemarks(remarks, prefix);
         throw;
     }
+    printRemarks(remarks, prefix);
+    for (const text::Source& source : files.opened()) loaded.files.emplace_back(source.name);
+    if (input.state) loaded.files.push_back(*input.state);
+    return loaded;
 }
 
 } // namespace halite

@@ -5,7 +5,12 @@
 
 namespace halite {
 
-/// It prints the warnings, also before an error.
-System loadText(const TextInput& input);
+struct LoadedText {
+    System system;
+    std::vector<std::filesystem::path> files; ///< in the order in which they were read, some more than once
+};
+
+/// It prints the notes and warnings, also before an error, with `prefix` before each line.
+LoadedText loadText(const TextInput& input, std::string_view prefix);
 
 } // namespace halite

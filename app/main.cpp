@@ -2,6 +2,7 @@
 #include "app/version.hpp"
 #include "app/watch.hpp"
 #include "core/error.hpp"
+#include "io/output/backup.hpp"
 
 #include <cstdlib>
 
@@ -12,6 +13,7 @@ void dispatch(const std::vector<std::string>& words, const Communicator& ranks)
 {
     Options options;
     ranks.together([&] { options = parseCommandLine(words); });
+    limitBackups(options.mostBackups);
     switch (options.command) {
     case Command::run: runCommand(options, ranks); break;
     case Command::energy: energyCommand(options, ranks); break;
@@ -28,11 +30,12 @@ void dispatch(const std::vector<std::string>& words, const Communicator& ranks)
 int main(int count, char** arguments)
 {
     // Starting MPI can take long, and a signal in that time asks for a pause too.
-    if (count > 1 && std::string_view(arguments[1]) == "run") halite::catchSignals();
+    const std::vector<std::string> words(arguments + 1, arguments + count);
+    if (halite::commandIn(words) == halite::Command::run) halite::catchSignals();
     const halite::MpiSession mpi;
     const auto ranks = halite::Communicator::world();
     try {
-        halite::dispatch({arguments + 1, arguments + count}, ranks);
+        halite::dispatch(words, ranks);
         return EXIT_SUCCESS;
     } catch (const halite::SharedError& error) {
         if (ranks.isRoot()) std::fprintf(stderr, "Error: %s\n", error.what());

@@ -9,6 +9,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 
 namespace halite {
@@ -58,6 +59,24 @@ HardwareOptions hardwareFrom(const Given& given)
     return hardware;
 }
 
+/// These extensions and then those of structures, in the order in which GROMACS tries them.
+std::vector<std::string> orStructure(std::vector<std::string> extensions)
+{
+    extensions.insert(extensions.end(), {".gro", ".g96", ".pdb", ".brk", ".ent"});
+    return extensions;
+}
+
+std::optional<int> backupLimitFrom(const Given& given)
+{
+    if (given.toggle("backup") == false) return 0;
+    const char* const variable = std::getenv("GMX_MAXBACKUP");
+    if (!variable || *variable == '\0') return std::nullopt;
+    int most = 0;
+    if (!boost::conversion::try_lexical_convert(variable, most))
+        throw InputError("GMX_MAXBACKUP", "must be a whole number, or -1 for no backups; not '{}'", variable);
+    return std::max(most, 0);
+}
+
 std::optional<TextInput> textInputFrom(const Given& given)
 {
     const std::array flags{"f", "p", "conf", "n", "r", "t", "I", "maxwarn"};
@@ -66,21 +85,19 @@ std::optional<TextInput> textInputFrom(const Given& given)
     if (given.has("s") || given.has("water"))
         throw InputError(std::string("-") + *first,
                          "is for text input, which replaces -s and -water; give one of them");
-    const auto file = [&](const char* flag, const char* extension) -> std::optional<std::filesystem::path> {
-        const auto name = given.get<std::string>(flag);
-        if (!name || std::filesystem::path(*name).has_extension()) return name;
-        return *name + extension;
-    };
-    const auto coordinates = file("conf", ".gro");
     // With a default, grompp's "-c npt.gro" would run from another structure and write over this one.
-    if (!coordinates) throw InputError("-conf", "must name the starting structure; -c is the final one, as in mdrun");
+    if (!given.has("conf"))
+        throw InputError("-conf", "must name the starting structure; -c is the final one, as in mdrun");
+    const auto ifGiven = [&](const char* flag, const char* usual, const std::vector<std::string>& extensions) {
+        return given.has(flag) ? std::optional(given.existingFile(flag, usual, extensions)) : std::nullopt;
+    };
     const auto folders = given.get<std::vector<std::string>>("I").value_or(std::vector<std::string>());
-    return TextInput{.mdp = file("f", ".mdp").value_or("grompp.mdp"),
-                     .topology = file("p", ".top").value_or("topol.top"),
-                     .coordinates = *coordinates,
-                     .index = file("n", ".ndx"),
-                     .restraints = file("r", ".gro"),
-                     .state = file("t", ".cpt"),
+    return TextInput{.mdp = given.existingFile("f", "grompp", {".mdp"}),
+                     .topology = given.existingFile("p", "topol", {".top"}),
+                     .coordinates = given.existingFile("conf", "conf", orStructure({})),
+                     .index = ifGiven("n", "index", {".ndx"}),
+                     .restraints = ifGiven("r", "restraint", orStructure({})),
+                     .state = ifGiven("t", "traj", orStructure({".cpt", ".trr", ".xtc"})),
                      .includeFolders = {folders.begin(), folders.end()},
                      .allowedWarnings = given.within("maxwarn", 0).value_or(0)};
 }
@@ -99,9 +116,12 @@ void readRunFlags(const Given& given, Options& options)
     options.checkpoints = checkpointsFrom(given);
     if (const auto hours = given.within("maxh", -1e300); hours > 0) options.maxHours = hours;
     if (const auto step = given.within<std::int64_t>("resetstep", -1); step >= 0) options.resetStep = step;
-    if (given.has("rerun")) options.rerun = given.file("rerun", "rerun", {".xtc", ".trr", ".cpt"});
+    if (given.has("rerun"))
+        options.rerun = given.existingFile("rerun", given.get<std::string>("deffnm").value_or("rerun"),
+                                           orStructure({".xtc", ".trr", ".cpt"}));
     if (given.has("rerun") && given.has("cpi")) throw InputError("-rerun", "has no checkpoints; leave out -cpi");
     options.folders = given.get<std::vector<std::string>>("multidir").value_or(options.folders);
+    if (!options.folders.empty()) options.launchFolder = std::filesystem::current_path();
     options.resetHalfway = given.toggle("resethway") == true;
     options.verbose = given.toggle("v") == true;
     options.reproducible = given.toggle("reprod") == true;
@@ -122,7 +142,7 @@ void readFlags(const Given& given, Options& options)
     options.hardware = hardwareFrom(given);
     options.paths = {.log = given.file("g", "md", {".log"}),
                      .energies = given.file("e", "ener", {".edr"}),
-                     .structure = given.file("c", "confout", {".gro"}),
+                     .structure = given.file("c", "confout", orStructure({})),
                      .compressedTrajectory = given.file("x", "traj_comp", {".xtc", ".h5md"}),
                      .fullTrajectory = given.file("o", "traj", {".trr", ".h5md"}),
                      .json = given.get<std::string>("json").value_or(given.file("no flag", "md", {".json"})),
@@ -131,30 +151,57 @@ void readFlags(const Given& given, Options& options)
     if (const auto steps = given.within<std::int64_t>("nsteps", -2); steps != -2) options.steps = steps;
     if (const auto interval = given.within("nstlist", 0); interval != 0) options.searchInterval = interval;
     if (const auto domains = given.three("dd"); domains != Int3{}) options.domains = domains;
+    options.bondedDistance = std::max(given.within("rdd", -1e300, 1e300).value_or(0), 0.0);
+    options.mostBackups = backupLimitFrom(given);
     options.ranksToCheck = given.within("np", 1, mostRanks).value_or(1);
     options.tunePme = given.toggle("tunepme") != false;
     if (options.command == Command::run) readRunFlags(given, options);
 }
 
+std::optional<Command> commandCalled(const std::string& word)
+{
+    const std::map<std::string, Command> commands{
+        {"run", Command::run}, {"energy", Command::energy}, {"check", Command::check}};
+    return commands.contains(word) ? std::optional(commands.at(word)) : std::nullopt;
+}
+
+/// The first word that names a command, if only flags and their values come before it; else the end.
+std::vector<std::string>::const_iterator findCommand(const std::vector<std::string>& words)
+{
+    const auto found = std::ranges::find_if(words, [](const auto& word) { return commandCalled(word).has_value(); });
+    return found == words.begin() || words.front().starts_with('-') ? found : words.end();
+}
+
 } // namespace
+
+std::optional<Command> commandIn(const std::vector<std::string>& words)
+{
+    const auto word = findCommand(words);
+    return word == words.end() ? std::nullopt : commandCalled(*word);
+}
 
 Options parseCommandLine(const std::vector<std::string>& words)
 {
-    const auto asksForHelp = [](const std::string& word) {
-        return word == "-h" || word == "--help" || word == "-help";
-    };
-    if (words.empty()) throw InputError("halite", "needs a command: run, energy or check; -h says more");
-    if (asksForHelp(words[0]) || words[0] == "help") return {.command = Command::help, .helpText = usage};
-    if (words[0] == "--version" || words[0] == "-version") return {.command = Command::version};
+    const auto has = [&](const char* word) { return std::ranges::count(words, word) > 0; };
+    const bool asksForHelp = has("-h") || has("--h") || has("--help") || has("-help");
+    const std::optional<Command> command = commandIn(words);
+    if (!command) {
+        if (words.empty()) throw InputError("halite", "needs a command: run, energy or check; -h says more");
+        const bool hasOnlyFlags = words[0].starts_with('-');
+        if (words[0] == "help" || (hasOnlyFlags && asksForHelp)) return {.command = Command::help, .helpText = usage};
+        if (hasOnlyFlags && (has("--version") || has("-version"))) return {.command = Command::version};
+        throw InputError(words[0], "is not a command; they are run, energy and check");
+    }
+    const auto name = findCommand(words);
+    const auto flags = flagsOf(*command);
+    if (asksForHelp) return {.command = Command::help, .helpText = helpFor(*name, flags)};
 
-    const std::map<std::string, Command> commands{
-        {"run", Command::run}, {"energy", Command::energy}, {"check", Command::check}};
-    if (!commands.contains(words[0])) throw InputError(words[0], "is not a command; they are run, energy and check");
-    Options options{.command = commands.at(words[0]), .commandLine = fmt::format("halite {}", fmt::join(words, " "))};
-    const auto flags = flagsOf(options.command);
-    if (std::ranges::any_of(words, asksForHelp))
-        return {.command = Command::help, .helpText = helpFor(words[0], flags)};
-    readFlags(Given(std::span(words).subspan(1), flags), options);
+    std::vector<std::string> others(words.begin(), name);
+    others.insert(others.end(), name + 1, words.end());
+    const Given given(others, flags);
+    if (given.toggle("version") == true) return {.command = Command::version};
+    Options options{.command = *command, .commandLine = fmt::format("halite {}", fmt::join(words, " "))};
+    readFlags(given, options);
     return options;
 }
 

@@ -51,8 +51,10 @@ struct Options {
     OutputPaths paths;
     CheckpointOptions checkpoints;
     std::optional<std::filesystem::path> rerun;
-    std::vector<std::string> folders; ///< of -multidir
-    std::vector<std::string> notes;   ///< on flags that have no effect
+    std::vector<std::string> folders;   ///< of -multidir
+    std::vector<std::string> notes;     ///< on flags that have no effect
+    std::filesystem::path launchFolder; ///< which the names of `folders` start from
+    std::optional<int> mostBackups;     ///< of one file, by -nobackup or GMX_MAXBACKUP; none if there is no limit
     std::optional<double> maxHours;
     std::optional<std::int64_t> steps, resetStep;
     std::optional<int> searchInterval;
@@ -62,6 +64,9 @@ struct Options {
     bool resetHalfway = false, writeStructure = true, timers = true, tunePme = true;
     bool verbose = false, reproducible = false, balancesLoad = true;
 };
+
+/// Which of run, energy and check the words name, if any. As with gmx, flags may come before it.
+std::optional<Command> commandIn(const std::vector<std::string>& words);
 
 /// `words` leaves out the program's name. Throws InputError.
 Options parseCommandLine(const std::vector<std::string>& words);

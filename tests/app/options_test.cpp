@@ -1,5 +1,6 @@
 #include "app/flags.hpp"
 #include "core/error.hpp"
+#include "tests/support/scratch.hpp"
 
 #include <gmock/gmock.h>
 
@@ -72,6 +73,55 @@ TEST(Options, ReadThoseOfCheckpointsAsMdrunDoes)
     EXPECT_EQ(parsed("run -cpi md.state.h5").checkpoints.input, "md.state.h5");
 }
 
+TEST(Options, TakeTheFormsOfMdrun)
+{
+    const Options unnamed = parsed("run -s -x -c -e -g -o -deffnm md");
+    EXPECT_EQ(unnamed.input.tpr, "md.tpr");
+    EXPECT_EQ(unnamed.paths.structure, "md.gro");
+    EXPECT_EQ(unnamed.paths.log, "md.log");
+    for (const std::string word : {"true", "YES", "1"}) EXPECT_TRUE(parsed("run -v " + word).verbose) << word;
+    for (const std::string word : {"False", "no", "0"})
+        EXPECT_FALSE(parsed("run -confout " + word).writeStructure) << word;
+    EXPECT_EQ(parsed("run -dd 2").domains, (Int3{2, 2, 2}));
+    EXPECT_EQ(parsed("run --dd 2.0 1 1").domains, (Int3{2, 1, 1}));
+    EXPECT_FALSE(parsed("run -dd 0").domains);
+    EXPECT_FALSE(parsed("run -maxh -.5").maxHours);
+    EXPECT_EQ(parsed("run -nb c").hardware.forces, Target::cpu);
+    EXPECT_FALSE(parsed("run -dlb n").balancesLoad);
+    EXPECT_EQ(parsed("run -c out.pdb").paths.structure, "out.pdb");
+    EXPECT_EQ(parsed("run -s a.tpr -version").command, Command::version);
+    EXPECT_EQ(parsed("-quiet --version").command, Command::version);
+    EXPECT_EQ(parsed("run -noversion -noh -hidden -debug -replex 0 -nex 0 -reseed -1").command, Command::run);
+    EXPECT_THAT(parsed("run -quiet -nocopyright -replex 0 -imdport 8888 -noimdwait").notes, testing::IsEmpty());
+
+    const Options early = parsed("-quiet -nobackup check -np 2");
+    EXPECT_EQ(early.command, Command::check);
+    EXPECT_EQ(early.mostBackups, 0);
+}
+
+TEST(Options, TakeTheBondedDistance)
+{
+    EXPECT_EQ(parsed("check -rdd 1.4").bondedDistance, 1.4);
+    const Options options = parsed("run -rdd 1.4");
+    EXPECT_EQ(options.bondedDistance, 1.4);
+    EXPECT_THAT(options.notes, testing::IsEmpty());
+}
+
+TEST(Options, FindInputsWithoutTheirExtensions)
+{
+    const Scratch folder;
+    for (const char* name : {"a.pdb", "b.pdb", "b.g96", "npt.2.gro", "a.trr", "settings.txt"}) folder.write(name, "");
+    const std::string in = "run -multidir " + folder.path().string();
+    const TextInput text = parsed(in + " -conf npt.2 -r b -t a -f settings.txt -n").input.text.value_or(TextInput());
+    EXPECT_EQ(text.coordinates, "npt.2.gro");
+    EXPECT_EQ(text.restraints, "b.g96");
+    EXPECT_EQ(text.state, "a.trr");
+    EXPECT_EQ(text.mdp, "settings.txt");
+    EXPECT_EQ(text.index, "index.ndx");
+    EXPECT_EQ(parsed(in + " -deffnm b -rerun").rerun, "b.g96");
+    EXPECT_EQ(parsed(in + " -rerun c").rerun, "c.xtc");
+}
+
 TEST(Options, AreAllInTheManual)
 {
     std::ostringstream manual;
@@ -106,7 +156,12 @@ TEST(Options, SayWhatIsWrong)
              {"run -nb fast", "takes auto, cpu, gpu, not 'fast'"},
              {"run -nb cpu -update gpu", "-nb cpu"},
              {"run -gpu_id 0,x", "takes numbers"},
-             {"run -c out.pdb", "-c: takes a .gro file"},
+             {"run -c out.xtc", "-c: takes a .gro or .g96 or .pdb"},
+             {"run -conf em.tpr", "-conf: takes a .gro or .g96 or .pdb"},
+             {"run -v maybe", "-v: takes no value, or one of yes"},
+             {"run -nov no", "-nov: takes no value"},
+             {"run -dd 1.5", "-dd: takes whole numbers"},
+             {"run -imdport 9", "does not support interactive MD"},
              {"run -s a.tpr -water 1000", "give one of them"},
              {"run -s a.tpr -n a.ndx", "-n: is for text input"},
              {"run -f a.mdp -c a.gro", "-conf: must name the starting structure"},

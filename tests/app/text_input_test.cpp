@@ -1,4 +1,5 @@
 // Text input as a user meets it, with the example that the tutorial follows.
+#include "app/load_text.hpp"
 #include "tests/app/program.hpp"
 
 #include <regex>
@@ -61,6 +62,65 @@ TEST_F(Example, StartsFromTheLastFrameWithVelocities)
     folder.run("echo 0 | gmx trjconv -f nvt.trr -s conf.gro -dump 0.02 -o wanted.gro");
     const auto firstAtom = [&](const char* name) { return folder.run(fmt::format("sed -n 3p {}", name)).output; };
     EXPECT_EQ(firstAtom("npt.gro").substr(44), firstAtom("wanted.gro").substr(44));
+}
+
+TEST_F(Example, WritesAndRerunsEveryStructureFormat)
+{
+    if (!isInstalled("gmx")) GTEST_SKIP() << "GROMACS is not installed";
+    for (const std::string name : {"out.gro", "out.pdb", "out.g96"}) {
+        ASSERT_EQ(halite("run -f em -conf conf -nsteps 0 -nb cpu -ntomp 1 -deffnm em -c " + name).status, 0);
+        folder.run(fmt::format("cat {0} {0} >two.{0}", name));
+        const CommandResult result =
+            halite(fmt::format("run -f em -conf {0} -rerun two.{0} -nb cpu -ntomp 1 -deffnm again", name));
+        ASSERT_EQ(result.status, 0) << result.output;
+        // The energy of the angles depends little on the rounding of the positions to 0.001 nm.
+        const double wanted = series("em.edr", "Angle").at(0);
+        EXPECT_THAT(series("again.edr", "Angle"),
+                    AllOf(testing::SizeIs(2), testing::Each(testing::DoubleNear(wanted, 0.05 * wanted))));
+    }
+}
+
+TEST_F(Example, ListsTheFilesThatItRead)
+{
+    const LoadedText loaded = loadText({folder / "em.mdp", folder / "topol.top", folder / "conf.gro"}, "");
+    EXPECT_THAT(loaded.files, testing::IsSupersetOf({folder / "em.mdp", folder / "topol.top", folder / "oplsaa.itp",
+                                                     folder / "conf.gro"}));
+}
+
+TEST_F(Example, WarnsOfATrajectoryThatIsCutShort)
+{
+    folder.run("printf 'nstxout = 1\\nnstvout = 1\\n' >>nvt.mdp");
+    ASSERT_EQ(halite("run -f nvt -conf conf -nsteps 2 -nb cpu -ntomp 1 -deffnm nvt").status, 0);
+    folder.run("truncate -s -100 nvt.trr");
+    const CommandResult result = halite("check -f npt -conf conf -t nvt.trr");
+    EXPECT_EQ(result.status, 0) << result.output;
+    EXPECT_THAT(result.output,
+                HasSubstr("Warning: nvt.trr: its last frame is cut short; the start is the frame of step 1,"));
+}
+
+TEST_F(Example, NamesTheFolderOfEachRemark)
+{
+    folder.run("echo 'niter = 7' >>em.mdp && mkdir a b && cp *.* a && cp *.* b");
+    const CommandResult result = halite("run -multidir a b -f em -conf conf -nsteps 0 -nb cpu -ntomp 1", 2);
+    ASSERT_EQ(result.status, 0) << result.output;
+    EXPECT_THAT(result.output, AllOf(HasSubstr("[a] Note: em.mdp"), HasSubstr("[b] Note: em.mdp")));
+}
+
+TEST_F(Program, BacksUpAsOftenAsItMay)
+{
+    const auto evaluate = [&](const std::string& environment, const std::string& flags = "") {
+        folder.write("e.json", "old");
+        return folder.run(fmt::format("{} {} '{}' energy -water 648 -nb cpu -ntomp 1 -json e.json {}",
+                                      HALITE_MPI_ENVIRONMENT, environment, HALITE_PROGRAM, flags));
+    };
+    EXPECT_EQ(evaluate("GMX_MAXBACKUP=-1").status, 0);
+    EXPECT_EQ(evaluate("GMX_MAXBACKUP=5", "-nobackup").status, 0);
+    EXPECT_THAT(folder.read("e.json"), HasSubstr("energies"));
+    EXPECT_FALSE(exists(folder / "#e.json.1#"));
+    EXPECT_EQ(evaluate("GMX_MAXBACKUP=1").status, 0);
+    EXPECT_EQ(folder.read("#e.json.1#"), "old");
+    EXPECT_THAT(evaluate("GMX_MAXBACKUP=1").output, HasSubstr("all that GMX_MAXBACKUP allows"));
+    EXPECT_EQ(folder.read("e.json"), "old");
 }
 
 } // namespace
