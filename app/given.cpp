@@ -121,7 +121,7 @@ std::optional<bool> Given::toggle(const std::string& flag) const
 
 std::filesystem::path Given::file(const char* flag, const char* stem, const std::vector<std::string>& extensions) const
 {
-    const std::string name = get<std::string>(flag).value_or("");
+    std::string name = get<std::string>(flag).value_or("");
     if (name.empty()) return get<std::string>("deffnm").value_or(stem) + extensions.front();
     if (endsInOneOf(name, extensions)) return name;
     refuseOtherFormats(flag, name, extensions);

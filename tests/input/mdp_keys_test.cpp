@@ -7,6 +7,7 @@
 
 #include <gmock/gmock.h>
 
+#include <array>
 #include <functional>
 
 namespace halite {
@@ -15,15 +16,16 @@ namespace {
 using testing::HasSubstr, testing::IsEmpty;
 
 struct Change {
-    std::string key, value;
-    std::string context; ///< lines of an .mdp file without which the key has nothing to do
+    std::string_view key, value;
+    std::string_view context; ///< lines of an .mdp file without which the key has nothing to do
 };
 
-const std::string cRescale = "pcoupl = C-rescale\nensemble-temperature-setting = constant\nensemble-temperature = 300";
-const std::string freshStart = "continuation = no\ngen-vel = yes";
-const std::string ljMesh = "vdwtype = PME\nvdw-modifier = Potential-shift";
+constexpr std::string_view cRescale =
+    "pcoupl = C-rescale\nensemble-temperature-setting = constant\nensemble-temperature = 300";
+constexpr std::string_view freshStart = "continuation = no\ngen-vel = yes";
+constexpr std::string_view ljMesh = "vdwtype = PME\nvdw-modifier = Potential-shift";
 
-const std::vector<Change> built{
+constexpr auto built = std::to_array<Change>({
     {"include", "-Isecond"},
     {"define", "-DSTIFFNESS=3e5"},
     {"integrator", "sd"},
@@ -72,7 +74,9 @@ const std::vector<Change> built{
     {"ewald-rtol-lj", "1e-4", ljMesh},
     {"lj-pme-comb-rule", "Lorentz-Berthelot", ljMesh},
     {"ewald-geometry", "3dc"},
-    {"ensemble-temperature-setting", "variable", cRescale + "\nannealing = periodic no\nannealing-npoints = 3 0"},
+    {"ensemble-temperature-setting", "variable",
+     "pcoupl = C-rescale\nensemble-temperature-setting = constant\nensemble-temperature = 300\n"
+     "annealing = periodic no\nannealing-npoints = 3 0"},
     {"ensemble-temperature", "310", cRescale},
     {"tcoupl", "Nose-Hoover"},
     {"nsttcouple", "7"},
@@ -104,10 +108,10 @@ const std::vector<Change> built{
     {"disre-fc", "7"},
     {"freezegrps", "Water"},
     {"freezedim", "Y Y N"},
-};
+});
 
 /// `context` is here what the refusal says, if that is not the key.
-const std::vector<Change> refused{
+constexpr auto refused = std::to_array<Change>({
     {"cutoff-scheme", "group"},
     {"pbc", "xy"},
     {"epsilon-surface", "7"},
@@ -140,7 +144,7 @@ const std::vector<Change> refused{
     {"colvars-active", "true"},
     {"nnpot-active", "true"},
     {"fmm-backend", "exafmm"},
-};
+});
 
 /// Calls use(key, line) for each line of an .mdp file that has a key.
 void forEachKey(const std::string& mdp, const std::function<void(const std::string&, const std::string&)>& use)
@@ -229,10 +233,10 @@ TEST_F(MdpKeysOfGrompp, AreEachBuiltRefusedOrWithoutEffect)
 TEST(MdpKeys, ThatAreBuiltChangeTheSystem)
 {
     for (const auto& [key, value, context] : built) {
-        SCOPED_TRACE(key);
+        SCOPED_TRACE(std::string(key));
         const System changed = mixtureWith(fmt::format("{}\n{} = {}", context, key, value)).read();
         EXPECT_THAT(changed.model.unsupported, IsEmpty());
-        EXPECT_TRUE(differ(changed, mixtureWith(context).read()));
+        EXPECT_TRUE(differ(changed, mixtureWith(std::string(context)).read()));
     }
 }
 
@@ -240,8 +244,9 @@ TEST(MdpKeys, ThatAreRefusedAreNamed)
 {
     EXPECT_THAT(mixtureWith("").read().model.unsupported, IsEmpty());
     for (const auto& [key, value, name] : refused)
-        EXPECT_THAT(mixtureWith(fmt::format("{} = {}", key, value)).read().model.unsupported,
-                    testing::ElementsAre(testing::Field(&Unsupported::name, HasSubstr(name.empty() ? key : name))))
+        EXPECT_THAT(
+            mixtureWith(fmt::format("{} = {}", key, value)).read().model.unsupported,
+            testing::ElementsAre(testing::Field(&Unsupported::name, HasSubstr(std::string(name.empty() ? key : name)))))
             << key;
 }
 
@@ -296,8 +301,9 @@ TEST_F(EnsembleTemperature, FollowsAnnealingOnlyIfItIsVariable)
             EXPECT_EQ(barostat.followsAnnealing ? std::nullopt : std::optional(barostat.temperature), each.temperature);
         }
     }
-    EXPECT_THAT(mixtureWith(cRescale + "\nensemble-temperature-setting = not-available").read().model.unsupported,
-                testing::ElementsAre(testing::Field(&Unsupported::name, HasSubstr("ensemble-temperature"))));
+    EXPECT_THAT(
+        mixtureWith("pcoupl = C-rescale\nensemble-temperature-setting = not-available").read().model.unsupported,
+        testing::ElementsAre(testing::Field(&Unsupported::name, HasSubstr("ensemble-temperature"))));
 }
 
 } // namespace

@@ -1,6 +1,8 @@
 // GROMOS-96 coordinates: blocks that run from a keyword to END, with comments on lines that start with '#'.
 #include "io/input/text/structure_formats.hpp"
 
+#include <algorithm>
+
 namespace halite::text {
 namespace {
 
@@ -32,7 +34,7 @@ std::string_view afterLabels(const LineReader& line)
 {
     constexpr int labelCount = 4;
     if (hasTabs(line)) return Line(line.place(), line.text()).from(labelCount);
-    return columns(line.text(), labelsWidth, std::string_view::npos);
+    return line.text().substr(std::min(labelsWidth, line.text().size()));
 }
 
 Vec3 readVector(const LineReader& line, bool hasLabels)
