@@ -1,8 +1,6 @@
 #include "app/commands.hpp"
 
-#include "app/describe.hpp"
 #include "app/from_root.hpp"
-#include "app/version.hpp"
 #include "core/error.hpp"
 #include "io/output/backup.hpp"
 #include "io/output/output_file.hpp"
@@ -47,14 +45,6 @@ Placement settleRanks(const HardwareOptions& options, const Communicator& ranks)
     if (ranks.isRoot() && !placement.onGpu && options.forces == Target::automatic)
         fmt::print(stderr, "Running on the CPU, since {}.\n", placement.whyThisMode);
     return placement;
-}
-
-std::string logHeader(const Options& options, const Placement& placement, const System& system, const RunPlan& plan,
-                      std::string_view pairKernel)
-{
-    return describePlacement(placement) + labelled("Program", versionLine()) +
-           labelled("Command", options.commandLine) + "\n" + describeModel(system.model, system.box) + "\n" +
-           describePlan(plan, system.model, system.box) + labelled("Pair kernel", pairKernel);
 }
 
 void energyCommand(const Options& options, const Communicator& ranks)

@@ -25,9 +25,6 @@ void minimise(const Options& options, const Communicator& ranks, const Placement
 void rerun(const Options& options, const std::filesystem::path& trajectory, const Communicator& ranks,
            const Placement& placement, System system);
 
-std::string logHeader(const Options& options, const Placement& placement, const System& system, const RunPlan& plan,
-                      std::string_view pairKernel);
-
 /// The input, with the flags applied. Only the root sees the files, and gets the atoms.
 System loadSystem(const Options& options, const Communicator& ranks);
 

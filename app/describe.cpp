@@ -8,6 +8,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <set>
+
 namespace halite {
 namespace {
 
@@ -134,6 +136,36 @@ std::string describeBarostat(const BarostatSettings& barostat)
                        targets[int(barostat.shape)], barostat.time);
 }
 
+std::string describeDegreesOfFreedom(const std::vector<TemperatureGroup>& groups)
+{
+    double total = 0;
+    std::vector<std::string> shares;
+    shares.reserve(groups.size());
+    for (const TemperatureGroup& group : groups) {
+        total += group.degreesOfFreedom;
+        shares.push_back(fmt::format("{:.2f} in {}", group.degreesOfFreedom, group.name));
+    }
+    const std::string text = fmt::format("from {:.0f} degrees of freedom", total);
+    return groups.size() > 1 ? fmt::format("{}: {}", text, fmt::join(shares, ", ")) : text;
+}
+
+/// Job scripts grep for this line, so it keeps mdrun's layout. It counts what the run's ranks may use.
+std::string runningOnLine(const Placement& placement)
+{
+    std::set<std::string> hosts, gpus;
+    std::set<std::pair<std::string, int>> processingUnits;
+    for (const RankPlacement& rank : placement.ranks) {
+        hosts.insert(rank.host);
+        for (const int core : rank.cores) processingUnits.emplace(rank.host, core);
+        if (rank.gpu) gpus.insert(rank.gpu->uuid);
+    }
+    const auto plural = [](std::size_t count) { return count == 1 ? "" : "s"; };
+    std::string line = fmt::format("Running on {} node{} with total {} processing units", hosts.size(),
+                                   plural(hosts.size()), processingUnits.size());
+    if (!gpus.empty()) line += fmt::format(", {} compatible GPU{}", gpus.size(), plural(gpus.size()));
+    return line + "\n";
+}
+
 } // namespace
 
 std::string labelled(std::string_view label, std::string_view text)
@@ -150,6 +182,7 @@ std::string describePlacement(const Placement& placement)
         text += fmt::format("{:5}  {:20}  {:12}  {:7}  {}\n", rank++, place.host, asRanges(place.cores), place.threads,
                             gpu);
     }
+    text += "\n" + runningOnLine(placement);
     text += "\n" + labelled("Mode", fmt::format("{}, since {}", modeName(placement), placement.whyThisMode));
     if (placement.onGpu)
         text += labelled("Waiting", fmt::format("by {}, since {}",
@@ -162,13 +195,29 @@ std::string describeModel(const Model& model, const Box& box)
 {
     const Settings& settings = model.settings;
     const InteractionSettings& s = settings.interactions;
+    const std::string temperature = settings.integrator == IntegratorKind::steepestDescent
+                                        ? ""
+                                        : labelled("Temperature", describeDegreesOfFreedom(settings.thermostat.groups));
     return labelled("Input", fmt::format("{}: {} atoms, net charge {:g}", model.origin, model.topology.atomCount(),
                                          roundedCharge(totalCharge(model.topology)))) +
            describeMolecules(model.topology) + labelled("Box", describeBox(box, model.topology)) +
            labelled("Ensemble", describeEnsemble(settings)) + labelled("Integrator", describeIntegrator(settings)) +
            labelled("Electrostatics", describeElectrostatics(s)) + labelled("Lennard-Jones", describeLennardJones(s)) +
-           labelled("Thermostat", describeThermostat(settings)) +
+           temperature + labelled("Thermostat", describeThermostat(settings)) +
            labelled("Barostat", describeBarostat(settings.barostat));
+}
+
+std::string describeProvenance(const Provenance& provenance)
+{
+    std::string text;
+    if (!provenance.files.empty()) text += "\nFiles read, with their SHA-256:\n";
+    // This is sha256sum's layout, so that `sha256sum -c` checks the files against the log.
+    for (const InputFile& file : provenance.files) text += fmt::format("{}  {}\n", file.sha256, file.path);
+    if (!provenance.remarks.empty()) text += "\nNotes and warnings on the input:\n" + provenance.remarks;
+    if (!provenance.options.empty()) text += "\nInput Parameters:\n";
+    for (const ResolvedOption& option : provenance.options)
+        text += fmt::format("   {:30} = {}\n", option.name, option.value);
+    return text;
 }
 
 std::string describeOutput(const System& system)

@@ -11,6 +11,8 @@ std::string labelled(std::string_view label, std::string_view text);
 
 std::string describePlacement(const Placement& placement);
 std::string describeModel(const Model& model, const Box& box);
+/// The files that were read, the notes and warnings on them, and the parameters that they resolve to.
+std::string describeProvenance(const Provenance& provenance);
 /// The files that a run would write, and about how large they would be.
 std::string describeOutput(const System& system);
 /// For all ranks together; the root gets the text.

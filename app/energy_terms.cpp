@@ -12,14 +12,6 @@ bool hasShearStress(const BarostatSettings& barostat)
     return barostat.pressure.xy != 0 || barostat.pressure.xz != 0 || barostat.pressure.yz != 0;
 }
 
-/// Other than the total energy.
-bool hasConservedEnergy(const Settings& settings)
-{
-    if (settings.integrator != IntegratorKind::leapFrog) return false;
-    if (settings.barostat.kind == BarostatKind::parrinelloRahman) return !hasShearStress(settings.barostat);
-    return settings.barostat.kind != BarostatKind::none || settings.thermostat.kind != ThermostatKind::none;
-}
-
 struct Table : TermValues {
     void add(std::string name, double value, const char* unit = "kJ/mol")
     {
@@ -61,6 +53,8 @@ struct Table : TermValues {
             for (std::size_t g = 0; g < thermostat.groups.size(); g++)
                 add(prefix + thermostat.groups[g].name, g < byGroup.size() ? byGroup[g] : 0, unit);
         };
+        firstGroup = values.size();
+        loggedGroups = thermostat.groups.size() > 1 ? thermostat.groups.size() : 0;
         addEach("T-", seen.groupTemperatures, "K");
         if (thermostat.kind != ThermostatKind::none && thermostat.kind != ThermostatKind::noseHoover)
             addEach("Lamb-", seen.velocityScales, "");
@@ -68,6 +62,13 @@ struct Table : TermValues {
 };
 
 } // namespace
+
+bool hasConservedEnergy(const Settings& settings)
+{
+    if (settings.integrator != IntegratorKind::leapFrog) return false;
+    if (settings.barostat.kind == BarostatKind::parrinelloRahman) return !hasShearStress(settings.barostat);
+    return settings.barostat.kind != BarostatKind::none || settings.thermostat.kind != ThermostatKind::none;
+}
 
 EnergyTerms::EnergyTerms(const Model& model) : model_(model), settings_(model.settings), kinds_(energyKindsOf(model)) {}
 

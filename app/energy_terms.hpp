@@ -11,7 +11,12 @@ struct TermValues {
     std::vector<EnergyTerm> terms;
     std::vector<double> values;
     std::size_t logged = 0; ///< the log shows this many of them, from the first
+    /// The group temperatures that the log shows: the index of the first, and how many. A lone group is left out.
+    std::size_t firstGroup = 0, loggedGroups = 0;
 };
+
+/// Whether a run has a conserved energy other than its total energy.
+bool hasConservedEnergy(const Settings& settings);
 
 class EnergyTerms {
 public:

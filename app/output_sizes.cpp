@@ -47,7 +47,8 @@ std::vector<OutputSize> outputSizes(const System& system, std::int64_t steps)
     const bool hasSums = !isMinimisation && every.energyCalculation > 0 && every.energyCalculation != every.energy;
     add(".edr", withLast(isMinimisation ? 1 : every.energy),
         double(terms.terms.size() * sizeof(double)) * (hasSums ? 3 : 1));
-    add(".log", withLast(every.log), 30 * double(terms.logged)); // 15 columns for a name, and 15 for its value
+    constexpr double bytesInLoggedTerm = 30; // 15 columns for its name, and 15 for its value
+    add(".log", withLast(every.log), bytesInLoggedTerm * double(terms.logged + terms.loggedGroups));
     add(".gro", 1, atoms * (isMinimisation ? 45 : 69));
     if (!isMinimisation) add(".cpt", 1, atoms * 2 * sizeof(Vec3));
     return sizes;

@@ -14,9 +14,17 @@ namespace halite {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimeSpent, place, work, calls, seconds)
 
+Elapsed Stopwatch::read(const Communicator& ranks) const
+{
+    Elapsed elapsed{.wall = std::chrono::duration<double>(std::chrono::steady_clock::now() - wallStart_).count(),
+                    .core = double(std::clock() - coreStart_) / CLOCKS_PER_SEC};
+    ranks.sum(std::span(&elapsed.core, 1));
+    return elapsed;
+}
+
 double Performance::nanosecondsPerDay() const
 {
-    return halite::nanosecondsPerDay(double(steps) * timeStep, seconds);
+    return halite::nanosecondsPerDay(double(steps) * timeStep, elapsed.wall);
 }
 
 std::vector<TimeRow> timesOverRanks(const std::vector<TimeSpent>& own, const Communicator& ranks)
@@ -47,7 +55,7 @@ std::vector<double> peakMemoryOfRanks(const Communicator& ranks)
     return ranks.gather(std::span(&bytes, 1));
 }
 
-std::string timeTable(const Performance& performance, bool onGpu)
+std::string timeTable(const Performance& performance, bool onGpu, bool isVerbose)
 {
     if (performance.rows.empty()) return "";
     const double perStep = 1e6 / double(performance.steps);
@@ -57,11 +65,23 @@ std::string timeTable(const Performance& performance, bool onGpu)
     if (onGpu) text += "Streams run side by side and slow each other, so their times add up to more than a step.\n";
     text += fmt::format("\n{:11}{:30}{:>9}{:>11}{:>11}{:>11}{:>8}\n", "Where", "Work", "Calls", "Min", "Mean", "Max",
                         "% step");
-    for (const TimeRow& row : performance.rows)
-        text += fmt::format("{:11}{:30}{:9}{:11.1f}{:11.1f}{:11.1f}{:8.1f}\n", row.place, row.work, row.calls,
-                            row.least * perStep, row.mean * perStep, row.most * perStep,
-                            100 * row.mean / performance.seconds);
-    return text + fmt::format("{:50}{:22.1f}\n", "The whole step", performance.seconds * perStep);
+    constexpr double leastShare = 0.01;
+    const double wall = performance.elapsed.wall;
+    int foldedRows = 0;
+    double foldedSeconds = 0;
+    for (const TimeRow& row : performance.rows) {
+        if (isVerbose || row.most >= leastShare * wall) {
+            text += fmt::format("{:11}{:30}{:9}{:11.1f}{:11.1f}{:11.1f}{:8.1f}\n", row.place, row.work, row.calls,
+                                row.least * perStep, row.mean * perStep, row.most * perStep, 100 * row.mean / wall);
+        } else {
+            foldedRows++;
+            foldedSeconds += row.mean;
+        }
+    }
+    if (foldedRows > 0)
+        text += fmt::format("{:50}{:22.1f}{:19.1f}\n", fmt::format("{} more under 1% each, which -v lists", foldedRows),
+                            foldedSeconds * perStep, 100 * foldedSeconds / wall);
+    return text + fmt::format("{:50}{:22.1f}\n", "The whole step", wall * perStep);
 }
 
 std::string rankLines(const Performance& performance)
@@ -91,15 +111,18 @@ std::string rankLines(const Performance& performance)
                                 std::ranges::max(std::span(performance.peakMemory).subspan(1)) / 0x1p20));
 }
 
-std::string performanceLines(const Performance& performance, const Placement& placement)
+std::string timeLines(const Elapsed& elapsed)
 {
-    int threads = 0;
-    for (const RankPlacement& rank : placement.ranks) threads += rank.threads;
-    const double speed = performance.nanosecondsPerDay();
     return fmt::format("\n{:12}{:>13}{:>13}{:>11}\n{:>12}{:13.3f}{:13.3f}{:11.1f}\n", "", "Core t (s)", "Wall t (s)",
-                       "(%)", "Time:", threads * performance.seconds, performance.seconds, 100.0 * threads) +
+                       "(%)", "Time:", elapsed.core, elapsed.wall, 100 * elapsed.core / elapsed.wall);
+}
+
+std::string performanceLines(const Performance& performance)
+{
+    const double speed = performance.nanosecondsPerDay();
+    return timeLines(performance.elapsed) +
            fmt::format("{:12}{:>13}{:>13}{:>13}\nPerformance:{:13.3f}{:13.3f}{:13.3f}\n", "", "(ns/day)", "(hour/ns)",
-                       "(ms/step)", speed, 24 / speed, 1000 * performance.seconds / double(performance.steps));
+                       "(ms/step)", speed, 24 / speed, 1000 * performance.elapsed.wall / double(performance.steps));
 }
 
 Summary performanceSummary(const Performance& performance, const Placement& placement, const RunPlan& plan)
@@ -149,7 +172,8 @@ Summary performanceSummary(const Performance& performance, const Placement& plac
           {"prune_interval", plan.list.pruneInterval},
           {"inner_radius_nm", plan.list.innerRadius}}},
         {"timed_steps", performance.steps},
-        {"wall_seconds", performance.seconds},
+        {"wall_seconds", performance.elapsed.wall},
+        {"core_seconds", performance.elapsed.core},
         {"ns_per_day", performance.nanosecondsPerDay()},
         {"timings", timings}};
 }

@@ -6,6 +6,9 @@
 #include "core/timings.hpp"
 #include "md/rank_monitor.hpp"
 
+#include <chrono>
+#include <ctime>
+
 namespace halite {
 
 /// One kind of work, with its seconds taken over the ranks. A rank that had none of it counts as zero.
@@ -15,9 +18,27 @@ struct TimeRow {
     double least = 0, mean = 0, most = 0;
 };
 
+/// In seconds.
+struct Elapsed {
+    double wall = 0;
+    double core = 0; ///< the processor time of all threads of all ranks
+};
+
+/// Measures from its construction.
+class Stopwatch {
+public:
+    /// Collective.
+    Elapsed read(const Communicator& ranks) const;
+
+private:
+    std::chrono::steady_clock::time_point wallStart_ = std::chrono::steady_clock::now();
+    std::clock_t coreStart_ = std::clock();
+};
+
 struct Performance {
     std::int64_t steps = 0; ///< that were timed
-    double seconds = 0, timeStep = 0;
+    Elapsed elapsed;
+    double timeStep = 0;
     std::vector<TimeRow> rows;
     RankReport ranks;
     std::vector<double> peakMemory; ///< of each rank, in bytes of host memory
@@ -30,11 +51,14 @@ std::vector<TimeRow> timesOverRanks(const std::vector<TimeSpent>& own, const Com
 /// Likewise. Only the root gets them.
 std::vector<double> peakMemoryOfRanks(const Communicator& ranks);
 
-std::string timeTable(const Performance& performance, bool onGpu);
+/// Unless it is verbose, the rows that take under 1% of the step on every rank are summed into one.
+std::string timeTable(const Performance& performance, bool onGpu, bool isVerbose);
 /// The load balance, the halo's time, the messages and the memory. It is empty for one rank.
 std::string rankLines(const Performance& performance);
 /// Scaling tools parse these lines, so they keep mdrun's layout.
-std::string performanceLines(const Performance& performance, const Placement& placement);
+std::string timeLines(const Elapsed& elapsed);
+/// The time lines, and under them the speed in mdrun's layout.
+std::string performanceLines(const Performance& performance);
 Summary performanceSummary(const Performance& performance, const Placement& placement, const RunPlan& plan);
 
 } // namespace halite

@@ -1,7 +1,8 @@
 #include "app/progress.hpp"
 
+#include "app/terminal.hpp"
+
 #include <fmt/chrono.h>
-#include <unistd.h>
 
 namespace halite {
 
@@ -12,22 +13,35 @@ double nanosecondsPerDay(double picoseconds, double seconds)
     return picoseconds / 1000 * 86400 / seconds;
 }
 
-Progress::Progress(const Settings& settings, std::int64_t firstStep, bool isVerbose)
-    : settings_(settings), onTerminal_(isatty(STDERR_FILENO) != 0), isVerbose_(isVerbose), pause_(1s),
-      lastTime_(Clock::now()), lastStep_(firstStep)
+ProgressLine::ProgressLine(bool isVerbose)
+    : rewrites_(terminal::canRewrite()), pause_(1s), longestPause_(isVerbose || rewrites_ ? 1s : 10min)
 {
 }
 
-Progress::~Progress()
+ProgressLine::~ProgressLine()
 {
-    if (lineIsOpen_) std::fputc('\n', stderr);
+    terminal::endLine();
+}
+
+void ProgressLine::show(std::string_view line)
+{
+    if (rewrites_)
+        terminal::rewrite(line);
+    else
+        terminal::print(fmt::format("{}\n", line));
+    pause_ = std::min(2 * pause_, longestPause_);
+    lastShown_ = Clock::now();
+}
+
+Progress::Progress(const Settings& settings, std::int64_t firstStep, bool isVerbose)
+    : settings_(settings), line_(isVerbose), lastStep_(firstStep)
+{
 }
 
 void Progress::update(std::int64_t step)
 {
-    const Clock::time_point now = Clock::now();
-    if (now - lastTime_ < pause_ || step == lastStep_) return;
-    const double secondsPerStep = std::chrono::duration<double>(now - lastTime_).count() / double(step - lastStep_);
+    if (!line_.isDue() || step == lastStep_) return;
+    const double secondsPerStep = line_.secondsSinceShown() / double(step - lastStep_);
     std::string line =
         fmt::format("step {}, {:.1f} ns/day", step, nanosecondsPerDay(settings_.timeStep, secondsPerStep));
     if (settings_.steps > 0) {
@@ -37,12 +51,8 @@ void Progress::update(std::int64_t step)
         line += fmt::format(", {:.0f}% done, finishes {:%Y-%m-%d %H:%M:%S}",
                             100 * double(done) / double(settings_.steps), fmt::localtime(std::time(nullptr) + left));
     }
-    if (onTerminal_)
-        fmt::print(stderr, "\r{}\x1b[K", line);
-    else
-        fmt::print(stderr, "{}\n", line), pause_ = std::min<Clock::duration>(2 * pause_, isVerbose_ ? 1s : 10min);
-    lineIsOpen_ = onTerminal_;
-    lastTime_ = now, lastStep_ = step;
+    line_.show(line);
+    lastStep_ = step;
 }
 
 } // namespace halite

@@ -4,28 +4,43 @@
 #include "core/settings.hpp"
 
 #include <chrono>
+#include <string_view>
 
 namespace halite {
 
 /// On a terminal one line is rewritten every second. In a file or a pipe, whole lines come ever more rarely,
 /// unless it is verbose.
+class ProgressLine {
+public:
+    explicit ProgressLine(bool isVerbose);
+    ProgressLine(const ProgressLine&) = delete;
+    ProgressLine& operator=(const ProgressLine&) = delete;
+    ~ProgressLine();
+
+    /// Cheap enough for every step.
+    bool isDue() const { return Clock::now() - lastShown_ >= pause_; }
+    double secondsSinceShown() const { return std::chrono::duration<double>(Clock::now() - lastShown_).count(); }
+    void show(std::string_view line);
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    bool rewrites_;
+    Clock::duration pause_, longestPause_;
+    Clock::time_point lastShown_ = Clock::now();
+};
+
+/// The progress of dynamics: the step, the speed, and when the run will finish.
 class Progress {
 public:
     Progress(const Settings& settings, std::int64_t firstStep, bool isVerbose);
-    Progress(const Progress&) = delete;
-    Progress& operator=(const Progress&) = delete;
-    ~Progress();
 
     /// Cheap enough for every step.
     void update(std::int64_t step);
 
 private:
-    using Clock = std::chrono::steady_clock;
-
     const Settings& settings_;
-    bool onTerminal_, isVerbose_, lineIsOpen_ = false;
-    Clock::duration pause_;
-    Clock::time_point lastTime_;
+    ProgressLine line_;
     std::int64_t lastStep_;
 };
 

@@ -2,8 +2,9 @@
 #include "app/commands.hpp"
 
 #include "app/from_root.hpp"
-#include "app/run_files.hpp"
-#include "app/summary.hpp"
+#include "app/job_record.hpp"
+#include "app/performance.hpp"
+#include "app/progress.hpp"
 #include "core/error.hpp"
 #include "io/checkpoint/frame_reader.hpp"
 #include "md/evaluation.hpp"
@@ -80,18 +81,34 @@ public:
 
     void execute()
     {
+        try {
+            doFrames();
+        } catch (const SharedError& error) {
+            if (files_) logError(*files_, error.what());
+            throw;
+        }
+    }
+
+private:
+    void doFrames()
+    {
         Watch watch(options_, ranks_);
+        ProgressLine progress(options_.verbose);
+        const Stopwatch stopwatch;
         std::int64_t count = 0;
         std::optional<Pause> pause;
         while (std::optional<StepResult> frame = frames_.next(system_)) {
             if (count > 0) pause = watch.agree().pause;
             if (pause) break;
-            doFrame(*frame), count++;
+            doFrame(*frame);
+            count++;
+            if (ranks_.isRoot() && progress.isDue())
+                progress.show(fmt::format("frame {}, step {}, {:g} ps", count, frame->step, frame->time));
         }
-        ranks_.onRoot([&] { report(count, pause); });
+        const Elapsed elapsed = stopwatch.read(ranks_);
+        ranks_.onRoot([&] { report(count, pause, elapsed); });
     }
 
-private:
     /// Frames may have nothing to do with each other, so each has a plan of its own.
     void doFrame(StepResult& result)
     {
@@ -109,23 +126,24 @@ private:
                 throw InputError(frames_.where(result.step), "the energy is not finite; atoms likely overlap");
             if (!files_) {
                 files_ = std::make_unique<RunFiles>(start_, reported_, std::vector<int>());
-                files_->introduce(logHeader(options_, placement_, system_, plan, evaluation.pairKernel),
-                                  options_.verbose);
+                beginJob(*files_, logHeader(options_, placement_, system_, plan, evaluation.pairKernel),
+                         system_.model.provenance, options_.verbose);
             }
             files_->record(result, due);
         });
     }
 
-    void report(std::int64_t count, const std::optional<Pause>& pause)
+    void report(std::int64_t count, const std::optional<Pause>& pause, const Elapsed& elapsed)
     {
         if (!files_) throw InputError(frames_.name(), "has no frame with positions");
         if (frames_.wasCutShort())
             files_->log().tell(fmt::format("Warning: the last frame of {} is cut short.", frames_.name()));
         if (pause) files_->log().tell(fmt::format("Stopping early, since {}.", pause->words));
         files_->log().writeAverages();
+        files_->log().write(timeLines(elapsed));
         Summary summary = summaryOf(reported_, pause);
         summary["frames"] = count;
-        files_->writeJson(summary.dump(2));
+        finishJob(*files_, summary);
     }
 
     const Options& options_;

@@ -1,10 +1,32 @@
 #include "app/run_log.hpp"
 
+#include "app/terminal.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
 namespace halite {
+namespace {
+
+/// As in mdrun's log: five to a line, each value under its name.
+std::string inColumns(std::span<const EnergyTerm> terms, std::span<const double> values)
+{
+    constexpr std::size_t perLine = 5;
+    std::string text;
+    for (std::size_t first = 0; first < terms.size(); first += perLine) {
+        std::string names, numbers;
+        for (std::size_t k = first; k < std::min(first + perLine, terms.size()); k++) {
+            const EnergyTerm& term = terms[k];
+            names += fmt::format("{:>15}", term.unit == "bar" ? term.name + " (bar)" : term.name);
+            numbers += fmt::format("{:15.5e}", values[k]);
+        }
+        text += fmt::format("{}\n{}\n", names, numbers);
+    }
+    return text;
+}
+
+} // namespace
 
 RunLog::RunLog(std::filesystem::path path, const FileMark* kept, const Model& model)
     : file_(std::move(path), kept), sums_(EnergyTerms(model).tabulate({}, rectangularBox(1, 1, 1)))
@@ -20,8 +42,9 @@ void RunLog::write(std::string_view text)
 
 void RunLog::tell(std::string_view line)
 {
-    fmt::print(stderr, "{}\n", line);
-    write(fmt::format("{}\n", line));
+    const std::string text = fmt::format("{}\n", line);
+    terminal::print(text);
+    write(text);
 }
 
 void RunLog::addSample(std::span<const double> values)
@@ -45,17 +68,11 @@ void RunLog::writeStep(std::int64_t step, double time, std::span<const double> v
 
 void RunLog::writeValues(std::span<const double> values)
 {
-    constexpr std::size_t perLine = 5;
-    std::string text = "   Energies (kJ/mol)\n";
-    for (std::size_t first = 0; first < sums_.logged; first += perLine) {
-        std::string names, numbers;
-        for (std::size_t k = first; k < std::min(first + perLine, sums_.logged); k++) {
-            const EnergyTerm& term = sums_.terms[k];
-            names += fmt::format("{:>15}", term.unit == "bar" ? term.name + " (bar)" : term.name);
-            numbers += fmt::format("{:15.5e}", values[k]);
-        }
-        text += fmt::format("{}\n{}\n", names, numbers);
-    }
+    const std::span<const EnergyTerm> terms = sums_.terms;
+    std::string text = "   Energies (kJ/mol)\n" + inColumns(terms.first(sums_.logged), values);
+    if (sums_.loggedGroups > 0)
+        text += "\n   Group temperatures (K)\n" +
+                inColumns(terms.subspan(sums_.firstGroup, sums_.loggedGroups), values.subspan(sums_.firstGroup));
     write(text);
 }
 

@@ -3,9 +3,11 @@
 
 #include "app/background.hpp"
 #include "app/describe.hpp"
+#include "app/energy_drift.hpp"
+#include "app/job_record.hpp"
 #include "app/performance.hpp"
 #include "app/progress.hpp"
-#include "app/run_files.hpp"
+#include "app/terminal.hpp"
 #include "core/error.hpp"
 #include "io/checkpoint/checkpoint_files.hpp"
 
@@ -32,15 +34,16 @@ public:
           simulation_(start.checkpoint
                           ? Simulation(system, plan, placement.resources(ranks, device_), start.checkpoint->state)
                           : Simulation(system, plan, placement.resources(ranks, device_))),
-          settings_(simulation_.model().settings), firstStep_(simulation_.step())
+          settings_(simulation_.model().settings), firstStep_(simulation_.step()), drift_(simulation_.model())
     {
         const std::string routes = describeRoutes(simulation_.routes());
         ranks_.onRoot([&] {
             std::ranges::copy(watch_.notes(), std::back_inserter(start.notes));
             if (!start.checkpoint) start.outdated = checkpoints->files();
             files_ = std::make_unique<RunFiles>(start, simulation_.model(), system.compressedAtoms);
-            files_->introduce(logHeader(options, placement, system, plan, simulation_.pairs().description()) + routes,
-                              options.verbose);
+            const std::string header =
+                logHeader(options, placement, system, simulation_.plan(), simulation_.pairs().description());
+            beginJob(*files_, header + routes, system.model.provenance, options.verbose);
         });
     }
 
@@ -56,8 +59,6 @@ public:
     }
 
 private:
-    using Clock = std::chrono::steady_clock;
-
     Performance doSteps()
     {
         const std::int64_t lastStep = settings_.steps < 0 ? -1 : settings_.firstStep + settings_.steps;
@@ -75,12 +76,8 @@ private:
             if (ranks_.isRoot()) progress.update(step);
         }
         simulation_.finishWork();
-        return {simulation_.step() - timedFrom_,
-                std::chrono::duration<double>(Clock::now() - timedSince_).count(),
-                settings_.timeStep,
-                timesOverRanks(timings_.report(), ranks_),
-                simulation_.monitor().report(),
-                peakMemoryOfRanks(ranks_)};
+        return {simulation_.step() - timedFrom_,           stopwatch_.read(ranks_),        settings_.timeStep,
+                timesOverRanks(timings_.report(), ranks_), simulation_.monitor().report(), peakMemoryOfRanks(ranks_)};
     }
 
     /// For search steps, where the ranks wait for each other in any case. Returns whether the run goes on.
@@ -97,9 +94,10 @@ private:
     void resetTimers()
     {
         simulation_.finishWork();
-        timings_.reset(), simulation_.monitor().reset();
+        timings_.reset();
+        simulation_.monitor().reset();
         timedFrom_ = simulation_.step();
-        timedSince_ = Clock::now();
+        stopwatch_ = {};
     }
 
     void doStep(const Due& due)
@@ -107,6 +105,7 @@ private:
         StepResult result = simulation_.advance(due.request());
         if (!ranks_.isRoot() || (!due.any() && !result.observables && result.notes.empty())) return;
         const ScopedTimer timer(device_.timings(), "hand over output");
+        if (result.observables) drift_.add(result.time, *result.observables);
         const std::size_t bytes = bytesOf({result.positions, result.velocities, result.forces});
         background_.post(bytes, [this, due, result = std::move(result)] { files_->record(result, due); });
     }
@@ -134,17 +133,18 @@ private:
             if (pause_)
                 files_->log().tell(fmt::format("Paused before step {}, since {}. To go on, give -cpi {}",
                                                simulation_.step(), pause_->words, options_.paths.checkpoint.string()));
-            const std::string lines = performanceLines(performance, placement_);
+            files_->log().write(drift_.lines(part_));
             files_->log().writeAverages();
-            files_->log().write(timeTable(performance, placement_.onGpu) + rankLines(performance) + lines);
+            files_->log().write(timeTable(performance, placement_.onGpu, options_.verbose) + rankLines(performance));
             Summary summary = summaryOf(simulation_.model(), pause_);
             summary.update({{"steps", settings_.steps},
                             {"part", part_},
                             {"first_step", firstStep_},
                             {"last_step", simulation_.step() - 1}});
             summary.update(performanceSummary(performance, placement_, simulation_.plan()));
-            files_->writeJson(summary.dump(2));
-            fmt::print(stderr, "{}", lines);
+            const std::string lines = performanceLines(performance);
+            finishJob(*files_, summary, lines);
+            terminal::print(lines);
         });
     }
 
@@ -165,9 +165,7 @@ private:
 
     [[noreturn]] void fail(const std::string& message)
     {
-        // The log may be what has failed, and the user hears the message anyway.
-        if (ranks_.isRoot())
-            background_.post(0, [this, message] { files_->log().write("\nError: " + message + "\n"); });
+        if (ranks_.isRoot()) background_.post(0, [this, message] { logError(*files_, message); });
         throw SharedError(message);
     }
 
@@ -182,7 +180,8 @@ private:
     Simulation simulation_;
     const Settings& settings_;
     std::int64_t firstStep_, timedFrom_ = 0; ///< of this job
-    Clock::time_point timedSince_;
+    Stopwatch stopwatch_;
+    EnergyDrift drift_; ///< on the root
     std::optional<Pause> pause_;
     std::atomic<bool> isCheckpointing_ = false; ///< so that checkpoints do not queue up before a slow disk
     std::unique_ptr<RunFiles> files_;           ///< on the root

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from scaling.study import StudyError
 
-# A row of the log's table goes to the first phase whose pattern it matches.
+# A row of md.json's timings goes to the first phase whose pattern it matches.
 PHASES = {
     "search": "^search|halo plan|migration|plan messages|loads$",
     "halo_messages": "halo [xf] (pack|D2H|H2D)|(await|MPI:) halo|guests",
