@@ -185,6 +185,8 @@ TEST_P(FollowsMdrun, ForFortySteps)
     EXPECT_EQ(menuOf("md.edr"), menuOf("gmx.edr"));
 }
 
+// comm-grps must cover every atom. From the velocity of an atom in no group, GROMACS 2022 subtracts an uninitialised
+// value, which is zero on most machines and blows the run up on others.
 INSTANTIATE_TEST_SUITE_P(
     , FollowsMdrun,
     testing::Values(
@@ -196,7 +198,7 @@ INSTANTIATE_TEST_SUITE_P(
         Variant{"Berendsen",
                 "tcoupl = berendsen\npcoupl = berendsen\npcoupltype = semiisotropic\nref-p = 1 500\ncompressibility = "
                 "4e-5 8e-5\n"
-                "refcoord-scaling = all\nvdw-modifier = force-switch\nDispCorr = AllEnerPres\ncomm-grps = SOL\n",
+                "refcoord-scaling = all\nvdw-modifier = force-switch\nDispCorr = AllEnerPres\ncomm-grps = CHN SOL\n",
                 "Box-X Box-Z Position-Rest. Disper.-corr. T-CHN"},
         Variant{"NoseHooverAndParrinelloRahman",
                 "tcoupl = nose-hoover\npcoupl = parrinello-rahman\npcoupltype = semiisotropic\nref-p = 1 500\n"

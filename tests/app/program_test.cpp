@@ -117,6 +117,21 @@ TEST_F(WithGromacs, FollowsMdrunAndWritesFilesThatItsToolsRead)
                 AllOf(ContainsRegex("Coords +2 "), ContainsRegex("Velocities +5 ")));
 }
 
+TEST_F(WithGromacs, LeavesAtomsThatAreInNoCommGroupAlone)
+{
+    // The atoms are too far apart to interact.
+    grompp(folder, {"nsteps = 10\nnstcomm = 1\nnstcalcenergy = 1\ncomm-grps = Pair\nverlet-buffer-tolerance = -1\n",
+                    "[ defaults ]\n1 2\n[ atomtypes ]\nAR 39.948 0 A 0.34 0.996\n[ moleculetype ]\nAR 1\n"
+                    "[ atoms ]\n1 AR 1 AR AR 1 0\n[ system ]\nargon\n[ molecules ]\nAR 3\n",
+                    "argon\n3\n"
+                    "    1AR      AR    1   1.000   1.000   1.000  0.1000  0.0000  0.0000\n"
+                    "    2AR      AR    2   1.000   3.000   1.000  0.5000  0.0000  0.0000\n"
+                    "    3AR      AR    3   1.000   1.000   3.000  0.7000  0.0000  0.0000\n4 4 4\n",
+                    "[ System ]\n1 2 3\n[ Pair ]\n1 2\n"});
+    ASSERT_EQ(halite("run -s topol.tpr -c end.gro -nb cpu -ntomp 1").status, 0);
+    EXPECT_EQ(folder.run("awk 'NF == 9 { print $7 }' end.gro").output, "-0.2000\n0.2000\n0.7000\n");
+}
+
 TEST_F(WithGromacs, RefusesAnUnsupportedOptionForARunButNotForOneEvaluation)
 {
     prepare("integrator = md-vv\n");
