@@ -11,13 +11,6 @@ namespace halite {
 using Summary = nlohmann::ordered_json;
 
 /// The keys that every kind of run has.
-inline Summary summaryOf(const Model& model, const std::optional<Pause>& pause)
-{
-    return {{"format_version", 1},
-            {"halite_version", HALITE_VERSION},
-            {"status", pause ? "paused" : "finished"},
-            {"paused_by", pause ? Summary(pause->key) : Summary()},
-            {"atoms", model.topology.atomCount()}};
-}
+Summary summaryOf(const Model& model, const std::optional<Pause>& pause);
 
 } // namespace halite
