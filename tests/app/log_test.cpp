@@ -127,7 +127,7 @@ TEST_F(Log, AJobThatPausesHasFinishedAndOneThatFailsHasNot)
 TEST_F(Log, HasMdrunsDriftGroupTemperaturesAndDegreesOfFreedom)
 {
     if (!isInstalled("gmx")) GTEST_SKIP() << "gmx is not installed";
-    for (const std::string mdp : {twoBaths, "dt = 0.04\nnsteps = 50\ngen-vel = yes\ngen-seed = 1\n"}) {
+    for (const std::string mdp : {twoBaths, "dt = 0.04\nnsteps = 10\nnstlist = 1\ngen-vel = yes\ngen-seed = 1\n"}) {
         prepare(mdp);
         ASSERT_EQ(folder.run("gmx grompp -maxwarn 9 && timeout 60 gmx mdrun -nt 1 -g gmx.log").status, 0);
         ASSERT_EQ(halite("run -s topol.tpr -nb cpu -ntomp 1").status, 0);
@@ -179,8 +179,8 @@ TEST_F(Log, AMinimisationShowsItsStepsAndSaysWhyItDidNotConverge)
 
 TEST_F(Log, UnderMultidirEveryLineNamesItsFolder)
 {
-    prepare("title = a note\nnsteps = 5\n");
-    folder.run("mkdir a 'b c' && cp *.* a && cp *.* 'b c' && touch a/md.edr");
+    prepare("gen-vel = yes\nnsteps = 5\n");
+    folder.run("mkdir a 'b c' && cp *.* a && cp *.* 'b c' && echo old >a/md.log");
     const std::string said = run("-v -pin on -multidir a 'b c'", 2);
     EXPECT_THAT(said,
                 AllOf(HasSubstr("[a] Performance:"), HasSubstr("[b c] Performance:"), HasSubstr("[a] Backed up")));
@@ -193,11 +193,12 @@ TEST_F(Log, UnderMultidirEveryLineNamesItsFolder)
 
 TEST_F(Log, RecordsTheFilesTheRemarksAndTheSeedsOfTextInput)
 {
-    prepare("title = obsolete\nintegrator = sd\ntc-grps = System\ntau-t = 1\nref-t = 90\ngen-vel = yes\nnsteps = 20\n");
+    prepare("integrator = sd\ntc-grps = System\ntau-t = 1\nref-t = 90\ngen-vel = yes\nnsteps = 20\n");
     const std::string said = run("-reprod -c first.gro"), log = folder.read("md.log");
     for (const std::string file : {"grompp.mdp", "topol.top", "argon.itp", "conf.gro"})
         EXPECT_THAT(log, ContainsRegex(folder.run("sha256sum " + file).output.substr(0, 64) + "  (\\./)?" + file));
-    EXPECT_THAT(log, AllOf(HasSubstr(found(said, "(Note: .*title.*\n)")), ContainsRegex("\n   dt += 0.001\n")));
+    EXPECT_THAT(
+        log, AllOf(HasSubstr(found(said, "(Note: .*velocities are drawn.*\n)")), ContainsRegex("\n   dt += 0.001\n")));
 
     // The seeds that were drawn repeat the run.
     const std::string seeds = found(log, R"((ld-seed += -?\d+\n))") + found(log, R"((gen-seed += -?\d+\n))");
