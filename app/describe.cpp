@@ -157,7 +157,7 @@ std::string runningOnLine(const Placement& placement)
     for (const RankPlacement& rank : placement.ranks) {
         hosts.insert(rank.host);
         for (const int core : rank.cores) processingUnits.emplace(rank.host, core);
-        if (rank.gpu) gpus.insert(rank.gpu->uuid);
+        if (const auto& gpu = rank.gpu) gpus.insert(gpu->uuid);
     }
     const auto plural = [](std::size_t count) { return count == 1 ? "" : "s"; };
     std::string line = fmt::format("Running on {} node{} with total {} processing units", hosts.size(),
