@@ -26,7 +26,7 @@ void writeEvaluation(const std::filesystem::path& path, const Model& model, cons
     backUp(path);
     OutputFile file(path);
     file.write(nlohmann::ordered_json{{"energies", std::move(energies)}, {"forces", std::move(forces)}}.dump() + "\n");
-    file.flush();
+    file.sync();
 }
 
 } // namespace

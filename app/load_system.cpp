@@ -21,17 +21,6 @@ void checkAtomCount(std::string_view flag, double atoms, int ranks)
                          atoms, ranks, mostSlots);
 }
 
-/// What goes before each line on the terminal. Under -multidir, the process has changed into its folder.
-std::string terminalPrefix(const Options& options)
-{
-    for (const std::string& folder : options.folders) {
-        std::error_code missing;
-        if (std::filesystem::equivalent(options.launchFolder / folder, ".", missing))
-            return fmt::format("[{}] ", folder);
-    }
-    return "";
-}
-
 /// Adds the files that it reads to `files`.
 System readSystem(const Options& options, int ranks, std::vector<std::filesystem::path>& files)
 {
@@ -41,7 +30,7 @@ System readSystem(const Options& options, int ranks, std::vector<std::filesystem
         return waterBox(*input.waterAtoms);
     }
     if (input.text) {
-        LoadedText loaded = loadText(*input.text, terminalPrefix(options));
+        LoadedText loaded = loadText(*input.text);
         files = std::move(loaded.files);
         return std::move(loaded.system);
     }

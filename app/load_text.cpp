@@ -1,10 +1,10 @@
 #include "app/load_text.hpp"
 
+#include "app/terminal.hpp"
 #include "io/checkpoint/frame_reader.hpp"
 #include "io/input/text.hpp"
 
 #include <random>
-#include <sstream>
 
 namespace halite {
 namespace {
@@ -21,15 +21,9 @@ StartingState readState(const std::filesystem::path& path)
     return state;
 }
 
-void printRemarks(const text::Remarks& remarks, std::string_view prefix)
-{
-    std::istringstream lines(remarks.text());
-    for (std::string line; std::getline(lines, line);) fmt::print(stderr, "{}{}\n", prefix, line);
-}
-
 } // namespace
 
-LoadedText loadText(const TextInput& input, std::string_view prefix)
+LoadedText loadText(const TextInput& input)
 {
     const std::uint32_t seed = std::random_device()() / 2; // an .mdp file can hold it as an int
     text::Files files;
@@ -38,10 +32,10 @@ LoadedText loadText(const TextInput& input, std::string_view prefix)
     try {
         loaded.system = readText(input, files, input.state ? readState(*input.state) : StartingState(), seed, remarks);
     } catch (const std::exception&) {
-        printRemarks(remarks, prefix);
+        terminal::print(remarks.text());
         throw;
     }
-    printRemarks(remarks, prefix);
+    terminal::print(remarks.text());
     for (const text::Source& source : files.opened()) loaded.files.emplace_back(source.name);
     if (input.state) loaded.files.push_back(*input.state);
     return loaded;

@@ -10,7 +10,7 @@ struct LoadedText {
     std::vector<std::filesystem::path> files; ///< in the order in which they were read, some more than once
 };
 
-/// It prints the notes and warnings, also before an error, with `prefix` before each line.
-LoadedText loadText(const TextInput& input, std::string_view prefix);
+/// It prints the notes and warnings, also before an error.
+LoadedText loadText(const TextInput& input);
 
 } // namespace halite

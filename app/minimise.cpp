@@ -43,6 +43,7 @@ std::string outcomeOf(const Minimiser& minimiser, const Settings& settings)
     const LargestForce largest = minimiser.largestForce();
     text += fmt::format("Potential Energy  = {:14.7e}\n", minimiser.sums().potential());
     text += fmt::format("Maximum force     = {:14.7e} on atom {}\n", largest.size, largest.atom + 1);
+    text += fmt::format("Norm of force     = {:14.7e}\n", minimiser.forceNorm());
     return text;
 }
 
@@ -81,6 +82,9 @@ std::optional<Pause> descendToTheEnd(Minimiser& minimiser, const Options& option
         const std::optional<Pause> pause = goesOn ? watch.agree().pause : std::nullopt;
         const bool isLast = !goesOn || pause;
         Due due = Due::at(minimiser.step(), system.model.settings, false);
+        // As in mdrun, the trajectory ends with the lowest point.
+        due.positions = due.positions || (isLast && system.model.settings.output.positions > 0);
+        due.forces = due.forces || (isLast && system.model.settings.output.forces > 0);
         due.energies = true;
         due.velocities = false;
         due.log = due.log || isLast;

@@ -121,7 +121,6 @@ void readRunFlags(const Given& given, Options& options)
                                            orStructure({".xtc", ".trr", ".cpt"}));
     if (given.has("rerun") && given.has("cpi")) throw InputError("-rerun", "has no checkpoints; leave out -cpi");
     options.folders = given.get<std::vector<std::string>>("multidir").value_or(options.folders);
-    if (!options.folders.empty()) options.launchFolder = std::filesystem::current_path();
     options.resetHalfway = given.toggle("resethway") == true;
     options.verbose = given.toggle("v") == true;
     options.reproducible = given.toggle("reprod") == true;

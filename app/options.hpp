@@ -51,10 +51,9 @@ struct Options {
     OutputPaths paths;
     CheckpointOptions checkpoints;
     std::optional<std::filesystem::path> rerun;
-    std::vector<std::string> folders;   ///< of -multidir
-    std::vector<std::string> notes;     ///< on flags that have no effect
-    std::filesystem::path launchFolder; ///< which the names of `folders` start from
-    std::optional<int> mostBackups;     ///< of one file, by -nobackup or GMX_MAXBACKUP; none if there is no limit
+    std::vector<std::string> folders; ///< of -multidir
+    std::vector<std::string> notes;   ///< on flags that have no effect
+    std::optional<int> mostBackups;   ///< of one file, by -nobackup or GMX_MAXBACKUP; none if there is no limit
     std::optional<double> maxHours;
     std::optional<std::int64_t> steps, resetStep;
     std::optional<int> searchInterval;

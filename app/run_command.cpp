@@ -4,6 +4,7 @@
 #include "app/from_root.hpp"
 #include "app/input_record.hpp"
 #include "app/output_claim.hpp"
+#include "app/terminal.hpp"
 #include "core/error.hpp"
 #include "io/checkpoint/checkpoint_files.hpp"
 
@@ -83,6 +84,7 @@ void runInFolders(const Options& options, const Communicator& world)
     const int share = world.size() / int(options.folders.size()), own = world.rank() / share;
     placement.ranks = {placement.ranks.begin() + own * share, placement.ranks.begin() + (own + 1) * share};
     const Communicator ranks = world.split(own);
+    terminal::nameFolder(options.folders[own]);
     std::int64_t failures = 0;
     try {
         runOne(options, ranks, placement);

@@ -1,9 +1,10 @@
 #include "app/run_files.hpp"
 
+#include "app/terminal.hpp"
 #include "core/error.hpp"
 #include "io/input/whole_molecules.hpp"
 #include "io/output/backup.hpp"
-#include "io/output/gro.hpp"
+#include "io/output/structure.hpp"
 
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
@@ -126,7 +127,7 @@ void RunFiles::resumeAverages(const Checkpoint& checkpoint)
 void RunFiles::introduce(std::string_view header, bool isVerbose)
 {
     log_.write(fmt::format("{}{}", claim_.kept(paths_.log) ? "\n" : "", header));
-    if (isVerbose) fmt::print(stderr, "{}", header);
+    if (isVerbose) terminal::print(header);
     for (const std::string& note : notes_) log_.tell(note);
 }
 
@@ -169,7 +170,7 @@ void RunFiles::writeStructure(const std::filesystem::path& path, const Box& box,
                               std::span<const Vec3> velocities)
 {
     WholeMolecules(model_.topology).makeWhole(positions, box);
-    writeGro(cleared(path), model_.topology, box, positions, velocities);
+    halite::writeStructure(cleared(path), model_.topology, box, positions, velocities);
     syncToDisk(path);
 }
 

@@ -104,7 +104,7 @@ void writeGro(const std::filesystem::path& path, const Topology& topology, const
     file.write(fmt::format("{}\n{:5}\n", titleLine(topology), positions.size()));
     writeAtoms(file, topology, positions, velocities);
     file.write(boxLine(box));
-    file.flush();
+    file.sync();
 }
 
 } // namespace halite

@@ -92,7 +92,7 @@ void writeStructure(const std::filesystem::path& path, const Topology& topology,
         writePdb(file, topology, box, positions);
     else
         writeG96(file, topology, box, positions, velocities);
-    file.flush();
+    file.sync();
 }
 
 } // namespace halite
