@@ -6,7 +6,7 @@ option(HALITE_FUZZ "Build with Clang's sanitizers, and link the fuzz targets" OF
 
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
-include(cmake/rooms.cmake)
+include(cmake/modules.cmake)
 
 # From the bottom up: a room includes only from those added before it.
 add_subdirectory(core)
@@ -20,6 +20,7 @@ add_subdirectory(nbnxm_cpu)
 add_subdirectory(pme)
 add_subdirectory(listed)
 add_subdirectory(md)
+add_subdirectory(methods)
 add_subdirectory(app)
 include(cmake/install.cmake)
 

@@ -4,9 +4,9 @@ add_custom_target(halite_commit BYPRODUCTS commit.cpp
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-halite_room(app
+halite_module(app
   SOURCES ${sources} ${CMAKE_CURRENT_BINARY_DIR}/commit.cpp
-  PUBLIC halite_checkpoint halite_input halite_md
+  PUBLIC halite_checkpoint halite_input halite_methods
   PRIVATE Boost::program_options cereal::cereal nlohmann_json::nlohmann_json)
 add_dependencies(halite_app halite_commit)
 target_compile_definitions(halite_app PRIVATE HALITE_VERSION="${PROJECT_VERSION}")

@@ -1,12 +1,10 @@
 #include "app/commands.hpp"
 
-#include "app/describe.hpp"
 #include "app/from_root.hpp"
-#include "app/version.hpp"
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "io/output/backup.hpp"
 #include "io/output/output_file.hpp"
-#include "md/evaluation.hpp"
+#include "md/engine.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -16,7 +14,8 @@ namespace {
 void writeEvaluation(const std::filesystem::path& path, const Model& model, const Evaluation& evaluation)
 {
     nlohmann::ordered_json energies, forces = nlohmann::ordered_json::array();
-    for (const EnergyKind kind : energyKindsOf(model)) energies[energyNames[int(kind)]] = evaluation.sums[kind];
+    for (const ForceSums::Term& term : evaluation.sums.terms())
+        energies[std::string(term.name)] = evaluation.sums[term.name];
     energies["Potential"] = evaluation.sums.potential();
     for (const auto& [name, value] : namedGroupEnergies(model, evaluation.groupEnergies)) energies[name] = value;
     for (const Vec3& force : evaluation.forces) {
@@ -28,7 +27,7 @@ void writeEvaluation(const std::filesystem::path& path, const Model& model, cons
     backUp(path);
     OutputFile file(path);
     file.write(nlohmann::ordered_json{{"energies", std::move(energies)}, {"forces", std::move(forces)}}.dump() + "\n");
-    file.flush();
+    file.sync();
 }
 
 } // namespace
@@ -47,14 +46,6 @@ Placement settleRanks(const HardwareOptions& options, const Communicator& ranks)
     if (ranks.isRoot() && !placement.onGpu && options.forces == Target::automatic)
         fmt::print(stderr, "Running on the CPU, since {}.\n", placement.whyThisMode);
     return placement;
-}
-
-std::string logHeader(const Options& options, const Placement& placement, const System& system, const RunPlan& plan,
-                      std::string_view pairKernel)
-{
-    return describePlacement(placement) + labelled("Program", versionLine()) +
-           labelled("Command", options.commandLine) + "\n" + describeModel(system.model, system.box) + "\n" +
-           describePlan(plan, system.model, system.box) + labelled("Pair kernel", pairKernel);
 }
 
 void energyCommand(const Options& options, const Communicator& ranks)

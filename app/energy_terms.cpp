@@ -1,7 +1,7 @@
 #include "app/energy_terms.hpp"
 
-#include "core/units.hpp"
-#include "md/energy_names.hpp"
+#include "core/base/units.hpp"
+#include "md/force_providers.hpp"
 
 namespace halite {
 namespace {
@@ -10,14 +10,6 @@ namespace {
 bool hasShearStress(const BarostatSettings& barostat)
 {
     return barostat.pressure.xy != 0 || barostat.pressure.xz != 0 || barostat.pressure.yz != 0;
-}
-
-/// Other than the total energy.
-bool hasConservedEnergy(const Settings& settings)
-{
-    if (settings.integrator != IntegratorKind::leapFrog) return false;
-    if (settings.barostat.kind == BarostatKind::parrinelloRahman) return !hasShearStress(settings.barostat);
-    return settings.barostat.kind != BarostatKind::none || settings.thermostat.kind != ThermostatKind::none;
 }
 
 struct Table : TermValues {
@@ -35,17 +27,25 @@ struct Table : TermValues {
 
     void addBox(const std::string& prefix, const Box& box, bool withShear, const char* unit)
     {
-        add(prefix + "XX", box.a.x, unit), add(prefix + "YY", box.b.y, unit), add(prefix + "ZZ", box.c.z, unit);
-        if (withShear)
-            add(prefix + "YX", box.b.x, unit), add(prefix + "ZX", box.c.x, unit), add(prefix + "ZY", box.c.y, unit);
+        add(prefix + "XX", box.a.x, unit);
+        add(prefix + "YY", box.b.y, unit);
+        add(prefix + "ZZ", box.c.z, unit);
+        if (withShear) {
+            add(prefix + "YX", box.b.x, unit);
+            add(prefix + "ZX", box.c.x, unit);
+            add(prefix + "ZY", box.c.y, unit);
+        }
     }
 
     void addSize(const Box& box, bool withShear, double mass)
     {
         if (withShear)
             addBox("Box-", box, true, "nm");
-        else
-            add("Box-X", box.a.x, "nm"), add("Box-Y", box.b.y, "nm"), add("Box-Z", box.c.z, "nm");
+        else {
+            add("Box-X", box.a.x, "nm");
+            add("Box-Y", box.b.y, "nm");
+            add("Box-Z", box.c.z, "nm");
+        }
         add("Volume", box.volume(), "nm^3");
         add("Density", mass / box.volume() * kilogramsPerCubicMetre, "kg/m^3");
     }
@@ -61,6 +61,8 @@ struct Table : TermValues {
             for (std::size_t g = 0; g < thermostat.groups.size(); g++)
                 add(prefix + thermostat.groups[g].name, g < byGroup.size() ? byGroup[g] : 0, unit);
         };
+        firstGroup = values.size();
+        loggedGroups = thermostat.groups.size() > 1 ? thermostat.groups.size() : 0;
         addEach("T-", seen.groupTemperatures, "K");
         if (thermostat.kind != ThermostatKind::none && thermostat.kind != ThermostatKind::noseHoover)
             addEach("Lamb-", seen.velocityScales, "");
@@ -69,15 +71,23 @@ struct Table : TermValues {
 
 } // namespace
 
-EnergyTerms::EnergyTerms(const Model& model) : model_(model), settings_(model.settings), kinds_(energyKindsOf(model)) {}
+bool hasConservedEnergy(const Settings& settings)
+{
+    if (settings.integrator != IntegratorKind::leapFrog) return false;
+    if (settings.barostat.kind == BarostatKind::parrinelloRahman) return !hasShearStress(settings.barostat);
+    return settings.barostat.kind != BarostatKind::none || settings.thermostat.kind != ThermostatKind::none;
+}
+
+EnergyTerms::EnergyTerms(const Model& model)
+    : model_(model), settings_(model.settings), forceTerms_(energyTermsOf(model))
+{
+}
 
 TermValues EnergyTerms::tabulate(const Observables& seen, const Box& box) const
 {
     Table table;
-    for (const EnergyKind kind : kinds_) {
-        table.add(energyNames[int(kind)], seen.forces[kind]);
-        if (kind == EnergyKind(TermKind::distanceRestraint)) table.add("D.R.Viol. (nm)", seen.forces.violations, "nm");
-    }
+    for (const ForceSums::Term& term : forceTerms_.terms())
+        table.add(std::string(term.name), seen.forces[term.name], std::string(term.unit).c_str());
     table.add("Potential", seen.forces.potential());
     table.logged = table.values.size();
     if (settings_.integrator == IntegratorKind::steepestDescent) {
@@ -100,7 +110,8 @@ TermValues EnergyTerms::tabulate(const Observables& seen, const Box& box) const
 
     if (barostat.kind != BarostatKind::none && !hasShearStress(barostat)) {
         const double work = barostat.pressure.trace() / 3 * box.volume() / barPerPressureUnit;
-        table.add("pV", work), table.add("Enthalpy", total + work);
+        table.add("pV", work);
+        table.add("Enthalpy", total + work);
     }
     table.addTensor("Vir-", seen.forces.virial, "kJ/mol");
     table.addTensor("Pres-", seen.pressure, "bar");

@@ -2,6 +2,7 @@
 
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/common.hpp>
+#include <cereal/types/map.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/vector.hpp>
 
@@ -30,12 +31,11 @@ void serialize(auto& archive, T& value)
 HALITE_MEMBERS(Atom, name, residue, mass, charge, ljType)
 HALITE_MEMBERS(Residue, name, number)
 HALITE_MEMBERS(VirtualSite, kind, site, atoms, parameters)
-HALITE_MEMBERS(CorrectionMaps, side, points)
+HALITE_MEMBERS(CmapGrids, side, points)
 HALITE_MEMBERS(MoleculeType, name, atoms, residues, terms, constraints, settles, exclusions, sites, positionRestraints)
-HALITE_MEMBERS(Topology, title, moleculeTypes, blocks, ljTypeCount, lennardJones, coulomb14Scale, correctionMaps,
-               anchors)
+HALITE_MEMBERS(Topology, title, moleculeTypes, blocks, ljTypeCount, lennardJones, coulomb14Scale, cmapGrids, anchors)
 HALITE_MEMBERS(TemperatureGroup, name, degreesOfFreedom, temperature, time, annealing, annealsPeriodically)
-HALITE_MEMBERS(ThermostatSettings, kind, interval, groups)
+HALITE_MEMBERS(ThermostatSettings, kind, interval, groups, chainLength)
 HALITE_MEMBERS(Settings, integrator, minimisation, timeStep, steps, firstStep, timeAtStepZero, continuation, seed,
                comRemovalInterval, comGroupCount, lincsOrder, lincsIterations, lincsWarnAngle, simulationPart,
                interactions, list, thermostat, barostat, output, frozenAxes, energyGroups)
@@ -43,7 +43,7 @@ HALITE_MEMBERS(Unsupported, scope, name)
 HALITE_MEMBERS(InputFile, path, sha256)
 HALITE_MEMBERS(ResolvedOption, name, text)
 HALITE_MEMBERS(Provenance, files, options, remarks)
-HALITE_MEMBERS(Model, origin, topology, settings, unsupported, provenance)
+HALITE_MEMBERS(Model, origin, topology, settings, unsupported, provenance, methodOptions)
 HALITE_MEMBERS(CouplingState, thermostats, bathEnergy, boxVelocity, boxMoves, kineticEnergies)
 HALITE_MEMBERS(AtomSurvey, classes, density, temperature, termSpan, siteSpan, groupRadius)
 
@@ -72,7 +72,7 @@ void copyFromRoot(System& system, const Communicator& ranks)
 
 void copyFromRoot(RunState& state, const Communicator& ranks)
 {
-    broadcast(ranks, state.step, state.box, state.coupling);
+    broadcast(ranks, state.step, state.box, state.coupling, state.sections);
 }
 
 RunPlan planTogether(Planner planner, const System& system, PlanRequest request, const Communicator& ranks)

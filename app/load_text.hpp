@@ -1,11 +1,16 @@
 #pragma once
 
-#include "core/system.hpp"
+#include "core/model/system.hpp"
 #include "io/input/text_input.hpp"
 
 namespace halite {
 
-/// It prints the warnings, also before an error.
-System loadText(const TextInput& input);
+struct LoadedText {
+    System system;
+    std::vector<std::filesystem::path> files; ///< in the order in which they were read, some more than once
+};
+
+/// It prints the notes and warnings, also before an error.
+LoadedText loadText(const TextInput& input);
 
 } // namespace halite

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "comm/routes.hpp"
-#include "core/vec.hpp"
+#include "core/base/vec.hpp"
 #include "io/input/text_input.hpp"
 
 #include <filesystem>
@@ -53,6 +53,7 @@ struct Options {
     std::optional<std::filesystem::path> rerun;
     std::vector<std::string> folders; ///< of -multidir
     std::vector<std::string> notes;   ///< on flags that have no effect
+    std::optional<int> mostBackups;   ///< of one file, by -nobackup or GMX_MAXBACKUP; none if there is no limit
     std::optional<double> maxHours;
     std::optional<std::int64_t> steps, resetStep;
     std::optional<int> searchInterval;
@@ -62,6 +63,9 @@ struct Options {
     bool resetHalfway = false, writeStructure = true, timers = true, tunePme = true;
     bool verbose = false, reproducible = false, balancesLoad = true;
 };
+
+/// Which of run, energy and check the words name, if any. As with gmx, flags may come before it.
+std::optional<Command> commandIn(const std::vector<std::string>& words);
 
 /// `words` leaves out the program's name. Throws InputError.
 Options parseCommandLine(const std::vector<std::string>& words);

@@ -1,6 +1,6 @@
 #include "app/placement.hpp"
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 #include <nlohmann/json.hpp>
 #include <omp.h>

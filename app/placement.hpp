@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/options.hpp"
-#include "core/gpu_runtime.hpp"
+#include "core/device/gpu_runtime.hpp"
 #include "md/streams.hpp"
 
 namespace halite {

@@ -1,8 +1,11 @@
 #include "app/commands.hpp"
 
+#include "app/appendable.hpp"
 #include "app/from_root.hpp"
+#include "app/input_record.hpp"
 #include "app/output_claim.hpp"
-#include "core/error.hpp"
+#include "app/terminal.hpp"
+#include "core/base/error.hpp"
 #include "io/checkpoint/checkpoint_files.hpp"
 
 #include <set>
@@ -12,8 +15,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Compares the input with the one that the start's checkpoint came from, and prepares what the next ones record.
+void linkCheckpoints(const OutputPaths& paths, const System& system, Start& start, CheckpointWriter& checkpoints)
+{
+    InputRecord record = recordOf(system);
+    checkAppendable(start, system, record);
+    if (start.checkpoint)
+        std::ranges::copy(describeChanges(start.checkpoint->record, record, start.origin, start.checkpoint->state.step),
+                          std::back_inserter(start.notes));
+    checkpoints.setContext({std::move(record),
+                            {paths.log, paths.energies, paths.compressedTrajectory, paths.fullTrajectory},
+                            start.unrelated});
+}
+
 void runOne(const Options& options, const Communicator& ranks, const Placement& placement)
 {
+    if (ranks.sum(std::int64_t(ranks.isRoot() && JobChain::ofThisFolder().hasFinished())) > 0) return;
     System system = loadSystem(options, ranks);
     if (options.rerun) {
         rerun(options, *options.rerun, ranks, placement, std::move(system));
@@ -39,6 +56,7 @@ void runOne(const Options& options, const Communicator& ranks, const Placement& 
             checkpoints = std::make_unique<CheckpointWriter>(options.paths.checkpoint, options.checkpoints.keepsAll);
     });
     Start start = findStart(options, system.model, ranks);
+    if (!minimises) ranks.onRoot([&] { linkCheckpoints(options.paths, system, start, *checkpoints); });
     if (minimises)
         minimise(options, ranks, placement, system, plan, start);
     else
@@ -66,11 +84,15 @@ void runInFolders(const Options& options, const Communicator& world)
     const int share = world.size() / int(options.folders.size()), own = world.rank() / share;
     placement.ranks = {placement.ranks.begin() + own * share, placement.ranks.begin() + (own + 1) * share};
     const Communicator ranks = world.split(own);
+    terminal::nameFolder(options.folders[own]);
     std::int64_t failures = 0;
     try {
         runOne(options, ranks, placement);
     } catch (const SharedError& error) {
-        if (ranks.isRoot()) fmt::print(stderr, "Error in {}: {}\n", options.folders[own], error.what()), failures = 1;
+        if (ranks.isRoot()) {
+            fmt::print(stderr, "Error in {}: {}\n", options.folders[own], error.what());
+            failures = 1;
+        }
     }
     failures = world.sum(failures);
     if (failures > 0) throw SharedError(fmt::format("{} of the {} runs failed", failures, options.folders.size()));

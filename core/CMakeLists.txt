@@ -1,6 +1,10 @@
-halite_room(core
-  SOURCES base/box.cpp device/device.cpp base/error.cpp forces/id_table.cu device/launch.cpp device/graph.cpp device/shared_memory.cpp device/simt_emulator.cpp
-          device/sort_scan.cu forces/step_parameters.cu device/stream.cpp device/timings.cpp model/topology.cpp
+halite_module(core
+  SOURCES base/box.cpp base/error.cpp
+          device/device.cpp device/graph.cpp device/launch.cpp device/shared_memory.cpp device/simt_emulator.cpp
+          device/sort_scan.cu device/stream.cpp device/timings.cpp
+          forces/atom_selection.cu forces/device_sums.cpp forces/force_provider.cu forces/id_table.cu
+          forces/step_parameters.cu
+          model/force_sums.cpp model/topology.cpp
   PUBLIC fmt::fmt OpenMP::OpenMP_CXX
   PRIVATE Boost::context)
 

@@ -10,21 +10,22 @@
 namespace halite {
 
 /// What such work needs, by kind of atom.
-struct GuestList {
+struct ConstraintHaloNeeds {
     std::vector<std::uint8_t> isFound; ///< by its id, at home or as a guest
-    std::vector<std::uint8_t> isLent;  ///< to other domains
+    std::vector<std::uint8_t> isSent;  ///< to other domains
     double distance = 0;               ///< from a home atom to the farthest atom that it needs
 };
 
 /// Guests are indexed on from the home atoms, and may be in any periodic image. All works in the home atoms' stream,
 /// must be called by all ranks together, and holds the host while messages travel by MPI.
-class Guests {
+class ConstraintHalo {
 public:
-    Guests(const HomeAtoms& home, const GuestList& list, double groupRadius);
+    ConstraintHalo(const HomeAtoms& home, const StepParameters& parameters, const ConstraintHaloNeeds& list,
+                   double groupRadius);
 
     /// After each repartition. It brings in the guests and calls findAtoms(), which counts in missing() the atoms that
     /// it looks for in vain; until there are none, it does so again from further away. `what` is for the error message.
-    void plan(const Box& box, const char* what, const std::function<void()>& findAtoms);
+    void plan(const char* what, const std::function<void()>& findAtoms);
     Buffer<int>& missing() { return missing_; }
     IdLookup lookup(Launch& launch) const { return table_.lookup(launch); }
     int count() const { return halo_ ? halo_->identities().count() : 0; }
@@ -40,6 +41,7 @@ public:
 
 private:
     const HomeAtoms& home_;
+    const StepParameters& parameters_;
     Reach reach_;
     IdTable table_;
     Buffer<int> missing_;

@@ -15,7 +15,7 @@ struct LinkChooser {
     template<class Use>
     HALITE_INLINE void operator()(int atom, const Use& use) const
     {
-        if (!isGiven.empty() && isGiven[identities[atom].kind] == 0) return;
+        if (!isGiven.empty() && isGiven[identities[atom].moltypeAtom] == 0) return;
         const Vec3 s = box.fractional(positions[atom]);
         for (int link = 0; link < int(links.size()); link++)
             if (filter.carries(links[link], s)) use(HaloEntry{atom, link}, link);
@@ -37,7 +37,7 @@ struct PackIdentity {
 };
 
 struct PackPosition {
-    BoxF box;
+    const BoxGeometry* geometry;
     std::span<const Link> links;
     std::span<const HaloEntry> entries;
     std::span<const Vec3> positions;
@@ -45,7 +45,7 @@ struct PackPosition {
     HALITE_INLINE Vec3 operator()(int k) const
     {
         const HaloEntry entry = entries[k];
-        return positions[entry.atom] + box.cartesian(links[entry.link].shift);
+        return positions[entry.atom] + geometry->box.cartesian(links[entry.link].shift);
     }
 };
 
@@ -89,10 +89,12 @@ constexpr TransportNames guestNames{.outgoing = "values for guests",
 
 } // namespace
 
-Halo::Halo(const Routes& routes, Stream& stream, Shell shell, const std::vector<std::uint8_t>& isGiven)
-    : routes_(routes), stream_(&stream), shell_(shell), isGiven_(uploaded(stream, "given kinds", isGiven)),
-      links_(stream.device(), "halo links"), entries_(stream, "halo entries", "search: halo plan"),
-      entriesByAtom_(stream.device()), forces_(stream.device(), "halo forces"),
+Halo::Halo(const Routes& routes, Stream& stream, const StepParameters& parameters, Shell shell,
+           const std::vector<std::uint8_t>& isGiven)
+    : routes_(routes), stream_(&stream), parameters_(&parameters), shell_(shell),
+      isGiven_(uploaded(stream, "given kinds", isGiven)), links_(stream.device(), "halo links"),
+      entries_(stream, "halo entries", "search: halo plan"), entriesByAtom_(stream.device()),
+      forces_(stream.device(), "halo forces"),
       identityTransport_(Routes(routes.ranks(), stream.device()), Exchange::Tag::haloPlan, stream,
                          shell == Shell::half ? identityNames : guestNames),
       positionTransport_(routes, Exchange::Tag::haloPositions, stream,
@@ -103,8 +105,9 @@ Halo::Halo(const Routes& routes, Stream& stream, Shell shell, const std::vector<
 }
 
 void Halo::plan(const Buffer<Vec3>& homePositions, const Buffer<AtomIdentity>& homeIdentities, const DomainGrid& grid,
-                const Box& box, Reach reach)
+                Reach reach)
 {
+    const Box& box = parameters_->box();
     const std::vector<Link> links = linksOf(shell_, grid, routes_.ranks().rank(), box, reach);
     upload(*stream_, links_, links);
     entries_.fill(homePositions.count(), [&](Launch& launch) {
@@ -127,7 +130,7 @@ void Halo::plan(const Buffer<Vec3>& homePositions, const Buffer<AtomIdentity>& h
     entriesByAtom_.sort(*stream_, homePositions.size());
     identityTransport_.start(
         [&](Launch& launch) { return PackIdentity{launch.read(entries_.values()), launch.read(homeIdentities)}; });
-    startPositions(homePositions, box);
+    startPositions(homePositions);
     identityTransport_.finish();
     finishPositions();
     forces_.resize(positions().size());
@@ -163,11 +166,11 @@ void Halo::shakeHands()
     handshake_->finish();
 }
 
-void Halo::startPositions(const Buffer<Vec3>& homePositions, const Box& box)
+void Halo::startPositions(const Buffer<Vec3>& homePositions)
 {
     shakeHands();
     positionTransport_.start([&](Launch& launch) {
-        return PackPosition{box.as<float>(), launch.read(links_), launch.read(entries_.values()),
+        return PackPosition{parameters_->geometry(launch), launch.read(links_), launch.read(entries_.values()),
                             launch.read(homePositions)};
     });
 }

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "comm/transport.hpp"
-#include "core/forces/atoms.hpp"
 #include "core/device/listing.hpp"
+#include "core/forces/atoms.hpp"
+#include "core/forces/step_parameters.hpp"
 #include "domdec/links.hpp"
 
 #include <optional>
@@ -19,12 +20,12 @@ struct alignas(8) HaloEntry {
 class Halo {
 public:
     /// `isGiven` says which kinds of atom it carries; empty is all.
-    Halo(const Routes& routes, Stream& stream, Shell shell = Shell::half,
+    Halo(const Routes& routes, Stream& stream, const StepParameters& parameters, Shell shell = Shell::half,
          const std::vector<std::uint8_t>& isGiven = {});
 
     /// Chooses the atoms that each link carries, and brings in the halo's identities and positions.
     void plan(const Buffer<Vec3>& homePositions, const Buffer<AtomIdentity>& homeIdentities, const DomainGrid& grid,
-              const Box& box, Reach reach);
+              Reach reach);
 
     const Buffer<Vec3>& positions() const { return positionTransport_.incoming(); }
     const Buffer<AtomIdentity>& identities() const { return identityTransport_.incoming(); }
@@ -32,13 +33,10 @@ public:
     Buffer<Vec3>& forces() { return forces_; }
 
     // A start returns at once, so that the caller can launch work that hides the exchange.
-    void startPositions(const Buffer<Vec3>& homePositions, const Box& box);
+    void startPositions(const Buffer<Vec3>& homePositions);
     void finishPositions() { positionTransport_.finish(); }
     void startForces();
     void finishForces() { forceTransport_.finish(); }
-
-    /// Follows the last use of forces().
-    const Event& forcesSent() const { return forceTransport_.sent(); }
 
     void addReturnedForces(Stream& stream, Buffer<Vec3>& homeForces) const;
 
@@ -57,6 +55,7 @@ private:
 
     Routes routes_;
     Stream* stream_;
+    const StepParameters* parameters_;
     Shell shell_;
     Buffer<std::uint8_t> isGiven_;
     Buffer<Link> links_;

@@ -24,7 +24,7 @@ struct GroupLocator {
     /// The fractional coordinates of the first atom in this one's group.
     HALITE_INLINE Vec3 operator()(int atom) const
     {
-        return box.fractional(positions[atom - members[identities[atom].kind].place]);
+        return box.fractional(positions[atom - members[identities[atom].moltypeAtom].place]);
     }
 };
 
@@ -67,7 +67,7 @@ struct KeyByFirstId {
 
     HALITE_INLINE void operator()(int atom) const
     {
-        keys[atom] = records[atom - members[records[atom].identity.kind].place].identity.id;
+        keys[atom] = records[atom - members[records[atom].identity.moltypeAtom].place].identity.id;
     }
 };
 
@@ -90,7 +90,7 @@ struct KeyByShapeAndPlace {
 
     HALITE_INLINE void operator()(int atom) const
     {
-        const GroupMember member = members[records[atom].identity.kind];
+        const GroupMember member = members[records[atom].identity.moltypeAtom];
         const Vec3 s = box.fractional(records[atom - member.place].position);
         const Int3 bin = cellAt(scaled(s - corner, domainsPerBox), bins);
         keys[atom] = ((member.shape * bins.x + bin.x) * bins.y + bin.y) * bins.z + bin.z;
@@ -106,8 +106,17 @@ struct UnpackRecords {
     HALITE_INLINE void operator()(int atom) const
     {
         const AtomRecord record = records[order[atom]];
-        positions[atom] = record.position, velocities[atom] = record.velocity, identities[atom] = record.identity;
+        positions[atom] = record.position;
+        velocities[atom] = record.velocity;
+        identities[atom] = record.identity;
     }
+};
+
+struct JoinValues {
+    Joined<const Vec3> parts;
+    std::span<Vec3> joined;
+
+    HALITE_INLINE void operator()(int atom) const { joined[atom] = parts[atom]; }
 };
 
 struct FindGroupStart {
@@ -117,15 +126,15 @@ struct FindGroupStart {
     template<class Use>
     HALITE_INLINE void operator()(int atom, const Use& use) const
     {
-        if (members[identities[atom].kind].place == 0) use(atom);
+        if (members[identities[atom].moltypeAtom].place == 0) use(atom);
     }
 };
 
-template<class Field>
-auto fieldOf(const std::vector<AtomRecord>& atoms, Field AtomRecord::* field)
+template<class Value>
+auto columnOf(const std::vector<AtomRecord>& atoms, Value AtomRecord::* member)
 {
-    std::vector<Field> values(atoms.size());
-    std::ranges::transform(atoms, values.begin(), field);
+    std::vector<Value> values(atoms.size());
+    std::ranges::transform(atoms, values.begin(), member);
     return values;
 }
 
@@ -143,17 +152,55 @@ HomeAtoms::HomeAtoms(Routes routes, DomainGrid grid, Reach reach, Stream& stream
                      const std::vector<GroupMember>& members, const std::vector<AtomRecord>& atoms, bool forgetsOrder)
     : routes_(std::move(routes)), grid_(std::move(grid)), reach_(reach), stream_(&stream),
       planes_(uploaded(stream, "domain planes", grid_.joinedPlanes())),
-      members_(uploaded(stream, "group members", members)),
-      positions_(uploaded(stream, "home positions", fieldOf(atoms, &AtomRecord::position))),
-      velocities_(uploaded(stream, "velocities", fieldOf(atoms, &AtomRecord::velocity))),
-      identities_(uploaded(stream, "home identities", fieldOf(atoms, &AtomRecord::identity))),
+      members_(uploaded(stream, "group members", members)), positions_(stream.device(), "home positions"),
+      velocities_(stream.device(), "velocities"), identities_(stream.device(), "home identities"),
       groupStarts_(stream, "group starts", "search: arrange atoms"), ownerStarts_(stream.device(), "owner starts"),
       staying_(stream.device(), "staying atoms"), leaving_(stream.device(), "leaving atoms"),
       transport_(Routes(ranks(), stream.device()), Exchange::Tag::migration, stream, migrationNames),
       sorter_(stream.device()), forgetsOrder_(forgetsOrder)
 {
     HALITE_ASSERT(grid_.count() == ranks().size());
+    assign(atoms);
+}
+
+void HomeAtoms::assign(const std::vector<AtomRecord>& atoms)
+{
+    upload(*stream_, positions_, columnOf(atoms, &AtomRecord::position));
+    upload(*stream_, velocities_, columnOf(atoms, &AtomRecord::velocity));
+    upload(*stream_, identities_, columnOf(atoms, &AtomRecord::identity));
+    for (Field& field : fields_) field.values.resize(atoms.size());
     findGroups();
+}
+
+HomeAtoms::Field::Field(const HomeAtoms& home, const char* name)
+    : values(home.stream().device(), name, home.count()), spare(home.stream().device(), name),
+      transport(Routes(home.ranks(), home.stream().device()), Exchange::Tag::migration, home.stream(), migrationNames)
+{
+}
+
+Buffer<Vec3>& HomeAtoms::addField(const char* name)
+{
+    return fields_.emplace_back(*this, name).values;
+}
+
+void HomeAtoms::reorderFields()
+{
+    for (Field& field : fields_) reorder(*stream_, "search: arrange atoms", sorter_, field.values, field.spare);
+}
+
+/// The field's values must be sorted by owner, with those that stay first.
+void HomeAtoms::migrateField(Field& field)
+{
+    const std::size_t staying = staying_.size();
+    field.transport.plan(sends_, receives_);
+    field.transport.start([&](Launch& launch) { return AsItIs<Vec3>{launch.read(field.values).subspan(staying)}; });
+    field.transport.finish();
+    field.spare.resize(staying + field.transport.incoming().size());
+    Launch launch(*stream_, "search: migrate");
+    forEach(launch, {0, field.spare.count()},
+            JoinValues{{launch.read(field.values).first(staying), launch.read(field.transport.incoming())},
+                       launch.write(field.spare)});
+    std::swap(field.values, field.spare);
 }
 
 void HomeAtoms::moveDomains(DomainGrid grid)
@@ -198,6 +245,7 @@ void HomeAtoms::migrate(const Box& box)
                 PackRecords{locate, launch.read(velocities_), launch.read(sorter_.order()), launch.write(staying_),
                             launch.write(leaving_)});
     }
+    reorderFields();
     if (ranks().size() == 1) return;
 
     std::vector<int> counts(ranks().size());
@@ -205,6 +253,7 @@ void HomeAtoms::migrate(const Box& box)
     planMigration(counts, box);
     transport_.start([&](Launch& launch) { return AsItIs<AtomRecord>{launch.read(leaving_)}; });
     transport_.finish();
+    for (Field& field : fields_) migrateField(field);
 }
 
 void HomeAtoms::planMigration(const std::vector<int>& countByRank, const Box& box)
@@ -214,11 +263,13 @@ void HomeAtoms::planMigration(const std::vector<int>& countByRank, const Box& bo
     std::ranges::transform(peers, counts.begin(), [&](int rank) { return countByRank[rank]; });
     // Only a box that has been sheared back, or an atom that has outrun the pair list, takes it past the neighbours.
     if (ranks().sum(std::int64_t(leaving_.count() - std::reduce(counts.begin(), counts.end()))) > 0) {
-        peers.resize(ranks().size()), std::iota(peers.begin(), peers.end(), 0);
+        peers.resize(ranks().size());
+        std::iota(peers.begin(), peers.end(), 0);
         counts = countByRank;
     }
-    transport_.plan(consecutiveMessages(peers, counts),
-                    consecutiveMessages(peers, swapCounts(ranks(), Exchange::Tag::migration, peers, counts, peers)));
+    sends_ = consecutiveMessages(peers, counts);
+    receives_ = consecutiveMessages(peers, swapCounts(ranks(), Exchange::Tag::migration, peers, counts, peers));
+    transport_.plan(sends_, receives_);
 }
 
 JoinedRecords HomeAtoms::records(Launch& launch) const
@@ -235,6 +286,7 @@ void HomeAtoms::orderById()
         forEach(launch, atoms, KeyByFirstId{records(launch), launch.read(members_), launch.write(sorter_.keys())});
     }
     sorter_.sort(*stream_, std::numeric_limits<int>::max());
+    reorderFields();
     leaving_.resize(atoms.size()); // it is free until the next migration
     {
         Launch launch(*stream_, "search: arrange atoms");
@@ -268,8 +320,11 @@ void HomeAtoms::arrange(const Box& box)
                                    .keys = launch.write(sorter_.keys())});
     }
     sorter_.sort(*stream_, std::uint64_t(groupShapeCount) * bins.x * bins.y * bins.z);
+    reorderFields();
 
-    positions_.resize(atoms), velocities_.resize(atoms), identities_.resize(atoms);
+    positions_.resize(atoms);
+    velocities_.resize(atoms);
+    identities_.resize(atoms);
     Launch launch(*stream_, "search: arrange atoms");
     forEach(launch, {0, atoms},
             UnpackRecords{records(launch), launch.read(sorter_.order()), launch.write(positions_),

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "comm/transport.hpp"
-#include "core/forces/atoms.hpp"
 #include "core/device/listing.hpp"
+#include "core/forces/atoms.hpp"
 #include "domdec/domain_grid.hpp"
+
+#include <deque>
 
 namespace halite {
 
@@ -28,6 +30,13 @@ public:
     /// alone.
     HomeAtoms(Routes routes, DomainGrid grid, Reach reach, Stream& stream, const std::vector<GroupMember>& members,
               const std::vector<AtomRecord>& atoms, bool forgetsOrder = false);
+
+    /// Replaces the atoms by another such share. Added fields are then undefined.
+    void assign(const std::vector<AtomRecord>& atoms);
+
+    /// A further vector for each atom, which migrates with it and lasts as long as this object. It starts undefined.
+    /// All ranks must add the same fields in the same order. `name` must be a string literal.
+    Buffer<Vec3>& addField(const char* name);
 
     /// The atoms follow at the next repartition().
     void moveDomains(DomainGrid grid);
@@ -54,6 +63,16 @@ public:
     std::vector<Vec3> gather(const Buffer<Vec3>& values) const;
 
 private:
+    struct Field {
+        Field(const HomeAtoms& home, const char* name);
+
+        Buffer<Vec3> values, spare;
+        Transport<Vec3> transport;
+    };
+
+    void migrateField(Field& field);
+    /// Puts the fields in the order that the sorter has found.
+    void reorderFields();
     void sortByOwner(const BoxF& box);
     void migrate(const Box& box);
     void planMigration(const std::vector<int>& countByRank, const Box& box);
@@ -75,6 +94,8 @@ private:
     Buffer<int> ownerStarts_;
     Buffer<AtomRecord> staying_, leaving_;
     Transport<AtomRecord> transport_;
+    std::vector<Message> sends_, receives_; ///< of the latest migration
+    std::deque<Field> fields_;
     Sorter sorter_;
     bool forgetsOrder_, haveJoined_ = false;
 };

@@ -1,4 +1,4 @@
-halite_room(file_access SOURCES file_access.cpp PUBLIC halite_core)
+halite_module(file_access SOURCES file_access.cpp PUBLIC halite_core)
 
 add_subdirectory(input)
 add_subdirectory(output)

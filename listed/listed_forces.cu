@@ -5,9 +5,9 @@
 namespace halite {
 
 struct ListedForces::Evaluator {
-    ImageFinder images;
+    const BoxGeometry* geometry;
     float coulomb14Scale;
-    CorrectionMapsView maps;
+    CmapView maps;
     std::span<const AssignedTerm> terms;
     std::span<const TermTemplate> templates;
     std::span<const Float4> xq;
@@ -26,6 +26,7 @@ struct ListedForces::Evaluator {
         const Float4 first = loadConstant(xq[term.slots[0]]), second = loadConstant(xq[term.slots[1]]);
         Computed c{term, source.kind};
         // Each atom is taken at the image nearest to the one before, since the whole term may exceed half the box.
+        const ImageFinder images = geometry->images;
         Vec3 previous = first.xyz();
         HALITE_UNROLL
         for (int k = 1; k < mostAtomsInTerm; k++) {
@@ -41,6 +42,8 @@ struct ListedForces::Evaluator {
 
 namespace {
 
+constexpr int coulomb14Index = termKindCount, violationIndex = termKindCount + 1;
+
 struct AddTerm {
     ListedForces::Evaluator evaluate;
     ForceAdder adder;
@@ -55,13 +58,14 @@ struct AddTerm {
         return c;
     }
 
-    HALITE_INLINE void operator()(int index, ForceSums& sums) const
+    HALITE_INLINE void operator()(int index, ListedForces::Sums& sums) const
     {
         const auto c = (*this)(index);
         sums.energies[int(c.kind)] += c.result.energy;
-        sums[EnergyKind::coulomb14] += c.result.coulombEnergy;
+        sums.energies[coulomb14Index] += c.result.coulombEnergy;
         if (c.kind == TermKind::distanceRestraint)
-            sums.violations += violation(evaluate.templates[c.term.source].parameters, norm(c.x[1] - c.x[0]));
+            sums.energies[violationIndex] +=
+                violation(evaluate.templates[c.term.source].parameters, norm(c.x[1] - c.x[0]));
         const auto& f = c.result.forces;
         sums.virial += (-0.5F * (outer(c.x[1], f[1]) + outer(c.x[2], f[2]) + outer(c.x[3], f[3]) + outer(c.x[4], f[4])))
                            .as<double>();
@@ -78,58 +82,64 @@ struct AddPairToGroups {
         if (evaluate.templates[evaluate.terms[index].source].kind != TermKind::pair14) return;
         const auto c = evaluate(index);
         GroupPairEnergies& sums = groups.between(identities[c.term.slots[0]], identities[c.term.slots[1]]);
-        atomic::addExactly(sums.coulomb14, c.result.coulombEnergy), atomic::addExactly(sums.lj14, c.result.energy);
+        atomic::addExactly(sums.coulomb14, c.result.coulombEnergy);
+        atomic::addExactly(sums.lj14, c.result.energy);
     }
 };
 
 } // namespace
 
-ListedForces::ListedForces(const Topology& topology, Stream& searchStream)
-    : assignment_(topology, searchStream), restraints_(topology, searchStream),
-      coulomb14Scale_(topology.coulomb14Scale), mapSide_(topology.correctionMaps.side),
-      mapPoints_(uploaded(searchStream, "correction maps", topology.correctionMaps.points))
+void ListedForces::declareEnergies(const Topology& topology, ForceSums& sums)
+{
+    std::array<bool, termKindCount> isUsed{};
+    const auto counts = topology.moleculeCounts();
+    for (std::size_t type = 0; type < counts.size(); type++)
+        for (const Term& term : topology.moleculeTypes[type].terms)
+            if (counts[type] > 0) isUsed[int(term.kind)] = true;
+    for (int kind = 0; kind < termKindCount; kind++)
+        if (isUsed[kind]) sums.declare({listedEnergyNames[kind]});
+    if (isUsed[int(TermKind::pair14)]) sums.declare({energy::coulomb14});
+    if (isUsed[int(TermKind::distanceRestraint)]) sums.declare({listedEnergyNames[violationIndex], "nm", false});
+}
+
+ListedForces::ListedForces(const Topology& topology, Stream& searchStream, SumLayout& sums)
+    : assignment_(topology, searchStream), sums_(sums.reserve(listedEnergyNames)),
+      coulomb14Scale_(topology.coulomb14Scale), mapSide_(topology.cmapGrids.side),
+      mapPoints_(uploaded(searchStream, "correction maps", topology.cmapGrids.points))
 {
     for (const MoleculeBlock& block : topology.blocks)
         totalTerms_ += block.count * std::int64_t(topology.moleculeTypes[block.type].terms.size());
 }
 
-int ListedForces::assign(const SlottedAtoms& atoms, const Box& box, const Int3& periodic)
+TermCount ListedForces::onSearch(const SlottedAtoms& atoms, const Box& box, const Int3& periodic)
 {
     assignment_.assign(atoms, box, periodic);
-    return assignment_.terms().count();
+    return {assignment_.terms().count(), totalTerms_};
 }
 
-ListedForces::Evaluator ListedForces::evaluator(Launch& launch, Locality locality, const Box& box,
-                                                const SlottedAtoms& atoms) const
+ListedForces::Evaluator ListedForces::evaluator(Launch& launch, Locality locality, const ForceContext& context) const
 {
-    return {ImageFinder(box),
-            coulomb14Scale_,
-            CorrectionMapsView{mapSide_, launch.read(mapPoints_)},
-            launch.read(assignment_.terms()),
-            launch.read(assignment_.templates()),
-            launch.read(atoms.xq, atoms.reach(locality))};
+    return {context.parameters.geometry(launch),         coulomb14Scale_,
+            CmapView{mapSide_, launch.read(mapPoints_)}, launch.read(assignment_.terms()),
+            launch.read(assignment_.templates()),        launch.read(context.atoms.xq, context.atoms.reach(locality))};
 }
 
-void ListedForces::addForces(Stream& stream, Locality locality, const Box& box, SlottedAtoms& atoms,
-                             Buffer<ForceSums>* sums) const
-{
-    if (locality == Locality::local) restraints_.addForces(stream, box, atoms, sums);
-    const Range terms = assignment_.rangeOf(locality);
-    if (terms.empty()) return;
-    Launch launch(stream, sums ? "listed forces with energies" : "listed forces");
-    forEach(launch, terms, AddTerm{evaluator(launch, locality, box, atoms), atoms.adder(launch, atoms.reach(locality))},
-            sums);
-}
-
-void ListedForces::addGroupEnergies(Stream& stream, Locality locality, const Box& box, const SlottedAtoms& atoms,
-                                    GroupEnergies& energies) const
+void ListedForces::addForces(Stream& stream, Locality locality, const ForceContext& context)
 {
     const Range terms = assignment_.rangeOf(locality);
     if (terms.empty()) return;
+    SlottedAtoms& atoms = context.atoms;
+    {
+        Launch launch(stream, context.sums ? "listed forces with energies" : "listed forces");
+        forEach(launch, terms,
+                AddTerm{evaluator(launch, locality, context), atoms.adder(launch, atoms.reach(locality))},
+                sums_.in(context.sums));
+    }
+    if (!context.groupEnergies) return;
     Launch launch(stream, "energy groups");
     forEach(launch, terms,
-            AddPairToGroups{evaluator(launch, locality, box, atoms), launch.read(atoms.identities),
-                            energies.accumulate(launch)});
+            AddPairToGroups{evaluator(launch, locality, context), launch.read(atoms.identities),
+                            context.groupEnergies->accumulate(launch)});
 }
 
 } // namespace halite

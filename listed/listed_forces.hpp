@@ -1,36 +1,36 @@
-// The forces of bonds, angles, dihedrals, 1-4 pairs and restraints.
+// The forces of bonds, angles, dihedrals, 1-4 pairs, and restraints between atoms.
 #pragma once
 
-#include "core/forces/energies.hpp"
-#include "core/forces/group_energies.hpp"
-#include "listed/position_restraints.hpp"
+#include "core/forces/force_provider.hpp"
 #include "listed/term_assignment.hpp"
 
 namespace halite {
 
-class ListedForces {
+/// GROMACS's names of the energies, by TermKind; then those of 1-4 Coulomb and of the distance restraints' violation.
+inline constexpr std::array<std::string_view, termKindCount + 2> listedEnergyNames{
+    "Bond",        "G96Bond",    "Morse",           "Harmonic Pot.", "Restraint Pot.", "Dis. Rest.",
+    "Angle",       "G96Angle",   "Restr. Angles",   "U-B",           "Proper Dih.",    "Ryckaert-Bell.",
+    "Restr. Dih.", "CBT Dih.",   "Fourier Dih.",    "Improper Dih.", "Per. Imp. Dih.", "CMAP Dih.",
+    "Dih. Rest.",  energy::lj14, energy::coulomb14, "D.R.Viol. (nm)"};
+
+class ListedForces final : public ForceProvider {
 public:
-    /// Terms are assigned in `searchStream`.
-    ListedForces(const Topology& topology, Stream& searchStream);
-
-    /// After each search. Returns how many terms this rank has; over all ranks that must come to totalTerms().
-    int assign(const SlottedAtoms& atoms, const Box& box, const Int3& periodic);
-    std::int64_t totalTerms() const { return totalTerms_; }
-
-    /// Adds to the slots' forces and, unless it is null, to `sums`.
-    void addForces(Stream& stream, Locality locality, const Box& box, SlottedAtoms& atoms,
-                   Buffer<ForceSums>* sums) const;
-    /// Adds the energies of the 1-4 pairs.
-    void addGroupEnergies(Stream& stream, Locality locality, const Box& box, const SlottedAtoms& atoms,
-                          GroupEnergies& energies) const;
-
+    using Sums = TermSums<listedEnergyNames.size()>;
     struct Evaluator;
 
+    static void declareEnergies(const Topology& topology, ForceSums& sums);
+
+    /// Terms are assigned to ranks in `searchStream`.
+    ListedForces(const Topology& topology, Stream& searchStream, SumLayout& sums);
+
+    TermCount onSearch(const SlottedAtoms& atoms, const Box& box, const Int3& periodic) override;
+    void addForces(Stream& stream, Locality locality, const ForceContext& context) override;
+
 private:
-    Evaluator evaluator(Launch& launch, Locality locality, const Box& box, const SlottedAtoms& atoms) const;
+    Evaluator evaluator(Launch& launch, Locality locality, const ForceContext& context) const;
 
     TermAssignment assignment_;
-    PositionRestraints restraints_;
+    SumSlot<Sums> sums_;
     float coulomb14Scale_;
     int mapSide_;
     Buffer<Float4> mapPoints_;

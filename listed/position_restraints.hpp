@@ -1,23 +1,27 @@
-// Restraints that tie an atom to a place in the box.
+// Restraints that hold an atom to a reference position, harmonically or with a flat bottom.
 #pragma once
 
-#include "core/forces/energies.hpp"
-#include "core/forces/slotted_atoms.hpp"
+#include "core/forces/atom_selection.hpp"
+#include "core/forces/force_provider.hpp"
 
 namespace halite {
 
-class PositionRestraints {
+class PositionRestraints final : public ForceProvider {
 public:
-    PositionRestraints(const Topology& topology, Stream& stream);
+    static void declareEnergies(const Topology& topology, ForceSums& sums);
 
-    /// Adds to the home atoms' forces and, unless it is null, to `sums`.
-    void addForces(Stream& stream, const Box& box, SlottedAtoms& atoms, Buffer<ForceSums>* sums) const;
+    /// The restrained atoms are looked for in `searchStream`.
+    PositionRestraints(const Topology& topology, Stream& searchStream, SumLayout& sums);
+
+    TermCount onSearch(const SlottedAtoms& atoms, const Box& box, const Int3& periodic) override;
+    void addForces(Stream& stream, Locality locality, const ForceContext& context) override;
 
 private:
+    AtomSelection restrained_;
+    SumSlot<TermSums<2>> sums_;
     Buffer<PositionRestraint> restraints_;
-    Buffer<int> starts_; ///< by kind of atom
-    Buffer<int> anchoredIds_;
-    Buffer<RestraintAnchor> anchors_;
+    Buffer<int> starts_;                   ///< of each moltype atom's restraints
+    Buffer<ReferencePosition> references_; ///< by member of the selection
 };
 
 } // namespace halite

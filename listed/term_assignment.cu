@@ -31,7 +31,7 @@ struct TermFinder {
     {
         const AtomIdentity atom = slots.identities[slot];
         if (atom.id < 0) return;
-        for (int source = templateStarts[atom.kind]; source < templateStarts[atom.kind + 1]; source++) {
+        for (int source = templateStarts[atom.moltypeAtom]; source < templateStarts[atom.moltypeAtom + 1]; source++) {
             const TermTemplate& wanted = templates[source];
             AssignedTerm term{{slot, slot, slot, slot, slot}, source};
             int lowest = slot, highest = slot;
@@ -39,7 +39,8 @@ struct TermFinder {
             for (int k = 1; k < mostAtomsInTerm; k++) {
                 if (k < atomCountOf(wanted.kind) && lowest > 0)
                     term.slots[k] = slotBeside(term.slots[k - 1], atom.id + wanted.offsets[k]);
-                lowest = std::min(lowest, term.slots[k]), highest = std::max(highest, term.slots[k]);
+                lowest = std::min(lowest, term.slots[k]);
+                highest = std::max(highest, term.slots[k]);
             }
             if (lowest > 0 && lowest < homeEnd)
                 use(term, (highest < homeEnd ? 0 : termKindCount) + (sortsByKind ? int(wanted.kind) : 0));
@@ -47,14 +48,14 @@ struct TermFinder {
     }
 };
 
-std::vector<std::uint8_t> kindsInTerms(const Topology& topology)
+std::vector<std::uint8_t> moltypeAtomsInTerms(const Topology& topology)
 {
     std::vector<std::uint8_t> isInATerm;
     for (const MoleculeType& molecule : topology.moleculeTypes) {
-        const std::size_t firstKind = isInATerm.size();
-        isInATerm.resize(firstKind + molecule.atoms.size());
+        const std::size_t firstMoltypeAtom = isInATerm.size();
+        isInATerm.resize(firstMoltypeAtom + molecule.atoms.size());
         for (const Term& term : molecule.terms)
-            for (int k = 0; k < atomCountOf(term.kind); k++) isInATerm[firstKind + term.atoms[k]] = 1;
+            for (int k = 0; k < atomCountOf(term.kind); k++) isInATerm[firstMoltypeAtom + term.atoms[k]] = 1;
     }
     return isInATerm;
 }
@@ -63,7 +64,7 @@ std::vector<std::uint8_t> kindsInTerms(const Topology& topology)
 
 TermAssignment::TermAssignment(const Topology& topology, Stream& stream)
     : templates_(stream.device(), "term templates"), templateStarts_(stream.device(), "template starts"),
-      slots_(stream, kindsInTerms(topology)), terms_(stream, "listed terms", "search: assign terms")
+      slots_(stream, moltypeAtomsInTerms(topology)), terms_(stream, "listed terms", "search: assign terms")
 {
     std::vector<TermTemplate> templates;
     std::vector<int> starts{0};

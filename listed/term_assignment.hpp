@@ -1,8 +1,8 @@
 // Which rank computes which listed term. docs/architecture.md shows why each term is found exactly once.
 #pragma once
 
-#include "core/forces/id_table.hpp"
 #include "core/device/listing.hpp"
+#include "core/forces/id_table.hpp"
 #include "core/forces/slotted_atoms.hpp"
 
 namespace halite {

@@ -1,5 +1,10 @@
-halite_room(md
-  SOURCES atom_survey.cpp condition_meter.cu constraints/constraint_groups.cpp constraints/lincs.cu minimisers/steepest_descent.cu domain.cpp energy_names.cpp
-          coupling/coupling.cpp evaluation.cpp force_schedule.cpp integrators/integrator.cu list_replanner.cpp load_meter.cpp minimisers/minimiser.cpp rank_monitor.cpp
-          run_plan.cpp share_out.cpp simulation.cpp virtual_sites/site_table.cpp constraints/constraint_table.cpp virtual_sites/virtual_sites.cu
+halite_module(md
+  SOURCES atom_survey.cpp condition_meter.cu domain.cpp engine.cpp fault.cpp force_providers.cpp force_schedule.cpp
+          list_replanner.cpp load_meter.cpp rank_monitor.cpp run_plan.cpp share_out.cpp simulation.cpp step_monitor.cpp
+          constraints/constraint_groups.cpp constraints/constraint_table.cpp constraints/lincs.cu
+          coupling/barostats.cpp coupling/coupling.cpp coupling/motion_sums.cu coupling/observer.cpp
+          coupling/rescaler.cu coupling/thermostats.cpp
+          integrators/constrained_moves.cu integrators/integrator.cpp integrators/stochastic_dynamics.cu
+          minimisers/downhill_moves.cu minimisers/minimiser.cpp
+          virtual_sites/site_table.cpp virtual_sites/virtual_sites.cu
   PUBLIC halite_domdec halite_listed halite_nbnxm_cpu halite_nbnxm_gpu halite_pme)

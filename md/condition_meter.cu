@@ -1,7 +1,7 @@
 #include "md/condition_meter.hpp"
 
-#include "core/device/for_each.hpp"
 #include "core/base/units.hpp"
+#include "core/device/for_each.hpp"
 #include "nbnxm/density.hpp"
 
 namespace halite {
@@ -12,14 +12,14 @@ constexpr double unitTemperature = 300; // K
 struct AddAtom {
     DensityCells cells;
     std::span<const AtomIdentity> identities;
-    std::span<const float> massByKind;
+    std::span<const float> massByMoltypeAtom;
     std::span<const Vec3> positions, velocities;
     std::span<int> cellCounts;
 
     HALITE_INLINE void operator()(int atom, ConditionMeter::Sums& sums) const
     {
         sums.pairsInCells += atomic::add(cellCounts[cells.cellOf(positions[atom]) % cellCounts.size()], 1);
-        const double mass = massByKind[identities[atom].kind];
+        const double mass = massByMoltypeAtom[identities[atom].moltypeAtom];
         if (mass == 0) return;
         const double energy = mass * norm2(velocities[atom]) / (2 * boltzmann * unitTemperature);
         const double fourth = (energy * energy) * (energy * energy);
@@ -34,7 +34,7 @@ struct AddAtom {
 
 ConditionMeter::ConditionMeter(const Model& model, const HomeAtoms& home)
     : home_(home), atoms_(model.topology.atomCount()),
-      massByKind_(uploaded(home.stream(), "masses", massesOf(model.topology))),
+      massByMoltypeAtom_(uploaded(home.stream(), "masses", massesOf(model.topology))),
       cellCounts_(home.stream().device(), "atoms in cells"), sums_(home.stream().device(), "sums of conditions", 1)
 {
     for (const TemperatureGroup& group : model.settings.thermostat.groups) degreesOfFreedom_ += group.degreesOfFreedom;
@@ -51,7 +51,7 @@ AtomConditions ConditionMeter::measure(const Box& box)
     {
         Launch launch(stream, "search: conditions");
         sumEach(launch, {0, home_.count()},
-                AddAtom{cells, launch.read(home_.identities()), launch.read(massByKind_),
+                AddAtom{cells, launch.read(home_.identities()), launch.read(massByMoltypeAtom_),
                         launch.read(home_.positions()), launch.read(home_.velocities()),
                         launch.accumulate(cellCounts_)},
                 launch.accumulate(sums_));

@@ -23,7 +23,7 @@ public:
 private:
     const HomeAtoms& home_;
     double atoms_, degreesOfFreedom_ = 0;
-    Buffer<float> massByKind_;
+    Buffer<float> massByMoltypeAtom_;
     Buffer<int> cellCounts_;
     Buffer<Sums> sums_;
 };

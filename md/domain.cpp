@@ -14,20 +14,23 @@ std::vector<Vec3> freeAxesOf(const Settings& settings, const std::vector<AtomCla
 } // namespace
 
 Domain::Domain(const Model& model, const RunPlan& plan, const Routes& routes, Stream& stream,
-               const std::vector<AtomRecord>& share)
-    : atoms(routes, plan.domains, plan.reach, stream, plan.groups.members(), share, plan.reproducible),
-      lincs{model.settings.lincsOrder, model.settings.lincsIterations},
+               const StepParameters& parameters, const std::vector<AtomRecord>& share)
+    : parameters(parameters),
+      atoms(routes, plan.domains, plan.reach, stream, plan.groups.members(), share, plan.reproducible),
+      faults(stream, parameters, model.settings.lincsWarnAngle),
+      lincsAccuracy{model.settings.lincsOrder, model.settings.lincsIterations},
       rules(uploaded(stream, "group rules", plan.groups.rules())),
       freeAxes(uploaded(stream, "free axes", freeAxesOf(model.settings, plan.survey.classes))),
-      network(plan.ties, lincs, atoms, plan.reach.group, rules, freeAxes), sites(plan.sites, atoms, plan.reach.group)
+      lincs(plan.constraints, lincsAccuracy, atoms, parameters, plan.reach.group, rules, freeAxes),
+      sites(plan.sites, atoms, parameters, plan.reach.group)
 {
 }
 
-void Domain::repartition(const Box& box)
+void Domain::repartition()
 {
-    atoms.repartition(box);
-    network.plan(box);
-    sites.plan(box);
+    atoms.repartition(parameters.box());
+    lincs.plan();
+    sites.plan();
 }
 
 } // namespace halite

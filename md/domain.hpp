@@ -1,4 +1,4 @@
-// A rank's atoms, and all that ties them to each other. It lives on the state's device.
+// A rank's atoms, with the constraints and virtual sites among them. It lives on the state's device.
 #pragma once
 
 #include "md/constraints/lincs.hpp"
@@ -8,18 +8,21 @@
 namespace halite {
 
 struct Domain {
-    /// It starts with any share of the atoms, and needs a repartition() before all else.
+    /// It starts with any share of the atoms, and needs a repartition() before all else. `parameters` must be on the
+    /// stream's device, and outlive this.
     Domain(const Model& model, const RunPlan& plan, const Routes& routes, Stream& stream,
-           const std::vector<AtomRecord>& share);
+           const StepParameters& parameters, const std::vector<AtomRecord>& share);
 
-    /// For all ranks together.
-    void repartition(const Box& box);
+    /// Collective.
+    void repartition();
 
+    const StepParameters& parameters;
     HomeAtoms atoms;
-    LincsAccuracy lincs;
-    Buffer<GroupRule> rules; ///< by kind of atom
+    FaultLog faults;
+    LincsAccuracy lincsAccuracy;
+    Buffer<GroupRule> rules; ///< by moltype atom
     Buffer<Vec3> freeAxes;   ///< for FreeAxes
-    ConstraintNetwork network;
+    Lincs lincs;
     VirtualSites sites;
 };
 

@@ -40,13 +40,15 @@ struct Fault {
 
 struct FaultReporter {
     std::span<Fault> fault; ///< empty if nobody is to be told
-    StepNumber step;
+    const StepClock* clock;
     float warningSine2 = 1; ///< of lincs-warnangle
 
     HALITE_INLINE void operator()(Fault::Cause cause, int id) const
     {
-        if (!fault.empty() && atomic::claim(fault[0].cause, Fault::none, cause))
-            fault[0].atom = id, fault[0].step = step();
+        if (!fault.empty() && atomic::claim(fault[0].cause, Fault::none, cause)) {
+            fault[0].atom = id;
+            fault[0].step = clock->step;
+        }
     }
 
     /// `direction` is a constraint's before the step, and `bond` its vector after it, over its length.
@@ -57,13 +59,21 @@ struct FaultReporter {
     }
 };
 
-/// Where the host keeps them.
-struct FaultLog {
-    Buffer<Fault> first;
-    const StepClock& clock;
-    float warningSine2 = 1;
+/// A rank's record of them, on the state's device.
+class FaultLog {
+public:
+    FaultLog(Stream& stream, const StepParameters& parameters, double lincsWarnAngle);
 
-    FaultReporter reporter(Launch& launch) { return {launch.write(first), clock.read(launch), warningSine2}; }
+    FaultReporter reporter(Launch& launch) { return {launch.write(fault_), parameters_.clock(launch), warningSine2_}; }
+    /// It waits for the stream.
+    Fault read();
+    void clear();
+
+private:
+    Stream& stream_;
+    const StepParameters& parameters_;
+    float warningSine2_;
+    Buffer<Fault> fault_, faultOnHost_;
 };
 
 } // namespace halite

@@ -1,73 +1,70 @@
 // The forces of one step: what runs in which stream, and the events between them. docs/architecture.md draws it.
+// The pairs and the halo are its skeleton. Every other force is a ForceProvider, and fills a slot in it.
 #pragma once
 
 #include "domdec/halo.hpp"
-#include "listed/listed_forces.hpp"
 #include "md/domain.hpp"
+#include "md/force_providers.hpp"
+#include "md/force_sum_buffers.hpp"
 #include "md/load_meter.hpp"
 #include "md/streams.hpp"
 #include "nbnxm/pair_forces.hpp"
-#include "physics/dispersion_correction.hpp"
-#include "pme/pme.hpp"
 
 namespace halite {
 
 std::unique_ptr<PairBackend> pairBackendFor(Device& device, bool reproducible);
 
-struct ForceWork {
-    bool searches = true; ///< if so, the domain has just been repartitioned
-    Output output = Output::forces;
-    bool groupEnergies = false; ///< if there are energy groups
-    StepClock* clock = nullptr; ///< null if the list is not to outlast this step
-};
-
-/// Of a step's two halo exchanges, each from the start of packing to the arrival.
-struct HaloTime {
-    double seconds = 0;
-    double hidden = 0; ///< those of them during which the local pair kernel ran
-};
-
-struct StepTraffic {
-    Traffic halo, meshWindows, meshTransposes;
-};
-
+/// All members but the getters are collective.
 class ForceSchedule {
 public:
-    ForceSchedule(const Model& model, const RunPlan& plan, Streams& streams, Domain& domain);
+    /// `parameters` are those on the device of the forces.
+    ForceSchedule(const Model& model, const RunPlan& plan, const Methods& methods, Streams& streams,
+                  StepParameters& parameters, Domain& domain);
 
-    /// On return, work in the state's stream may use forces(). Unless the state is on the host, the GPU is still busy.
-    void compute(const ForceWork& work, const Box& box);
+    /// Takes the list, the halo's reach and the providers' margin for the next search.
+    void setPlan(const ListPlan& list, Reach reach, double margin);
 
-    /// Takes the list, the halo's reach and the mesh's margin for the next search.
-    void setPlan(const ListPlan& list, Reach reach, double meshMargin);
-    /// How far the halo has had to reach for bonded terms that outgrew the plan, in nm; 0 if none has.
-    double bondedReach() const { return bondedReach_; }
-
-    /// Whether no charged atom has left its rank's part of the PME mesh since the last call. Collective.
-    bool meshHeld() { return !pme_ || pme_->windowsHeld(); }
-
-    /// Has the update's stream wait for the work that outlasts the forces, as the end of a replay must.
+    /// If the work has a search, the domain must have just been repartitioned. On return, work in the state's stream
+    /// may use forces(). Unless the state is on the host, the GPU is still busy.
+    void compute(const StepWork& work);
+    /// Has the update's stream wait for the work that outlasts the forces. Each step ends with this, so that the next
+    /// one, or its CUDA graph, depends on that stream alone.
     void joinStreams();
 
     /// On the home atoms, on the state's device.
     const Buffer<Vec3>& forces() const { return streams_.stateIsApart() ? forcesOnHost_ : forces_; }
-
-    /// After a step with sums: waits for them, and returns this rank's share.
-    ForceSums collectSums(const Box& box);
-    /// Likewise, after a step with group energies. It is empty if there are no energy groups.
+    /// After a step with the virial: waits for the sums, and returns this rank's share.
+    ForceSums collectSums();
+    /// Likewise, after a step that reports energies. It is empty if there are no energy groups.
     std::vector<GroupPairEnergies> collectGroupEnergies();
 
-    struct Measures {
-        double load;   ///< since the last call; see LoadMeter
-        HaloTime halo; ///< of the latest step, on a GPU
-    };
-    /// With several ranks. It waits for the pair streams.
-    Measures takeMeasures();
-    StepTraffic traffic() const;
+    /// Whether, since the last call, an atom has gone further from its domain than some provider can follow.
+    bool marginWasExceeded();
+    /// How far the halo has had to reach for bonded terms that outgrew the plan, in nm; 0 if none has.
+    double bondedReach() const { return bondedReach_; }
 
     const PairForces& pairs() const { return pairs_; }
+    const Halo& halo() const { return halo_; }
+    const ForceProviders& providers() const { return providers_; }
+    LoadMeter& loadMeter() { return meter_; }
 
 private:
+    /// A provider that has a stream of its own.
+    struct SideStream {
+        explicit SideStream(ForceProvider& provider);
+
+        ForceProvider& provider;
+        Stream& stream;
+        Event done, idle;
+    };
+
+    struct Events {
+        explicit Events(Device& device);
+
+        Event xUpdated, stepCounted, localDone, localPruneDone, haloPlanned, gridReady, miscOpsAndLocalH2DDone,
+            nonLocalDone, haloForcesReceived, nonLocalPruneDone, localForceReductionDone;
+    };
+
     const Buffer<Vec3>& positions() const { return streams_.stateIsApart() ? positionsCopy_ : home_.positions(); }
     const Buffer<AtomIdentity>& identities() const
     {
@@ -75,51 +72,43 @@ private:
     }
     bool hasHalo() const { return ranks_.size() > 1; }
 
-    void publishPositions(const ForceWork& work);
-    void search(const Box& box);
-    DomainAtoms domainAtoms(const Box& box, Reach reach) const;
-    bool buildGridAndAssignTerms(const Box& box, Reach reach);
-    void addListedForces(Stream& stream, Locality locality, const ForceWork& work, const Box& box,
-                         Buffer<ForceSums>* sums);
-    void addPairForces(Locality locality, const ForceWork& work, const Box& box, Buffer<ForceSums>* sums,
-                       Piece piece = {});
-    void prune(Locality locality, const ForceWork& work, const Box& box);
-    void launchSideBySide(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums);
-    void workInTurns(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums);
-    void startLocal(const ForceWork& work);
-    void finishLocal(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums);
-    void finishPme(const Box& box, Buffer<ForceSums>* sums);
-    void startNonLocal(const ForceWork& work, const Box& box, Buffer<ForceSums>* sums);
-    void finishNonLocal(const ForceWork& work, const Box& box);
-    void reduce(const Box& box, Buffer<ForceSums>* sums);
+    void publishPositions(const StepWork& work);
+    void search();
+    DomainAtoms domainAtoms(Reach reach) const;
+    bool buildGridAndAssignTerms(Reach reach);
+    void launchSideBySide(const ForceContext& context);
+    void workInTurns(const ForceContext& context);
+    void startLocal(const StepWork& work);
+    void finishLocal(const ForceContext& context);
+    void startNonLocal(const ForceContext& context);
+    void finishNonLocal(const StepWork& work);
+    void finishSideStreams(const ForceContext& context);
+    void addPairForces(Locality locality, const ForceContext& context, Piece piece = {});
+    void addProviderForces(Stream& stream, Locality locality, const ForceContext& context);
+    void prune(Locality locality, const StepWork& work);
+    void reduce(const StepWork& work);
 
     Communicator ranks_;
     Streams& streams_;
+    StepParameters& parameters_;
     const HomeAtoms& home_;
     VirtualSites& sites_;
     Reach reach_;
-    double meshMargin_, bondedReach_ = 0;
+    double margin_, bondedReach_ = 0;
     bool reproducible_;
-    double coulombSelfEnergy_, ljSelfEnergy_;
-    DispersionTail dispersionTail_;
     LoadMeter meter_;
     Halo halo_;
     PairForces pairs_;
-    ListedForces listed_;
+    SumLayout sumLayout_;
+    SumSlot<PairSums> pairSums_;
+    SumSlot<Tensor> siteVirial_;
+    ForceProviders providers_;
+    std::deque<SideStream> sideStreams_;
+    ForceSumBuffers sums_;
     std::optional<GroupEnergies> groupEnergies_;
-    std::optional<Pme> pme_;
     Buffer<Vec3> positionsCopy_, forces_, forcesOnHost_;
     Buffer<AtomIdentity> identitiesCopy_;
-    Buffer<ForceSums> sums_, sumsOnHost_;
-    bool streamsAreJoined_ = false;
-
-    struct Events {
-        explicit Events(Device& device);
-
-        Event xUpdated, stepCounted, localDone, localPruneDone, meshCleared, haloPlanned, gridReady,
-            miscOpsAndLocalH2DDone, nonLocalDone, haloForcesReceived, nonLocalPruneDone, pmeDone,
-            localForceReductionDone;
-    } events_;
+    Events events_;
 };
 
 } // namespace halite

@@ -1,5 +1,7 @@
 #include "md/rank_monitor.hpp"
 
+#include "pme/pme.hpp"
+
 #include <numeric>
 
 namespace halite {
@@ -11,14 +13,23 @@ RankMonitor::RankMonitor(const RunPlan& plan, HomeAtoms& home, ForceSchedule& fo
 
 std::vector<double> RankMonitor::measure()
 {
-    const auto [load, halo] = forces_.takeMeasures();
-    totals_.halo.seconds += halo.seconds, totals_.halo.hidden += halo.hidden;
+    const LoadReading reading = forces_.loadMeter().take();
+    const double load = reading.seconds;
+    HaloTime halo;
+    if (!forces_.pairs().grid().atoms().xq.device().isCpu())
+        for (const Period& exchange : forces_.halo().latestExchanges()) {
+            halo.seconds += exchange.seconds();
+            if (exchange.seconds() > 0) halo.hidden += exchange.within(reading.localKernel).seconds();
+        }
+    totals_.halo.seconds += halo.seconds;
+    totals_.halo.hidden += halo.hidden;
     totals_.haloSamples += halo.seconds > 0 ? 1 : 0;
 
     const ScopedTimer timer(home_.stream().device().timings(), "MPI: loads");
     std::vector<double> loads = home_.ranks().gather(std::span(&load, 1), true);
     const double mean = std::accumulate(loads.begin(), loads.end(), 0.0) / double(loads.size());
-    totals_.meanLoad += mean, totals_.excessLoad += mean * imbalanceOf(loads);
+    totals_.meanLoad += mean;
+    totals_.excessLoad += mean * imbalanceOf(loads);
     return loads;
 }
 
@@ -27,8 +38,10 @@ void RankMonitor::balance(const Box& box)
     if (home_.ranks().size() == 1) return;
     const std::vector<double> loads = measure();
     latestImbalance_ = imbalanceOf(loads);
-    if (DomainGrid grid = home_.grid(); balancer_ && balancer_->balance(loads, box, grid))
-        home_.moveDomains(std::move(grid)), moves_++;
+    if (DomainGrid grid = home_.grid(); balancer_ && balancer_->balance(loads, box, grid)) {
+        home_.moveDomains(std::move(grid));
+        moves_++;
+    }
 }
 
 RankReport RankMonitor::report()
@@ -41,7 +54,11 @@ RankReport RankMonitor::report()
 
     HaloTime halo = totals_.halo;
     double samples = totals_.haloSamples;
-    report.traffic = forces_.traffic();
+    report.traffic.halo = forces_.halo().traffic();
+    if (const Pme* const pme = forces_.providers().pme) {
+        report.traffic.meshWindows = pme->windowTraffic();
+        report.traffic.meshTransposes = pme->transposeTraffic();
+    }
     ranks.sumAll(halo, samples, report.traffic);
     if (samples > 0) report.halo = {halo.seconds / samples, halo.hidden / samples};
     for (Traffic* const traffic : {&report.traffic.halo, &report.traffic.meshWindows, &report.traffic.meshTransposes})

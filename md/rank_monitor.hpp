@@ -6,6 +6,16 @@
 
 namespace halite {
 
+/// Of a step's two halo exchanges, each from the start of packing to the arrival.
+struct HaloTime {
+    double seconds = 0;
+    double hidden = 0; ///< those of them during which the local pair kernel ran
+};
+
+struct StepTraffic {
+    Traffic halo, meshWindows, meshTransposes;
+};
+
 /// Of the steps since the last reset.
 struct RankReport {
     double imbalance = 0;       ///< imbalanceOf() the force work, weighted by time

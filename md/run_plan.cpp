@@ -33,9 +33,9 @@ void checkInteractions(const System& system)
                          s.coulombCutoff);
     std::size_t kinds = 0;
     for (const MoleculeType& molecule : model.topology.moleculeTypes) kinds += molecule.atoms.size();
-    if (kinds > mostAtomKinds)
+    if (kinds > mostMoltypeAtoms)
         throw InputError(model.origin, "the molecule types have {} atoms between them; Halite takes {}", kinds,
-                         mostAtomKinds);
+                         mostMoltypeAtoms);
     if (!s.hasMesh()) return;
     const auto [x, y, z] = s.pmeMesh;
     if (std::min({x, y, z}) < s.pmeOrder || double(x) * y * z > std::numeric_limits<int>::max())
@@ -57,17 +57,18 @@ double roomToShrink(const Settings& settings)
 /// All but the list and the domains. `constrained` is the model whose constraints count, or null if none do.
 RunPlan planAtoms(const System& system, const Model* constrained, const PlanRequest& request)
 {
-    RunPlan plan{.ties = constrained ? TieTable(*constrained) : TieTable(),
+    RunPlan plan{.constraints = constrained ? ConstraintTable(*constrained) : ConstraintTable(),
                  .sites = SiteTable(system.model),
                  .pme = {system.model.settings.interactions.pmeMesh, system.model.settings.interactions.pmeOrder},
                  .reproducible = request.reproducible};
-    plan.groups = constrained ? ConstraintGroups::of(*constrained, plan.ties) : ConstraintGroups::none(system.model);
+    plan.groups =
+        constrained ? ConstraintGroups::of(*constrained, plan.constraints) : ConstraintGroups::none(system.model);
     plan.survey = request.survey ? *request.survey : surveyAtoms(system, plan.sites, plan.groups);
     // A term's span changes as it vibrates and twists. If one outgrows this, the search widens the halo.
     plan.reach = {.interaction = std::max(1.25 * plan.survey.termSpan, request.bondedDistance),
                   .group = plan.survey.groupRadius};
     // A molecule may unfold. Few atoms are lent for its sites, so a wide margin costs little.
-    plan.sites.guests.distance = 2 * plan.survey.siteSpan + 0.2;
+    plan.sites.halo.distance = 2 * plan.survey.siteSpan + 0.2;
     return plan;
 }
 

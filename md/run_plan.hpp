@@ -25,7 +25,7 @@ struct PlanRequest {
 };
 
 struct RunPlan {
-    TieTable ties;
+    ConstraintTable constraints;
     SiteTable sites;
     ConstraintGroups groups;
     AtomSurvey survey;

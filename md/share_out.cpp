@@ -19,7 +19,7 @@ public:
             const Vec3 s = state_.box.fractional(lead).as<float>();
             std::vector<AtomRecord>& records = byRank[domains.rankAt(s - floorOf(s))];
             for (const int atom : group)
-                records.push_back(recordOf(first + atom, plan_.groups.firstKindOf(type) + atom, lead));
+                records.push_back(recordOf(first + atom, plan_.groups.firstMoltypeAtomOf(type) + atom, lead));
         }
     }
 
@@ -58,7 +58,10 @@ std::vector<AtomRecord> shareOut(const System& system, const RunState& state, co
     };
     int sent = 0;
     system.model.topology.forEachMolecule([&](int type, int first) {
-        if (first - sent >= atomsInPiece) send(), sent = first;
+        if (first - sent >= atomsInPiece) {
+            send();
+            sent = first;
+        }
         if (ranks.isRoot()) dealer.deal(type, first, piece);
     });
     send();

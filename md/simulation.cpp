@@ -1,283 +1,176 @@
 #include "md/simulation.hpp"
 
-#include "core/base/error.hpp"
-#include "core/base/units.hpp"
-#include "md/share_out.hpp"
+#include <fmt/format.h>
 
-#include <algorithm>
 #include <utility>
 
 namespace halite {
-namespace {
 
-const char* wordsFor(int cause)
+Simulation::Simulation(const System& system, const RunPlan& plan, const Resources& resources, const Methods& methods)
+    : Simulation(system, plan, resources, plan.startOf(system), methods)
 {
-    if (cause == Fault::forceNotFinite) return "feels a force that is not finite";
-    return cause == Fault::tooFast ? "would move more than 1 nm" : "has moved too far for its constraints to be met";
+    if (const Settings& settings = model().settings; !settings.continuation) {
+        engine_.repartition();
+        integrator_->constrainStart();
+        engine_.domain().sites.place();
+        if (settings.comRemovalInterval > 0) coupling_.removeComMotion();
+    }
+    coupling_.coupleStart();
 }
 
-} // namespace
-
-Simulation::Simulation(const System& system, const RunPlan& plan, const Resources& resources)
-    : Simulation(system, plan, resources, plan.startOf(system))
+Simulation::Simulation(const System& system, RunPlan plan, const Resources& resources, const RunState& state,
+                       const Methods& methods)
+    : engine_(system, std::move(plan), resources, state, methods),
+      stepMonitor_(model(), engine_.ranks(), engine_.domain().faults),
+      rankMonitor_(engine_.plan(), engine_.domain().atoms, engine_.forces()),
+      motionSums_(model(), int(engine_.plan().survey.classes.size()), engine_.domain()),
+      integrator_(makeIntegrator(
+          {model().settings, engine_.plan().survey.classes, engine_.domain(), engine_.forces().forces(), motionSums_})),
+      observer_(engine_, motionSums_, stepMonitor_),
+      coupling_(engine_, observer_, stepMonitor_, state, integrator_->hasWholeStepVelocities()),
+      graphs_(engine_.streams(), model().settings, engine_.plan()),
+      saved_{{home().stream().device(), "saved positions"}, {home().stream().device(), "saved velocities"}}
 {
-    if (!model_.settings.continuation) prepareStart();
-    // A thermostat that is due in the very first update looks at the velocities of the start.
-    if (ensemble_.couplingAt(step() - 1).thermostat)
-        ensemble_.couple({.thermostat = true}, step() - 1, kineticNow(), {}, box_);
-}
-
-Simulation::Simulation(const System& system, RunPlan plan, const Resources& resources, const RunState& state)
-    : model_(system.model), plan_(std::move(plan)), ranks_(resources.ranks), streams_(resources), box_(state.box),
-      clock_(streams_.update(), state.step), plainStep_(streams_.update()),
-      domain_(model_, plan_, streams_.stateRoutes(), streams_.state(), shareOut(system, state, plan_, ranks_)),
-      forces_(model_, plan_, streams_, domain_), monitor_(plan_, domain_.atoms, forces_),
-      ensemble_(model_, plan_.survey.classes, state.coupling),
-      integrator_(model_, plan_.survey.classes, domain_, clock_), replays_(paysToReplay()),
-      saved_{{streams_.state().device(), "saved positions"}, {streams_.state().device(), "saved velocities"}}
-{
-    if (plan_.listConditions) replanner_.emplace(model_, plan_, domain_.atoms);
+    if (engine_.plan().listConditions) replanner_.emplace(model(), engine_.plan(), home());
     checkBox();
 }
 
-/// The host must have no part in the step. A search or a new box needs a new recording, which costs a few launches.
-bool Simulation::paysToReplay()
+/// The step. It serves plain launches and the recording of a CUDA graph, on a CPU and on a GPU.
+void Simulation::launchStep(const StepWork& work, StepResult& result)
 {
-    constexpr int fewestSteps = 5;
-    const Settings& settings = model_.settings;
-    const bool needsHost = streams_.state().device().isCpu() || !streams_.routes().needNoHost();
-    return !needsHost && plan_.list.searchInterval >= fewestSteps &&
-           (settings.barostat.kind == BarostatKind::none || settings.barostat.interval >= fewestSteps);
+    engine_.computeForces(work);
+    integrator_->afterForces(work);
+    coupling_.beforeUpdate(work);
+    if (work.frame()) gatherFrame(work, result);
+    integrator_->update(work);
+    coupling_.afterUpdate(work);
+    engine_.finishStep();
 }
 
-void Simulation::prepareStart()
+StepWork Simulation::workFor(const StepRequest& request) const
 {
-    domain_.repartition(box_);
-    integrator_.constrainStart(box_);
-    domain_.sites.place(box_);
-    if (model_.settings.comRemovalInterval > 0) integrator_.rescale({.drifts = ensemble_.comVelocities(kineticNow())});
-}
-
-std::vector<KineticSums> Simulation::kineticNow()
-{
-    integrator_.sumKineticEnergy(Integrator::Moment::afterUpdate);
-    MotionSums motion = integrator_.collect();
-    ranks_.sumAll(motion.after);
-    return motion.after;
+    const Settings& settings = model().settings;
+    StepWork work{.isDynamics = true,
+                  .isFirst = step() == settings.firstStep,
+                  .search = searchesNext(),
+                  .energies = request.energies || isDue(step(), settings.output.energyCalculation),
+                  .positions = request.positions,
+                  .velocities = request.velocities,
+                  .forces = request.forces};
+    coupling_.schedule(work);
+    return work;
 }
 
 StepResult Simulation::advance(const StepRequest& request)
 {
     const ProfilerRange range("step");
-    const Settings& settings = model_.settings;
-    const Coupling coupling = ensemble_.couplingAt(step());
-    const bool reports = request.energies || isDue(step(), settings.output.energyCalculation);
-    if (reports || request.wantsAtoms() || searchesNext()) repeatIfMeshWasLeft();
-    const bool observes = reports || coupling.barostat;
-
-    const bool searches = searchesNext();
-    const bool isPlain = !searches && !observes && !coupling.any() && !request.wantsAtoms() && ensemble_.isIdle();
-    if (replays_ && isPlain) {
-        replayPlainStep();
-        return {step() - 1, settings.timeAt(step() - 1), box_};
-    }
-    clock_.countOnDevice(false);
-    if (searches) search();
-    StepResult result{step(), settings.timeAt(step()), box_};
-    const double bondedReach = forces_.bondedReach();
-    forces_.compute({searches, observes ? Output::forcesAndSums : Output::forces, reports, &clock_}, box_);
-    if (forces_.bondedReach() > bondedReach)
-        note(fmt::format("the halo is widened to {:.2f} nm for a bonded term", forces_.bondedReach()));
-    gatherFrame(request, result);
-    if (observes && ensemble_.lacksEarlierKineticEnergy())
-        integrator_.sumKineticEnergy(Integrator::Moment::beforeUpdate);
-    integrator_.advance(forces_.forces(), ensemble_.takeDrag(box_), box_, observes);
-    if (observes || coupling.any())
-        result.observables = sumAndCouple(coupling, observes, reports);
-    else
-        rescale(ensemble_.couple(coupling, step(), {}, {}, box_));
-    domain_.sites.place(box_);
-    clock_.advance();
-    result.notes = std::exchange(notes_, {});
+    if (const StepWork work = workFor(request); work.search || work.energies || work.frame())
+        repeatIfMarginWasExceeded();
+    StepResult result = perform(workFor(request));
+    result.notes = stepMonitor_.takeNotes();
     return result;
 }
 
-void Simulation::replayPlainStep()
+/// The host's part around the step.
+StepResult Simulation::perform(const StepWork& work)
 {
-    if (!clock_.countsOnDevice()) forces_.joinStreams(); // a replay knows nothing of the last step's other streams
-    clock_.countOnDevice(true);
-    if (!plainStep_.isRecorded())
-        plainStep_.record([this, box = box_] {
-            forces_.compute({.searches = false, .clock = &clock_}, box);
-            integrator_.advance(forces_.forces(), {}, box, false);
-            domain_.sites.place(box);
-            forces_.joinStreams();
-        });
-    plainStep_.play();
-    ensemble_.couple({}, step(), {}, {}, box_); // it forgets the last kinetic energy
-    clock_.advance();
+    if (work.search) repartition();
+    StepResult result{step(), model().settings.timeAt(step()), box()};
+    const double bondedReach = engine_.forces().bondedReach();
+    coupling_.prepare(work);
+    graphs_.launch(work, [&] { launchStep(work, result); });
+
+    if (const double reach = engine_.forces().bondedReach(); reach > bondedReach)
+        stepMonitor_.note(step(), fmt::format("the halo is widened to {:.2f} nm for a bonded term", reach));
+    if (work.energies) result.observables = coupling_.observables();
+    if (work.kineticEnergy && replanner_ && !replanner_->covers(coupling_.temperature())) mustSearch_ = true;
+    if (box() != result.box) checkBox();
+    engine_.countStep();
+    return result;
 }
 
-void Simulation::search()
+void Simulation::repartition()
 {
     const ProfilerRange range("repartition");
-    checkSteps();
-    if (hasSearched_) monitor_.balance(box_);
-    if (model_.settings.barostat.shears()) box_ = ensemble_.uprighted(box_);
-    domain_.repartition(box_);
+    stepMonitor_.check(step());
+    if (std::exchange(hasSearched_, true)) rankMonitor_.balance(box());
+    if (model().settings.barostat.shears()) engine_.setBox(coupling_.uprighted(box()));
+    engine_.repartition();
     if (replanner_)
-        if (const auto change = replanner_->update(plan_, box_)) note(*change);
-    if (step() != saved_.step) saved_.marginFactor = 1;
-    forces_.setPlan(plan_.list, plan_.reach, saved_.marginFactor * plan_.pme.margin);
-    if (ranks_.size() > 1 && model_.settings.interactions.hasMesh()) saveForRepeat();
-    plainStep_.forget();
-    hasSearched_ = true;
+        if (const auto change = replanner_->update(engine_.plan(), box())) stepMonitor_.note(step(), *change);
+    if (step() != saved_.rest.step) saved_.marginFactor = 1;
+    engine_.forces().setPlan(plan().list, plan().reach, saved_.marginFactor * plan().pme.margin);
+    if (engine_.ranks().size() > 1 && model().settings.interactions.hasMesh()) saveForRepeat();
     mustSearch_ = false;
+}
+
+void Simulation::gatherFrame(const StepWork& work, StepResult& result)
+{
+    stepMonitor_.check(step());
+    const ScopedTimer timer(home().stream().device().timings(), "gather a frame");
+    if (work.positions) result.positions = home().gather(home().positions());
+    if (work.velocities) result.velocities = home().gather(home().velocities());
+    if (work.forces) result.forces = engine_.gatherForces();
+}
+
+void Simulation::checkBox() const
+{
+    if (const auto problem = outgrown(plan(), model().settings.interactions, box()))
+        throw SharedError(
+            fmt::format("step {}: the box has shrunk, and {}; start with a larger system", step(), *problem));
 }
 
 void Simulation::saveForRepeat()
 {
     saved_.positions.resize(home().count());
     saved_.velocities.resize(home().count());
-    copy(streams_.state(), "search: save the state", saved_.positions, home().positions());
-    copy(streams_.state(), "search: save the state", saved_.velocities, home().velocities());
-    saved_.step = step();
-    saved_.box = box_;
-    saved_.coupling = ensemble_.state();
+    copy(home().stream(), "search: save the state", saved_.positions, home().positions());
+    copy(home().stream(), "search: save the state", saved_.velocities, home().velocities());
+    saved_.rest = {.step = step(), .box = box(), .sections = engine_.saveMethods()};
+    coupling_.save(saved_.rest);
 }
 
-void Simulation::repeatIfMeshWasLeft()
+void Simulation::repeatIfMarginWasExceeded()
 {
     const std::int64_t reached = step();
-    while (!forces_.meshHeld()) {
-        checkSteps();
-        if (!std::exchange(hasRepeated_, true))
-            note("an atom has outrun its rank's part of the PME mesh. The steps since the last search are done again "
-                 "on a wider part, now and whenever that happens; a shorter -nstlist would avoid it");
-        copy(streams_.state(), "search: restore the state", domain_.atoms.positions(), saved_.positions);
-        copy(streams_.state(), "search: restore the state", domain_.atoms.velocities(), saved_.velocities);
-        clock_.goBackTo(saved_.step);
-        box_ = saved_.box;
-        ensemble_.setState(saved_.coupling);
+    while (engine_.forces().marginWasExceeded()) {
+        stepMonitor_.check(step());
+        if (!std::exchange(saved_.wasEverRepeated, true))
+            stepMonitor_.note(
+                step(), "an atom has outrun its rank's part of the PME mesh. The steps since the last search are "
+                        "done again on a wider part, now and whenever that happens; a shorter -nstlist would avoid it");
+        HomeAtoms& atoms = engine_.domain().atoms;
+        copy(atoms.stream(), "search: restore the state", atoms.positions(), saved_.positions);
+        copy(atoms.stream(), "search: restore the state", atoms.velocities(), saved_.velocities);
+        engine_.setStep(saved_.rest.step);
+        engine_.setBox(saved_.rest.box);
+        engine_.restoreMethods(saved_.rest.sections);
+        coupling_.restore(saved_.rest);
         saved_.marginFactor *= 2;
         mustSearch_ = true;
         while (step() < reached) {
-            std::vector<std::string> notes = advance().notes;
-            notes_.insert(notes_.end(), notes.begin(), notes.end());
+            if (searchesNext()) repeatIfMarginWasExceeded();
+            perform(workFor({}));
         }
     }
 }
 
-void Simulation::note(std::string_view text)
-{
-    notes_.push_back(fmt::format("Note: step {}: {}.", step(), text));
-}
-
-void Simulation::gatherFrame(const StepRequest& request, StepResult& result)
-{
-    if (!request.wantsAtoms()) return;
-    checkSteps();
-    const ScopedTimer timer(streams_.local().device().timings(), "gather a frame");
-    if (request.positions) result.positions = home().gather(home().positions());
-    if (request.velocities) result.velocities = home().gather(home().velocities());
-    if (request.forces) result.forces = home().gather(forces_.forces());
-}
-
-std::optional<Observables> Simulation::sumAndCouple(Coupling coupling, bool observes, bool reports)
-{
-    integrator_.sumKineticEnergy(Integrator::Moment::afterUpdate);
-    if (reports && hasLincs(model_.topology)) integrator_.sumConstraintErrors(box_);
-    MotionSums motion = integrator_.collect();
-    ForceSums forces = observes ? forces_.collectSums(box_) : ForceSums{};
-    auto groupEnergies = reports ? forces_.collectGroupEnergies() : std::vector<GroupPairEnergies>();
-    double faults = motion.fault.isEmpty() ? 0 : 1;
-    {
-        const ScopedTimer timer(streams_.local().device().timings(), "MPI: sums");
-        ranks_.sumAll(motion.before, motion.after, motion.constraintVirial, motion.constraintErrors, forces,
-                      groupEnergies, faults);
-    }
-    if (faults > 0) handleFaults(motion.fault);
-    Observables seen = observes ? ensemble_.observe(step(), forces, motion, box_) : Observables{};
-    if (!std::isfinite(seen.conservedEnergy)) blowUp(fmt::format("step {}: the energy is not finite", step()));
-    if (replanner_ && !replanner_->covers(ensemble_.temperatureOf(motion.after))) mustSearch_ = true;
-    rescale(ensemble_.couple(coupling, step(), motion.after, seen.pressure, box_));
-    seen.groupEnergies = std::move(groupEnergies);
-    return reports ? std::optional(std::move(seen)) : std::nullopt;
-}
-
-void Simulation::rescale(const std::optional<Rescaling>& rescaling)
-{
-    if (!rescaling) return;
-    const Box change = rescaling->stretch + -1 * identity;
-    if (const double size = std::sqrt(norm2(change.a) + norm2(change.b) + norm2(change.c)); !(size < 0.2))
-        blowUp(fmt::format("step {}: the barostat would strain the box by {:.3g} at once", step(), size));
-    if (rescaling->stretch != identity) plainStep_.forget();
-    box_ = box_ * rescaling->stretch;
-    integrator_.rescale(*rescaling);
-    checkBox();
-}
-
-void Simulation::checkBox() const
-{
-    if (const auto problem = outgrown(plan_, model_.settings.interactions, box_))
-        throw SharedError(
-            fmt::format("step {}: the box has shrunk, and {}; start with a larger system", step(), *problem));
-}
-
-void Simulation::checkSteps()
-{
-    handleFaults(integrator_.fault());
-}
-
-void Simulation::handleFaults(const Fault& own)
-{
-    const ScopedTimer timer(streams_.local().device().timings(), "MPI: sums");
-    if (ranks_.sum(std::int64_t(!own.isEmpty())) == 0) return;
-    std::vector<Fault> all = ranks_.gather(std::span(&own, 1), true);
-    const Fault worst = std::ranges::max(all, {}, [](const Fault& fault) { return fault.rotation.bits; });
-    std::erase_if(all, [](const Fault& fault) { return fault.cause == Fault::none; });
-    if (all.empty()) {
-        warnOfRotation(worst.rotation);
-        integrator_.clearFault();
-        return;
-    }
-    const Fault first = std::ranges::min(all, {}, &Fault::step);
-    blowUp(fmt::format("step {}: {} {}", first.step, model_.topology.describeAtom(first.atom), wordsFor(first.cause)));
-}
-
-void Simulation::warnOfRotation(const PackedMaximum& rotation)
-{
-    constexpr int mostWarnings = 20;
-    if (++rotationWarnings_ > mostWarnings) return;
-    const double degrees = std::asin(std::sqrt(rotation.value())) / radiansPerDegree;
-    notes_.push_back(fmt::format("LINCS WARNING: by step {}, a constraint of {} has turned {:.0f} degrees in one step, "
-                                 "which is more than lincs-warnangle = {:g}. The time step may be too long.{}",
-                                 step(), model_.topology.describeAtom(rotation.atom()), degrees,
-                                 model_.settings.lincsWarnAngle,
-                                 rotationWarnings_ == mostWarnings ? " No more of these are reported." : ""));
-}
-
-void Simulation::blowUp(const std::string& what)
-{
-    hasBlownUp_ = true;
-    throw BlowUp(what + ". The system is blowing up; the usual causes are atoms that overlap, which minimisation "
-                        "cures, and a time step that is too long");
-}
-
 RunState Simulation::state()
 {
-    if (!hasBlownUp_) {
-        repeatIfMeshWasLeft();
-        checkSteps();
+    if (!stepMonitor_.hasBlownUp()) {
+        repeatIfMarginWasExceeded();
+        stepMonitor_.check(step());
     }
-    return {step(), box_, home().gather(home().positions()), home().gather(home().velocities()), ensemble_.state()};
+    RunState state = engine_.state();
+    coupling_.save(state);
+    return state;
 }
 
 void Simulation::finishWork()
 {
-    repeatIfMeshWasLeft();
-    checkSteps();
-    streams_.local().synchronize(), streams_.nonLocal().synchronize();
+    repeatIfMarginWasExceeded();
+    stepMonitor_.check(step());
+    engine_.waitForStreams();
 }
 
 } // namespace halite

@@ -1,18 +1,17 @@
-// Molecular dynamics, a step at a time. Every member but the plain getters must be called by all ranks together.
+// Molecular dynamics, a step at a time. All members but the getters are collective.
 #pragma once
 
-#include "core/device/graph.hpp"
 #include "md/coupling/coupling.hpp"
+#include "md/integrators/integrator.hpp"
 #include "md/list_replanner.hpp"
 #include "md/rank_monitor.hpp"
+#include "md/step_graphs.hpp"
 
 namespace halite {
 
 /// What the caller wants of a step.
 struct StepRequest {
     bool energies = false, positions = false, velocities = false, forces = false;
-
-    bool wantsAtoms() const { return positions || velocities || forces; }
 };
 
 struct StepResult {
@@ -20,36 +19,32 @@ struct StepResult {
     double time = 0;
     Box box{};
     std::optional<Observables> observables; ///< if requested, or if nstcalcenergy says so
-    /// As requested, in input order, and on the root alone. The velocities are half a step earlier.
+    /// As requested, in input order, and on the root alone. Leap-frog's velocities are half a step earlier.
     std::vector<Vec3> positions, velocities, forces;
     std::vector<std::string> notes; ///< for the log and the terminal: warnings, and changes of the plan
 };
 
-/// The run has gone wrong. Simulation::state() still gives the atoms as they are.
-class BlowUp : public SharedError {
-public:
-    using SharedError::SharedError;
-};
-
 class Simulation {
 public:
-    /// Keeps its own share of the system's atoms, which only the root needs to have, and a copy of its model.
-    Simulation(const System& system, const RunPlan& plan, const Resources& resources);
-    /// Goes on from `state`, of whose atoms the same holds. `plan` is that of the system as it is given.
-    Simulation(const System& system, RunPlan plan, const Resources& resources, const RunState& state);
+    /// Starts from the input. The arguments are as for Engine.
+    Simulation(const System& system, const RunPlan& plan, const Resources& resources, const Methods& methods = {});
+    /// Goes on from `state`.
+    Simulation(const System& system, RunPlan plan, const Resources& resources, const RunState& state,
+               const Methods& methods = {});
 
     /// The step that advance() will do.
-    std::int64_t step() const { return clock_.step(); }
+    std::int64_t step() const { return engine_.step(); }
     /// Whether that step has a search.
-    bool searchesNext() const { return mustSearch_ || plan_.searchesAt(step(), model_.settings); }
-    const Model& model() const { return model_; }
+    bool searchesNext() const { return mustSearch_ || plan().searchesAt(step(), model().settings); }
+    const Model& model() const { return engine_.model(); }
     /// With the list, the halo and the mesh's margin of the latest search.
-    const RunPlan& plan() const { return plan_; }
-    const Box& box() const { return box_; }
-    const HomeAtoms& home() const { return domain_.atoms; }
-    const Routes& routes() const { return streams_.routes(); }
-    const PairForces& pairs() const { return forces_.pairs(); }
-    RankMonitor& monitor() { return monitor_; }
+    const RunPlan& plan() const { return engine_.plan(); }
+    const Box& box() const { return engine_.box(); }
+    const HomeAtoms& home() const { return engine_.home(); }
+    const Routes& routes() const { return engine_.routes(); }
+    const PairForces& pairs() const { return engine_.pairs(); }
+    std::int64_t graphLaunches() const { return graphs_.launches(); }
+    RankMonitor& monitor() { return rankMonitor_; }
 
     /// It may return while a GPU is still at work, unless there is something to report. A blow-up throws BlowUp.
     StepResult advance(const StepRequest& request = {});
@@ -61,53 +56,34 @@ public:
     void finishWork();
 
 private:
-    bool paysToReplay();
-    void prepareStart();
-    std::vector<KineticSums> kineticNow();
-    void replayPlainStep();
-    void search();
-    void gatherFrame(const StepRequest& request, StepResult& result);
-    std::optional<Observables> sumAndCouple(Coupling coupling, bool observes, bool reports);
-    void rescale(const std::optional<Rescaling>& rescaling);
+    StepWork workFor(const StepRequest& request) const;
+    StepResult perform(const StepWork& work);
+    void launchStep(const StepWork& work, StepResult& result);
+    void repartition();
+    void gatherFrame(const StepWork& work, StepResult& result);
     void checkBox() const;
-    /// Waits for the steps so far, and throws if any went wrong.
-    void checkSteps();
-    /// If an atom has left its rank's part of the PME mesh, does the steps since the search again on wider parts.
-    void repeatIfMeshWasLeft();
     void saveForRepeat();
-    void handleFaults(const Fault& own);
-    void warnOfRotation(const PackedMaximum& rotation);
-    void note(std::string_view text);
-    [[noreturn]] void blowUp(const std::string& what);
+    /// If an atom has left its rank's part of the PME mesh, does the steps since the search again on wider parts.
+    void repeatIfMarginWasExceeded();
 
-    Model model_;
-    RunPlan plan_;
-    Communicator ranks_;
-    Streams streams_;
-    Box box_;
-    StepClock clock_;
-    bool mustSearch_ = true, hasSearched_ = false, hasBlownUp_ = false;
-    Graph plainStep_;
-    Domain domain_;
-    ForceSchedule forces_;
-    RankMonitor monitor_;
-    Ensemble ensemble_;
-    Integrator integrator_;
-    bool replays_; ///< whether plain steps are replayed
+    Engine engine_;
+    StepMonitor stepMonitor_;
+    RankMonitor rankMonitor_;
+    MotionSums motionSums_;
+    std::unique_ptr<Integrator> integrator_;
+    Observer observer_;
+    Coupling coupling_;
+    StepGraphs graphs_;
     std::optional<ListReplanner> replanner_;
+    bool mustSearch_ = true, hasSearched_ = false;
 
     /// The start of the latest search step, if an atom could leave its rank's part of the mesh after it.
     struct SavedStep {
         Buffer<Vec3> positions, velocities;
-        std::int64_t step = -1;
-        Box box{};
-        CouplingState coupling;
-        double marginFactor = 1; ///< by which the mesh's margin is widened for the repeat
+        RunState rest{.step = -1};
+        double marginFactor = 1; ///< by which the margin is widened for the repeat
+        bool wasEverRepeated = false;
     } saved_;
-
-    std::vector<std::string> notes_; ///< for the next StepResult
-    int rotationWarnings_ = 0;
-    bool hasRepeated_ = false;
 };
 
 } // namespace halite

@@ -21,8 +21,7 @@ public:
     explicit Streams(const Resources& resources)
         : routes_(resources.ranks, resources.device, resources.route),
           hostRoutes_(resources.ranks, resources.device.host()), local_(resources.device, "local"),
-          update_(resources.device, "update", Stream::Priority::high),
-          pme_(resources.device, "PME", Stream::Priority::high)
+          update_(resources.device, "update", Stream::Priority::high)
     {
         if (resources.ranks.size() > 1) nonLocal_.emplace(resources.device, "non-local", Stream::Priority::high);
         if (resources.stateOnHost && !resources.device.isCpu()) host_.emplace(resources.device.host(), "host");
@@ -35,7 +34,6 @@ public:
 
     Stream& local() { return local_; }
     Stream& nonLocal() { return nonLocal_ ? *nonLocal_ : local_; }
-    Stream& pme() { return pme_; }
     /// Where a step starts and ends on the forces' device.
     Stream& update() { return update_; }
     /// Of the update itself and of migration.
@@ -45,7 +43,7 @@ public:
 
 private:
     Routes routes_, hostRoutes_;
-    Stream local_, update_, pme_;
+    Stream local_, update_;
     std::optional<Stream> nonLocal_, host_;
 };
 

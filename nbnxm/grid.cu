@@ -116,7 +116,8 @@ struct PlaceAtom {
     {
         const std::uint32_t column = sortedKeys[place] / keysPerColumn;
         const int slot = columnStarts[column] + place - sortedStarts[column], atom = order[place] - firstAtom;
-        slots.set(slot, atom, positions[atom], identities[atom], parameters[identities[atom].kind], sortedKeys[place]);
+        slots.set(slot, atom, positions[atom], identities[atom], parameters[identities[atom].moltypeAtom],
+                  sortedKeys[place]);
         slotOfAtom[order[place]] = slot;
     }
 };
@@ -147,7 +148,8 @@ struct JoinThreads {
         for (std::size_t copy = slotCount; copy < forces.size(); copy += slotCount)
             for (int k = 0; k < clusterSize; k++) {
                 const Float4 a = first[k], b = first[copy + k];
-                first[k] = {a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w}, first[copy + k] = Float4{};
+                first[k] = {a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w};
+                first[copy + k] = Float4{};
             }
     }
 };
@@ -214,7 +216,8 @@ void Grid::sortAtoms(Stream& stream, const DomainAtoms& domain)
 
 void Grid::layOutColumns(Stream& stream)
 {
-    sortedStarts_.resize(columnCount_), columnStarts_.resize(columnCount_ + 1);
+    sortedStarts_.resize(columnCount_);
+    columnStarts_.resize(columnCount_ + 1);
     {
         Launch launch(stream, "search: grid");
         forEach(launch, {0, columnCount_},
@@ -256,7 +259,7 @@ void Grid::fillSlots(Stream& stream, const DomainAtoms& domain, const PairPotent
                           .firstAtom = firstAtom_[locality],
                           .positions = launch.read(set.positions),
                           .identities = launch.read(set.identities),
-                          .parameters = launch.read(potential.atomsByKind()),
+                          .parameters = launch.read(potential.atomsByMoltypeAtom()),
                           .slotOfAtom = launch.write(slotOfAtom_)});
     }
 }

@@ -7,7 +7,7 @@ namespace halite {
 namespace {
 
 struct GroupInput {
-    Shifts shifts;
+    const BoxGeometry* geometry;
     std::span<const Row> rows;
     std::span<const Entry> entries;
     std::span<const PairMask> masks;
@@ -23,12 +23,17 @@ public:
     HALITE_INLINE void add(GroupPairEnergies& target, const PairResult<float>& pair)
     {
         if (&target != target_) flush();
-        target_ = &target, coulomb_ += pair.coulombEnergy, lj_ += pair.ljEnergy;
+        target_ = &target;
+        coulomb_ += pair.coulombEnergy;
+        lj_ += pair.ljEnergy;
     }
 
     HALITE_INLINE void flush()
     {
-        if (target_) atomic::addExactly(target_->coulomb, coulomb_), atomic::addExactly(target_->lj, lj_);
+        if (target_) {
+            atomic::addExactly(target_->coulomb, coulomb_);
+            atomic::addExactly(target_->lj, lj_);
+        }
         coulomb_ = lj_ = 0;
     }
 
@@ -61,7 +66,7 @@ struct AddToGroups {
         for (int k = 0; k < int(row.size) && in.identities[own].id >= 0; k++) {
             const Entry entry = in.entries[row.firstEntry() + k];
             const int other = slotOf(entry);
-            const float r2 = pairDistance2(xq.xyz() - (in.xq[other].xyz() + in.shifts[shiftOf(entry)].xyz()));
+            const float r2 = pairDistance2(xq.xyz() - (in.xq[other].xyz() + in.geometry->shifts[shiftOf(entry)].xyz()));
             if (r2 >= potential.coulombCutoff2) continue;
             const unsigned mask = (k < int(row.maskedEnd) ? in.masks[row.firstMask + k] : allPairs) >> i;
             sum.add(in.groups.between(in.identities[own], in.identities[other]),
@@ -82,7 +87,7 @@ struct AddToGroups {
 
 } // namespace
 
-void PairForces::addGroupEnergies(Locality locality, const Box& box, GroupEnergies& energies)
+void PairForces::addGroupEnergies(Locality locality, GroupEnergies& energies)
 {
     const PairList& list = lists_[locality];
     const SlottedAtoms& atoms = grid_.atoms();
@@ -90,7 +95,7 @@ void PairForces::addGroupEnergies(Locality locality, const Box& box, GroupEnergi
     const Range items{0, list.innerRows.count() * clusterSize + ownSlots.size()};
     if (items.empty()) return;
     Launch launch(*streams_[locality], "energy groups");
-    const GroupInput input{shiftVectors(box),
+    const GroupInput input{parameters_.geometry(launch),
                            launch.read(list.innerRows),
                            launch.read(list.innerEntries),
                            launch.read(list.masks),

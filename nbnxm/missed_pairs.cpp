@@ -38,8 +38,10 @@ std::vector<Partner> heaviestPartners(const MoleculeType& molecule)
             if (molecule.atoms[other].mass > partners[atom].mass) partners[atom] = {molecule.atoms[other].mass, length};
     };
     for (const Constraint& c : molecule.constraints) tie(c.atoms[0], c.atoms[1], c.length);
-    for (const Settle& s : molecule.settles)
-        tie(s.atoms[0], s.atoms[1], s.lengthOH), tie(s.atoms[0], s.atoms[2], s.lengthOH);
+    for (const Settle& s : molecule.settles) {
+        tie(s.atoms[0], s.atoms[1], s.lengthOH);
+        tie(s.atoms[0], s.atoms[2], s.lengthOH);
+    }
     return partners;
 }
 

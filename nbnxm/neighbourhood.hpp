@@ -51,8 +51,10 @@ public:
             if (atom.id < 0) continue;
             const Vec3 x = loadConstant(in_.xq[first_ + i]).xyz();
             HALITE_UNROLL
-            for (int d = 0; d < 3; d++)
-                bounds_.low[d] = std::min(bounds_.low[d], x[d]), bounds_.high[d] = std::max(bounds_.high[d], x[d]);
+            for (int d = 0; d < 3; d++) {
+                bounds_.low[d] = std::min(bounds_.low[d], x[d]);
+                bounds_.high[d] = std::max(bounds_.high[d], x[d]);
+            }
             const Range excluded = exclusionsOf(atom);
             if (excluded.empty()) continue;
             lowestExcluded_[i] = atom.id + loadConstant(in_.exclusions[excluded.begin]);
@@ -135,7 +137,8 @@ public:
 private:
     HALITE_INLINE Range exclusionsOf(AtomIdentity atom) const
     {
-        return {loadConstant(in_.exclusionStarts[atom.kind]), loadConstant(in_.exclusionStarts[atom.kind + 1])};
+        return {loadConstant(in_.exclusionStarts[atom.moltypeAtom]),
+                loadConstant(in_.exclusionStarts[atom.moltypeAtom + 1])};
     }
 
     HALITE_INLINE Bounds movedAgainst(int shift) const

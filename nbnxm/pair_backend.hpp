@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/device/device_clock.hpp"
-#include "core/forces/energies.hpp"
 #include "core/forces/step_parameters.hpp"
 #include "nbnxm/grid.hpp"
+#include "nbnxm/pair_sums.hpp"
 
 #include <string>
 
@@ -19,26 +19,27 @@ struct Piece {
 struct PairWork {
     Stream& stream;
     Locality locality;
-    const Box& box;
+    const StepParameters& parameters;
     const PairPotential& potential;
     Grid& grid;
     PairList& list;
     Buffer<KernelTimes>* times = nullptr; ///< where a GPU's pair kernel times itself, if it is to
 };
 
-/// The rows take turns to be pruned, a part of them at each step.
+/// The rows take turns to be pruned, one of `parts` equal parts of them at each step.
 struct PruneTurn {
-    const StepClock* clock = nullptr; ///< null: all at once
-    int parts = 1;
+    const StepClock* clock; ///< null if all rows are pruned at once
+    int parts;
 
-    struct Rows {
-        StepNumber step;
-        int parts;
+    static PruneTurn of(Launch& launch, const PairWork& work, int parts)
+    {
+        return {parts > 1 ? work.parameters.clock(launch) : nullptr, parts};
+    }
 
-        HALITE_INLINE Range of(int rowCount) const { return Range{0, rowCount}.piece(int(step() % parts), parts); }
-    };
-
-    Rows read(Launch& launch) const { return {clock ? clock->read(launch) : StepNumber{}, parts}; }
+    HALITE_INLINE Range rows(int rowCount) const
+    {
+        return Range{0, rowCount}.piece(clock ? int(clock->step % parts) : 0, parts);
+    }
 };
 
 class PairBackend {
@@ -50,11 +51,11 @@ public:
     /// Builds the outer list. It grows as needed, and never leaves a pair out. May wait for the stream.
     virtual void search(const PairWork& work, double radius) = 0;
 
-    /// Renews some rows of the inner list from the outer one. `name` is for the timers.
-    virtual void prune(const PairWork& work, const char* name, const PruneTurn& turn, double radius) = 0;
+    /// Renews this step's part of the inner list from the outer one. `name` is for the timers.
+    virtual void prune(const PairWork& work, const char* name, int parts, double radius) = 0;
 
-    /// Adds the inner list's forces to the slots and, unless `sums` is null, their energies and virial to that.
-    virtual void addForces(const PairWork& work, const char* name, Buffer<ForceSums>* sums, Piece piece) = 0;
+    /// Adds the inner list's forces to the slots and, on steps that sum, their energies and virial to `sums`.
+    virtual void addForces(const PairWork& work, const char* name, SumTarget<PairSums> sums, Piece piece) = 0;
 };
 
 } // namespace halite

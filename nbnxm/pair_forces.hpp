@@ -12,7 +12,7 @@ namespace halite {
 class PairForces {
 public:
     PairForces(const Model& model, ListPlan plan, double density, std::unique_ptr<PairBackend> backend,
-               PerLocality<Stream*> streams, bool reproducible = false);
+               PerLocality<Stream*> streams, const StepParameters& parameters, bool reproducible = false);
 
     /// For the next search.
     void setPlan(const ListPlan& plan) { plan_ = plan; }
@@ -21,15 +21,14 @@ public:
     void buildGrid(const DomainAtoms& domain) { grid_.build(*streams_.local, domain, potential_); }
 
     /// Builds a locality's outer list and prunes all of it.
-    void search(Locality locality, const Box& box);
+    void search(Locality locality);
 
-    void addForces(Locality locality, const Box& box, Buffer<ForceSums>* sums, Piece piece = {},
-                   Buffer<KernelTimes>* times = nullptr);
+    void addForces(Locality locality, SumTarget<PairSums> sums, Piece piece = {}, Buffer<KernelTimes>* times = nullptr);
     /// A second pass over the list, so that steps without it pay nothing for energy groups.
-    void addGroupEnergies(Locality locality, const Box& box, GroupEnergies& energies);
+    void addGroupEnergies(Locality locality, GroupEnergies& energies);
 
     /// Prunes the rows whose turn it is.
-    void rollingPrune(Locality locality, const Box& box, const StepClock& clock);
+    void rollingPrune(Locality locality);
 
     Grid& grid() { return grid_; }
     const Grid& grid() const { return grid_; }
@@ -37,13 +36,14 @@ public:
     std::string description() const;
 
 private:
-    PairWork work(Locality locality, const Box& box, Buffer<KernelTimes>* times = nullptr)
+    PairWork work(Locality locality, Buffer<KernelTimes>* times = nullptr)
     {
-        return {*streams_[locality], locality, box, potential_, grid_, lists_[locality], times};
+        return {*streams_[locality], locality, parameters_, potential_, grid_, lists_[locality], times};
     }
 
     ListPlan plan_;
     PerLocality<Stream*> streams_;
+    const StepParameters& parameters_;
     std::unique_ptr<PairBackend> backend_;
     PairPotential potential_;
     Grid grid_;

@@ -1,9 +1,9 @@
 // The pair list. A row pairs one cluster of eight i-atoms with single j-atoms; the kernels give each lane one j-atom.
 #pragma once
 
-#include "core/base/box.hpp"
-#include "core/device/buffer.hpp"
 #include "core/base/range.hpp"
+#include "core/base/shifts.hpp"
+#include "core/device/buffer.hpp"
 
 #include <array>
 #include <cstdint>
@@ -18,7 +18,6 @@ inline constexpr int longestRow = 31 * tileSize;
 /// A j-atom's slot, and which of its periodic images is meant.
 using Entry = std::uint32_t;
 inline constexpr int slotBits = 27, mostSlots = 1 << slotBits;
-inline constexpr int shiftCount = 27, noShift = 13;
 
 HALITE_INLINE constexpr Entry makeEntry(int slot, int shift)
 {
@@ -37,22 +36,6 @@ HALITE_INLINE constexpr int shiftOf(Entry entry)
 inline constexpr Entry nobody = makeEntry(0, noShift);
 /// Slot 0 lies this far out along each axis, and padding as far the other way.
 inline constexpr float farAway = 1e6F;
-
-/// In box vectors.
-HALITE_INLINE constexpr Int3 shiftSteps(int shift)
-{
-    return {shift / 9 - 1, shift / 3 % 3 - 1, shift % 3 - 1};
-}
-
-using Shifts = std::array<Float4, shiftCount>;
-
-inline Shifts shiftVectors(const Box& box)
-{
-    Shifts shifts{};
-    for (int shift = 0; shift < shiftCount; shift++)
-        shifts[shift] = makeFloat4(box.as<float>().cartesian(shiftSteps(shift).as<float>()), 0);
-    return shifts;
-}
 
 /// Bit i is set if i-atom i interacts fully with the j-atom. Bit 8 + i is set if this row is where the pair counts,
 /// if only for the smooth part that excluded pairs keep.

@@ -19,7 +19,8 @@ LjAtom<float> ruleNumbers(const LjPair& self)
 
 std::vector<int> typesInUse(const Topology& topology)
 {
-    std::vector<int> types = tabulateKinds(topology, [](const MoleculeType& m, int k) { return m.atoms[k].ljType; });
+    std::vector<int> types =
+        tabulateMoltypeAtoms(topology, [](const MoleculeType& m, int k) { return m.atoms[k].ljType; });
     std::ranges::sort(types);
     types.erase(std::ranges::unique(types).begin(), types.end());
     return types;
@@ -42,7 +43,7 @@ bool followsLorentzBerthelot(const Topology& topology, const std::vector<int>& t
 
 PairPotential::PairPotential(const Model& model, Stream& stream)
     : coulomb_(coulombEvaluator(model)), settings_(model.settings.interactions),
-      atomsByKind_(stream.device(), "pair parameters"), ljTable_(stream.device(), "LJ table"),
+      atomsByMoltypeAtom_(stream.device(), "pair parameters"), ljTable_(stream.device(), "LJ table"),
       meshC6_(stream.device(), "C6 of the mesh"), exclusionStarts_(stream.device(), "exclusion starts"),
       exclusions_(stream.device(), "exclusions")
 {
@@ -50,14 +51,14 @@ PairPotential::PairPotential(const Model& model, Stream& stream)
     HALITE_ASSERT(settings_.vdwCutoff <= settings_.coulombCutoff);
     const std::vector<PairAtom> byType = setUpLennardJones(model, stream);
     const double chargeScale = std::sqrt(coulombFactor(settings_));
-    upload(stream, atomsByKind_, tabulateKinds(topology, [&](const MoleculeType& molecule, int atom) {
+    upload(stream, atomsByMoltypeAtom_, tabulateMoltypeAtoms(topology, [&](const MoleculeType& molecule, int atom) {
                PairAtom parameters = byType[molecule.atoms[atom].ljType];
                parameters.charge = float(chargeScale * molecule.atoms[atom].charge);
                return parameters;
            }));
 
     std::vector<int> differences;
-    std::vector<int> starts = tabulateKinds(topology, [&](const MoleculeType& molecule, int atom) {
+    std::vector<int> starts = tabulateMoltypeAtoms(topology, [&](const MoleculeType& molecule, int atom) {
         const int start = int(differences.size());
         for (const int other : molecule.exclusions[atom]) differences.push_back(other - atom);
         return start;

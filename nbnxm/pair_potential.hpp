@@ -40,9 +40,10 @@ struct CutOffPotential {
     {
         Real invR = inverseSqrt(r2);
         Mask inside = r2 < Real(coulombCutoff2);
-        if constexpr (kind == EntryKind::masked)
-            invR = keepIf(included, invR), inside = inside && counted; // excluded atoms may coincide
-        else
+        if constexpr (kind == EntryKind::masked) {
+            invR = keepIf(included, invR);
+            inside = inside && counted; // excluded atoms may coincide
+        } else
             included = inside;
         const Distance<Real> at{r2, invR, invR * invR};
         const PairTerm<Real> charges = coulomb(at, included);
@@ -61,7 +62,8 @@ struct CutOffPotential {
                 const Mask near = r2 < Real(ljCutoff2);
                 dispersion = {keepIf(near, dispersion.forceOverR), keepIf(near, dispersion.energy)};
             }
-            result.forceOverR = qq * charges.forceOverR + dispersion.forceOverR, result.ljEnergy = dispersion.energy;
+            result.forceOverR = qq * charges.forceOverR + dispersion.forceOverR;
+            result.ljEnergy = dispersion.energy;
         }
         result.forceOverR = keepIf(inside, result.forceOverR);
         return result;
@@ -96,7 +98,7 @@ class PairPotential {
 public:
     PairPotential(const Model& model, Stream& stream);
 
-    const Buffer<PairAtom>& atomsByKind() const { return atomsByKind_; }
+    const Buffer<PairAtom>& atomsByMoltypeAtom() const { return atomsByMoltypeAtom_; }
     /// Each kind's excluded atoms, as ascending differences of id.
     const Buffer<int>& exclusionStarts() const { return exclusionStarts_; }
     const Buffer<int>& exclusions() const { return exclusions_; }
@@ -113,7 +115,7 @@ private:
     AnyCoulomb coulomb_;
     InteractionSettings settings_;
     std::optional<LjBesideMesh::Share> ljMeshShare_;
-    Buffer<PairAtom> atomsByKind_;
+    Buffer<PairAtom> atomsByMoltypeAtom_;
     Buffer<LjAtom<float>> ljTable_, meshC6_;
     Buffer<int> exclusionStarts_, exclusions_;
 };

@@ -1,4 +1,4 @@
-halite_room(nbnxm_cpu
+halite_module(nbnxm_cpu
   SOURCES cpu_backend.cpp search.cpp simd_choice.cpp
   PUBLIC halite_nbnxm
   PRIVATE PkgConfig::HIGHWAY)

@@ -19,11 +19,11 @@ std::span<const Row> shareOf(std::span<const Row> rows, int share, int shares)
 
 CpuPairBackend::CpuPairBackend() : kernels_(usableSimdKernels().front()) {}
 
-void CpuPairBackend::prune(const PairWork& work, const char* name, const PruneTurn& turn, double radius)
+void CpuPairBackend::prune(const PairWork& work, const char* name, int parts, double radius)
 {
     Launch launch(work.stream, name);
-    const Range rows = turn.read(launch).of(work.list.outerRows.count());
-    const Shifts shifts = shiftVectors(work.box);
+    const Range rows = PruneTurn::of(launch, work, parts).rows(work.list.outerRows.count());
+    const Shifts shifts = work.parameters.geometry(launch)->shifts;
     const auto xq = launch.read(work.grid.atoms().xq, work.grid.atoms().reach(work.locality));
     const auto outerRows = launch.read(work.list.outerRows);
     const auto outerEntries = launch.read(work.list.outerEntries);
@@ -44,21 +44,24 @@ void CpuPairBackend::prune(const PairWork& work, const char* name, const PruneTu
     }
 }
 
-void CpuPairBackend::addForces(const PairWork& work, const char* name, Buffer<ForceSums>* sums, Piece piece)
+void CpuPairBackend::addForces(const PairWork& work, const char* name, SumTarget<PairSums> sums, Piece piece)
 {
     Launch launch(work.stream, name);
     SlottedAtoms& atoms = work.grid.atoms();
     const Range reach = atoms.reach(work.locality);
     const auto rows = launch.read(work.list.innerRows);
     const ForceAdder forces = atoms.adder(launch, reach);
-    ForceSums* const total = sums ? launch.accumulate(*sums).data() : nullptr;
-    const SimdPairInput input{shiftVectors(work.box),       launch.read(work.list.innerEntries),
-                              launch.read(work.list.masks), launch.read(atoms.xq, reach),
-                              launch.read(work.grid.lj()),  work.potential.terms(launch)};
+    PairSums* const total = sums ? sums.accumulate(launch).data() : nullptr;
+    const SimdPairInput input{work.parameters.geometry(launch)->shifts,
+                              launch.read(work.list.innerEntries),
+                              launch.read(work.list.masks),
+                              launch.read(atoms.xq, reach),
+                              launch.read(work.grid.lj()),
+                              work.potential.terms(launch)};
 
 #pragma omp parallel
     {
-        ForceSums own;
+        PairSums own;
         kernels_.addForces(
             input, shareOf(rows, omp_get_thread_num() * piece.count + piece.index, omp_get_num_threads() * piece.count),
             forces.forThisThread().floats, total ? &own : nullptr);

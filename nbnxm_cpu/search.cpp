@@ -79,7 +79,8 @@ void join(const std::vector<ListPiece>& pieces, Launch& launch, PairList& list)
     for (const ListPiece& piece : pieces)
         starts.push_back({starts.back().rows + piece.rows.size(), starts.back().entries + piece.entries.size(),
                           starts.back().masks + piece.masks.size()});
-    list.outerRows.resize(starts.back().rows), list.outerEntries.resize(starts.back().entries);
+    list.outerRows.resize(starts.back().rows);
+    list.outerEntries.resize(starts.back().entries);
     list.masks.resize(starts.back().masks);
     const auto rows = launch.write(list.outerRows);
     const auto entries = launch.write(list.outerEntries);
@@ -89,7 +90,8 @@ void join(const std::vector<ListPiece>& pieces, Launch& launch, PairList& list)
         std::ranges::copy(pieces[k].entries, entries.subspan(starts[k].entries).begin());
         std::ranges::copy(pieces[k].masks, masks.subspan(starts[k].masks).begin());
         std::ranges::transform(pieces[k].rows, rows.subspan(starts[k].rows).begin(), [&](Row row) {
-            row.firstTile += int(starts[k].entries / tileSize), row.firstMask += int(starts[k].masks);
+            row.firstTile += int(starts[k].entries / tileSize);
+            row.firstMask += int(starts[k].masks);
             return row;
         });
     }
@@ -100,7 +102,8 @@ void join(const std::vector<ListPiece>& pieces, Launch& launch, PairList& list)
 void CpuPairBackend::search(const PairWork& work, double radius)
 {
     Launch launch(work.stream, "search: pairs");
-    const SearchInput input = searchInput(launch, work.grid, work.potential, work.locality, work.box, radius);
+    const SearchInput input =
+        searchInput(launch, work.grid, work.potential, work.locality, work.parameters.box(), radius);
     const Range clusters = work.grid.homeClusters();
     std::vector<ListPiece> pieces(divideUp(clusters.size(), clustersPerPiece));
 #pragma omp parallel

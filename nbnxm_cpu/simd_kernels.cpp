@@ -75,7 +75,7 @@ public:
     {
     }
 
-    HALITE_INLINE void run(ForceSums* sums)
+    HALITE_INLINE void run(PairSums* sums)
     {
         runPacks<EntryKind::masked>(row_.maskedEnd);
         runPacks<EntryKind::withLj>(row_.ljEnd);
@@ -83,14 +83,16 @@ public:
         for (int i = 0; i < clusterSize; i++) {
             const Vector3<Pack>& force = cluster_.forces[i];
             Float4& total = forces_[row_.cluster * clusterSize + i];
-            total.x += sumOfLanes(force.x), total.y += sumOfLanes(force.y), total.z += sumOfLanes(force.z);
+            total.x += sumOfLanes(force.x);
+            total.y += sumOfLanes(force.y);
+            total.z += sumOfLanes(force.z);
         }
         if constexpr (output == Output::forcesAndSums) {
             const Symmetric3<Pack> v = cluster_.virial();
             sums->virial += {sumOfLanes(v.xx), sumOfLanes(v.yy), sumOfLanes(v.zz),
                              sumOfLanes(v.xy), sumOfLanes(v.xz), sumOfLanes(v.yz)};
-            (*sums)[EnergyKind::coulombShortRange] += sumOfLanes(cluster_.coulombEnergy);
-            (*sums)[EnergyKind::ljShortRange] += sumOfLanes(cluster_.ljEnergy);
+            sums->energies[0] += sumOfLanes(cluster_.coulombEnergy);
+            sums->energies[1] += sumOfLanes(cluster_.ljEnergy);
         }
     }
 
@@ -125,13 +127,13 @@ private:
 
 template<Output output, class Potential>
 void runRows(const SimdPairInput& in, const Potential potential, std::span<const Row> rows, std::span<Float4> forces,
-             ForceSums* sums)
+             PairSums* sums)
 {
     for (const Row& row : rows)
         if (row.size > 0) RowKernel<Potential, output>(in, potential, row, forces).run(sums);
 }
 
-void addForces(const SimdPairInput& in, std::span<const Row> rows, std::span<Float4> forces, ForceSums* sums)
+void addForces(const SimdPairInput& in, std::span<const Row> rows, std::span<Float4> forces, PairSums* sums)
 {
     in.potential.visit([&](const auto& potential) {
         if (sums)

@@ -1,9 +1,9 @@
 // The SIMD kernels. simd_kernels.cpp is compiled once for each instruction set, and one is chosen at run time.
 #pragma once
 
-#include "core/forces/energies.hpp"
 #include "nbnxm/cluster_probe.hpp"
 #include "nbnxm/pair_potential.hpp"
+#include "nbnxm/pair_sums.hpp"
 
 #include <span>
 #include <vector>
@@ -27,7 +27,7 @@ struct SimdKernels {
                     std::span<const Entry> from, std::span<Entry> to);
 
     /// No other thread may use `forces` or `sums`. The latter may be null.
-    void (*addForces)(const SimdPairInput& input, std::span<const Row> rows, std::span<Float4> forces, ForceSums* sums);
+    void (*addForces)(const SimdPairInput& input, std::span<const Row> rows, std::span<Float4> forces, PairSums* sums);
 };
 
 /// Those that this CPU can run, the fastest first.

@@ -11,7 +11,7 @@ namespace halite {
 namespace {
 
 struct PairArrays {
-    Shifts shifts;
+    const BoxGeometry* geometry;
     std::span<const Row> rows;
     std::span<const Entry> entries;
     std::span<const PairMask> masks;
@@ -38,8 +38,10 @@ public:
     template<EntryKind kind>
     HALITE_INLINE JAtom<float> take()
     {
-        const JAtom<float> atom{xq_.xyz() + arrays_.shifts[shiftOf(entry_)].xyz(), xq_.w, lj_};
-        entries_ += tileSize, left_ -= tileSize;
+        const Vec3 shift = loadConstant(arrays_.geometry->shifts[shiftOf(entry_)]).xyz();
+        const JAtom<float> atom{xq_.xyz() + shift, xq_.w, lj_};
+        entries_ += tileSize;
+        left_ -= tileSize;
         entry_ = nextEntry_;
         xq_ = loadConstant(arrays_.xq[slotOf(entry_)]);
         if constexpr (kind != EntryKind::chargeOnly) lj_ = loadConstant(arrays_.lj[slotOf(entry_)]);
@@ -142,20 +144,20 @@ struct PairKernel {
 struct AddRowSums {
     std::span<const RowSums> rowSums;
 
-    HALITE_INLINE void operator()(int row, ForceSums& sums) const
+    HALITE_INLINE void operator()(int row, PairSums& sums) const
     {
         const RowSums own = rowSums[row];
         using atomic::onGrid;
         const Symmetric3<float>& v = own.virial;
-        sums[EnergyKind::coulombShortRange] += onGrid(own.coulomb);
-        sums[EnergyKind::ljShortRange] += onGrid(own.lj);
+        sums.energies[0] += onGrid(own.coulomb);
+        sums.energies[1] += onGrid(own.lj);
         sums.virial += Tensor{onGrid(v.xx), onGrid(v.yy), onGrid(v.zz), onGrid(v.xy), onGrid(v.xz), onGrid(v.yz)};
     }
 };
 
 } // namespace
 
-void GpuPairBackend::addForces(const PairWork& work, const char* name, Buffer<ForceSums>* sums, Piece piece)
+void GpuPairBackend::addForces(const PairWork& work, const char* name, SumTarget<PairSums> sums, Piece piece)
 {
     HALITE_ASSERT(piece.count == 1);
     SlottedAtoms& atoms = work.grid.atoms();
@@ -165,7 +167,7 @@ void GpuPairBackend::addForces(const PairWork& work, const char* name, Buffer<Fo
     rowSums.resize(rows);
 
     Launch launch(work.stream, name);
-    const PairArrays arrays{.shifts = shiftVectors(work.box),
+    const PairArrays arrays{.geometry = work.parameters.geometry(launch),
                             .rows = launch.read(work.list.innerRows),
                             .entries = launch.read(work.list.innerEntries),
                             .masks = launch.read(work.list.masks),
@@ -180,7 +182,7 @@ void GpuPairBackend::addForces(const PairWork& work, const char* name, Buffer<Fo
         else
             simt::launchBlocks(launch, rows, PairKernel<Potential, Output::forces>{arrays, potential, timer});
     });
-    if (sums) sumEach(launch, {0, rows}, AddRowSums{arrays.rowSums}, launch.accumulate(*sums));
+    if (sums) sumEach(launch, {0, rows}, AddRowSums{arrays.rowSums}, sums.accumulate(launch));
 }
 
 } // namespace halite

@@ -14,9 +14,9 @@ struct PruneKernel {
     static constexpr int tilesAtOnce = 4;
     using Shared = std::array<std::array<Entry, pruneStagesEntries ? longestRow : 1>, warps>;
 
-    PruneTurn::Rows turn;
+    PruneTurn turn;
     float radius;
-    Shifts shifts;
+    const BoxGeometry* geometry;
     std::span<const Float4> xq;
     std::span<const Row> outerRows;
     std::span<const Entry> outerEntries;
@@ -25,7 +25,7 @@ struct PruneKernel {
 
     HALITE_INLINE void operator()(simt::Thread thread, Shared& shared) const
     {
-        const Range rows = turn.of(int(outerRows.size()));
+        const Range rows = turn.rows(int(outerRows.size()));
         const int index = rows.begin + thread.block * warps + thread.warp(), lane = thread.lane();
         if (index >= rows.end) return;
         const Row row = loadConstant(outerRows[index]);
@@ -51,7 +51,8 @@ struct PruneKernel {
             HALITE_UNROLL
             for (int t = 0; t < tilesAtOnce; t++) {
                 const int k = first + t * tileSize;
-                const bool keep = probe.isNear(position[t].xyz() + shifts[shiftOf(entry[t])].xyz()) || k < maskedEnd;
+                const Vec3 shift = loadConstant(geometry->shifts[shiftOf(entry[t])]).xyz();
+                const bool keep = probe.isNear(position[t].xyz() + shift) || k < maskedEnd;
                 const unsigned votes = simt::ballot(keep);
                 if (keep) inner[kept + simt::votesBefore(votes, lane)] = entry[t];
                 kept += bitCount(votes);
@@ -65,14 +66,14 @@ struct PruneKernel {
 
 } // namespace
 
-void GpuPairBackend::prune(const PairWork& work, const char* name, const PruneTurn& turn, double radius)
+void GpuPairBackend::prune(const PairWork& work, const char* name, int parts, double radius)
 {
     const SlottedAtoms& atoms = work.grid.atoms();
     Launch launch(work.stream, name);
-    simt::launchBlocks(launch, divideUp(work.list.outerRows.count(), turn.parts * PruneKernel::warps),
-                       PruneKernel{.turn = turn.read(launch),
+    simt::launchBlocks(launch, divideUp(work.list.outerRows.count(), parts * PruneKernel::warps),
+                       PruneKernel{.turn = PruneTurn::of(launch, work, parts),
                                    .radius = float(radius),
-                                   .shifts = shiftVectors(work.box),
+                                   .geometry = work.parameters.geometry(launch),
                                    .xq = launch.read(atoms.xq, atoms.reach(work.locality)),
                                    .outerRows = launch.read(work.list.outerRows),
                                    .outerEntries = launch.read(work.list.outerEntries),

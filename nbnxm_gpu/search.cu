@@ -38,13 +38,16 @@ public:
         const unsigned chargeOnly = simt::ballot(found && kind == EntryKind::chargeOnly);
         if (found && kind == EntryKind::masked) {
             const int place = masked_ + simt::votesBefore(masked, lane_);
-            space_.masked[place] = entry, space_.masks[place] = mask;
+            space_.masked[place] = entry;
+            space_.masks[place] = mask;
         } else if (found) {
             const bool front = kind == EntryKind::withLj;
             const int before = (front ? withLj_ : chargeOnly_) + simt::votesBefore(front ? withLj : chargeOnly, lane_);
             space_.plain[front ? before : longestRow - 1 - before] = entry;
         }
-        masked_ += bitCount(masked), withLj_ += bitCount(withLj), chargeOnly_ += bitCount(chargeOnly);
+        masked_ += bitCount(masked);
+        withLj_ += bitCount(withLj);
+        chargeOnly_ += bitCount(chargeOnly);
         if (masked_ > mostMasked - tileSize || masked_ + withLj_ + chargeOnly_ > longestRow - tileSize) flush();
     }
 
@@ -152,22 +155,26 @@ void GpuPairBackend::search(const PairWork& work, double radius)
     Buffer<ListUse>& counters = spaces_[work.locality].use;
     const Range clusters = work.grid.homeClusters();
     for (bool fitted = false; !fitted;) {
-        list.outerRows.useCapacity(), list.outerEntries.useCapacity(), list.masks.useCapacity();
+        list.outerRows.useCapacity();
+        list.outerEntries.useCapacity();
+        list.masks.useCapacity();
         clear(work.stream, "search: clear", counters);
         {
             Launch launch(work.stream, "search: pairs");
             const ListOutput out{launch.accumulate(counters), launch.write(list.outerRows),
                                  launch.write(list.outerEntries), launch.write(list.masks)};
-            simt::launchBlocks(
-                launch, divideUp(clusters.size(), SearchKernel::warps),
-                SearchKernel{searchInput(launch, work.grid, work.potential, work.locality, work.box, radius), out,
-                             clusters});
+            simt::launchBlocks(launch, divideUp(clusters.size(), SearchKernel::warps),
+                               SearchKernel{searchInput(launch, work.grid, work.potential, work.locality,
+                                                        work.parameters.box(), radius),
+                                            out, clusters});
         }
         const ListUse use = download(work.stream, counters).front();
         const std::size_t entries = std::size_t(use.tiles) * tileSize;
         fitted = use.rows <= list.outerRows.count() && entries <= list.outerEntries.size() &&
                  use.masks <= list.masks.count();
-        list.outerRows.resize(use.rows), list.outerEntries.resize(entries), list.masks.resize(use.masks);
+        list.outerRows.resize(use.rows);
+        list.outerEntries.resize(entries);
+        list.masks.resize(use.masks);
     }
     if (reproducible_) orderRows(work);
 }

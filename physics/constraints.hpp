@@ -65,6 +65,63 @@ HALITE_INLINE Correction<Real, 3> settle(const WaterShape<Real>& w, const GroupV
     return {{(-w.hydrogenShare / (1 - 2 * w.hydrogenShare)) * (db + dc), db, dc}, cosTheta > 0};
 }
 
+/// Gauss-Jordan elimination. A positive definite matrix needs no pivoting. `values` becomes the solution.
+template<class Real, int size>
+HALITE_INLINE void solveInPlace(std::array<std::array<Real, size>, size>& matrix, std::array<Real, size>& values)
+{
+    HALITE_UNROLL
+    for (int entry = 0; entry < size * size; entry++) {
+        const int pivot = entry / size, row = entry % size;
+        if (row == pivot) continue;
+        const Real factor = matrix[row][pivot] / matrix[pivot][pivot];
+        HALITE_UNROLL
+        for (int column = 0; column < size; column++) matrix[row][column] -= factor * matrix[pivot][column];
+        values[row] -= factor * values[pivot];
+    }
+    HALITE_UNROLL
+    for (int row = 0; row < size; row++) values[row] /= matrix[row][row];
+}
+
+/// What to add to the velocities of a rigid water, or of a star, so that no constrained length changes: the velocity
+/// half of RATTLE, solved exactly. With unit masses it projects forces instead.
+template<class Real, int size, int bonds, class Numbers>
+HALITE_INLINE GroupVectors<Real, size> motionCorrection(const Numbers& invMass, const GroupVectors<Real, size>& x,
+                                                        const GroupVectors<Real, size>& motion)
+{
+    // Bond k leads from the first atom to atom k + 1. A water's third one joins its hydrogens.
+    const auto sign = [](int bond, int atom) {
+        const bool closesRing = bond == size - 1;
+        return Real(atom == (closesRing ? 2 : bond + 1)) - Real(atom == (closesRing ? 1 : 0));
+    };
+    GroupVectors<Real, bonds> vector{};
+    std::array<Real, bonds> multiplier{};
+    HALITE_UNROLL
+    for (int k = 0; k < bonds; k++) {
+        Vector3<Real> relative{};
+        HALITE_UNROLL
+        for (int atom = 0; atom < size; atom++) {
+            vector[k] += sign(k, atom) * x[atom];
+            relative += sign(k, atom) * motion[atom];
+        }
+        multiplier[k] = -dot(vector[k], relative);
+    }
+    std::array<std::array<Real, bonds>, bonds> coupling{};
+    HALITE_UNROLL
+    for (int entry = 0; entry < bonds * bonds * size; entry++) {
+        const int k = entry / (bonds * size), l = entry / size % bonds, atom = entry % size;
+        coupling[k][l] += sign(k, atom) * sign(l, atom) * invMass[atom] * dot(vector[k], vector[l]);
+    }
+    solveInPlace<Real, bonds>(coupling, multiplier);
+
+    GroupVectors<Real, size> correction{};
+    HALITE_UNROLL
+    for (int entry = 0; entry < bonds * size; entry++) {
+        const int k = entry / size, atom = entry % size;
+        correction[atom] += (sign(k, atom) * invMass[atom] * multiplier[k]) * vector[k];
+    }
+    return correction;
+}
+
 struct LincsAccuracy {
     int order, iterations;
 };

@@ -32,6 +32,12 @@ Box weighted(const Tensor& w, const Vec3d& diagonal, const Vec3d& off)
             {w.xz * off.y, w.yz * off.z, w.zz * diagonal.z}};
 }
 
+/// The first link of a chain acts on the atoms, and each further one on a single link.
+double freedomOfLink(const TemperatureGroup& group, int link)
+{
+    return link == 0 ? group.degreesOfFreedom : 1;
+}
+
 } // namespace
 
 double vRescaleFactor(const TemperatureGroup& group, double kineticEnergy, double elapsed, RandomStream random)
@@ -43,8 +49,8 @@ double vRescaleFactor(const TemperatureGroup& group, double kineticEnergy, doubl
     return std::sqrt(along * along + noise * random.chiSquared(group.degreesOfFreedom - 1));
 }
 
-Box cRescaleStretch(const BarostatSettings& barostat, const Tensor& pressure, double volume, double elapsed,
-                    RandomStream random)
+Box cRescaleBoxScaling(const BarostatSettings& barostat, const Tensor& pressure, double volume, double elapsed,
+                       RandomStream random)
 {
     // Axes that are tied together take their share of the change in ln V, and scale alike.
     const auto factor = [&](int axis, int tiedAxes, double actual) {
@@ -70,7 +76,7 @@ double berendsenFactor(const TemperatureGroup& group, double kineticEnergy, doub
     return std::sqrt(std::clamp(1 + elapsed / group.time * (wanted / kineticEnergy - 1), least * least, most * most));
 }
 
-Box berendsenStretch(const BarostatSettings& barostat, const Tensor& pressure, double elapsed)
+Box berendsenBoxScaling(const BarostatSettings& barostat, const Tensor& pressure, double elapsed)
 {
     // A rotation takes the strain above the diagonal to below it, which keeps the box in its form.
     const Tensor excess = pressure - barostat.pressure;
@@ -94,6 +100,46 @@ double noseHooverEnergy(const ThermostatState& bath, const TemperatureGroup& gro
     const double swing = bath.friction * group.time;
     return group.degreesOfFreedom * boltzmann * group.temperature *
            (swing * swing / (2 * fourPiSquared) + bath.frictionIntegral);
+}
+
+double advanceChain(std::span<double> chain, const TemperatureGroup& group, double kineticEnergy, double elapsed)
+{
+    if (group.time <= 0 || group.degreesOfFreedom <= 0 || group.temperature <= 0) return 1;
+    const int links = int(chain.size()) / 2;
+    const std::span<double> position = chain.first(links), velocity = chain.last(links);
+    const double frequency2 = fourPiSquared / (group.time * group.time);
+    const double startRatio = 2 * kineticEnergy / (group.degreesOfFreedom * boltzmann * group.temperature);
+    double factor = 1;
+    // Each link is driven by the kinetic energy of the one before it, and slowed by the one after it.
+    const auto kick = [&](int link, double time) {
+        const double drive = link == 0 ? frequency2 * startRatio * factor * factor
+                                       : freedomOfLink(group, link - 1) * velocity[link - 1] * velocity[link - 1];
+        const double damping = link + 1 < links ? std::exp(-velocity[link + 1] * time / 2) : 1;
+        velocity[link] = damping * (damping * velocity[link] + time * (drive - frequency2));
+    };
+    // Suzuki's five weights make each part of the interval accurate to fourth order.
+    constexpr int parts = 5;
+    const double outer = 1 / (4 - std::cbrt(4.0));
+    for (int part = 0; part < parts; part++)
+        for (const double weight : {outer, outer, 1 - 4 * outer, outer, outer}) {
+            const double time = weight * elapsed / parts;
+            for (int link = links - 1; link >= 0; link--) kick(link, time / 2);
+            factor *= std::exp(-velocity[0] * time);
+            for (int link = 0; link < links; link++) position[link] += velocity[link] * time;
+            for (int link = 0; link < links; link++) kick(link, time / 2);
+        }
+    return factor;
+}
+
+double chainEnergy(std::span<const double> chain, const TemperatureGroup& group)
+{
+    const std::size_t links = chain.size() / 2;
+    double energy = 0;
+    for (std::size_t link = 0; link < links; link++) {
+        const double swing = chain[links + link] * group.time;
+        energy += freedomOfLink(group, int(link)) * (swing * swing / (2 * fourPiSquared) + chain[link]);
+    }
+    return boltzmann * group.temperature * energy;
 }
 
 Box parrinelloRahmanAcceleration(const BarostatSettings& barostat, const Tensor& pressure, const Box& box)

@@ -5,6 +5,8 @@
 #include "core/model/settings.hpp"
 #include "physics/random.hpp"
 
+#include <span>
+
 namespace halite {
 
 // A thermostat takes the group's temperature for its reference, whatever the group says of annealing.
@@ -19,12 +21,18 @@ double berendsenFactor(const TemperatureGroup& group, double kineticEnergy, doub
 void advanceNoseHoover(ThermostatState& bath, const TemperatureGroup& group, double kineticEnergy, double elapsed);
 double noseHooverEnergy(const ThermostatState& bath, const TemperatureGroup& group);
 
+/// A Nose-Hoover chain: Martyna, Tuckerman, Tobias and Klein, Mol. Phys. 87, 1117 (1996). `chain` holds the position of
+/// each link and then the velocity of each. It is advanced by `elapsed`, and the factor for the atoms' velocities
+/// returned.
+double advanceChain(std::span<double> chain, const TemperatureGroup& group, double kineticEnergy, double elapsed);
+double chainEnergy(std::span<const double> chain, const TemperatureGroup& group);
+
 // A barostat takes `pressure` in bar. A stretch is the matrix that the box is multiplied by.
 
 /// Bernetti and Bussi, J. Chem. Phys. 153, 114107 (2020).
-Box cRescaleStretch(const BarostatSettings& barostat, const Tensor& pressure, double volume, double elapsed,
-                    RandomStream random);
-Box berendsenStretch(const BarostatSettings& barostat, const Tensor& pressure, double elapsed);
+Box cRescaleBoxScaling(const BarostatSettings& barostat, const Tensor& pressure, double volume, double elapsed,
+                       RandomStream random);
+Box berendsenBoxScaling(const BarostatSettings& barostat, const Tensor& pressure, double elapsed);
 
 /// Of the box vectors, in nm/ps^2: Parrinello and Rahman, J. Appl. Phys. 52, 7182 (1981).
 Box parrinelloRahmanAcceleration(const BarostatSettings& barostat, const Tensor& pressure, const Box& box);

@@ -56,7 +56,8 @@ DispersionTail::DispersionTail(const Model& model)
     constexpr int nodes = 1000;
     for (int node = 0; node < nodes; node++) {
         const double width = (rc - start) / nodes, r = start + (node + 0.5) * width;
-        energy += r * r * lacking(r).energy * width, moment += r * r * r * r * lacking(r).forceOverR * width;
+        energy += r * r * lacking(r).energy * width;
+        moment += r * r * r * r * lacking(r).forceOverR * width;
     }
     const double atoms = model.topology.atomCount(), shells = 2 * std::numbers::pi * atoms * atoms;
     energyTimesVolume_ = shells * energy;

@@ -46,7 +46,8 @@ Fit<size> fitPolynomial(double centre, const Function& f)
             powers[m] += term * current[m];
             next[m] = (m > 0 ? 2 * current[m - 1] : 0) - previous[m];
         }
-        previous = current, current = next;
+        previous = current;
+        current = next;
     }
     Fit<size> fit{};
     for (std::size_t m = 0; m < size; m++) fit.coefficients[m] = float(powers[m] / std::pow(centre, m));

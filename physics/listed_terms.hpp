@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/base/range.hpp"
-#include "core/model/topology.hpp"
 #include "core/base/vec.hpp"
+#include "core/model/topology.hpp"
 #include "physics/pair_terms.hpp"
 
 namespace halite {
@@ -111,7 +111,10 @@ HALITE_INLINE Potential<Real> ryckaertBellemans(const Angle<Real>& phi, const Te
     const Real cosPsi = -phi.cosine;
     Real energy = c[5], byCosine = 0;
     HALITE_UNROLL
-    for (int n = 4; n >= 0; n--) byCosine = byCosine * cosPsi + energy, energy = energy * cosPsi + c[n];
+    for (int n = 4; n >= 0; n--) {
+        byCosine = byCosine * cosPsi + energy;
+        energy = energy * cosPsi + c[n];
+    }
     return {energy, byCosine * phi.sine};
 }
 
@@ -213,7 +216,7 @@ HALITE_INLINE void addBendingTorsion(const TermParameters& p, const TermVectors<
     result.template add<1>(second, Potential<Real>{0, bySines * sine1 * second.value.cosine});
 }
 
-struct CorrectionMapsView {
+struct CmapView {
     int side = 0;
     std::span<const Float4> points;
 };
@@ -228,8 +231,8 @@ HALITE_INLINE Potential<Real> hermite(Real t, Real value0, Real slope0, Real val
 
 /// Bicubic interpolation: MacKerell, Feig and Brooks, J. Comput. Chem. 25, 1400 (2004).
 template<class Real>
-HALITE_INLINE void addCorrectionMap(const CorrectionMapsView& maps, int map, const TermVectors<Real>& x,
-                                    const AngleCoordinate<Real>& phi, TermResult<Real>& result)
+HALITE_INLINE void addCmap(const CmapView& maps, int map, const TermVectors<Real>& x, const AngleCoordinate<Real>& phi,
+                           TermResult<Real>& result)
 {
     const AngleCoordinate<Real> psi = dihedralAngle(withoutFirst(x));
     const Real perRadian = Real(maps.side / 6.283185307179586), middle = Real(0.5) * Real(maps.side);
@@ -255,7 +258,7 @@ HALITE_INLINE void addCorrectionMap(const CorrectionMapsView& maps, int map, con
 /// `qq` is the scaled charge product of a 1-4 pair.
 template<class Real>
 HALITE_INLINE TermResult<Real> listedTerm(TermKind kind, const TermParameters& p, const TermVectors<Real>& x, Real qq,
-                                          const CorrectionMapsView& maps = {})
+                                          const CmapView& maps = {})
 {
     TermResult<Real> result{};
     if (kind == TermKind::pair14) {
@@ -274,8 +277,8 @@ HALITE_INLINE TermResult<Real> listedTerm(TermKind kind, const TermParameters& p
         if (kind != TermKind::ureyBradley) return result;
         const Coordinate<Real> r = distance(TermVectors<Real>{x[0], x[2]});
         result.template add<0, 2>(r, harmonic<Real>(r.value - p[2], p[3]));
-    } else if (const AngleCoordinate<Real> phi = dihedralAngle(x); kind == TermKind::correctionMap) {
-        addCorrectionMap(maps, int(p[0]), x, phi, result);
+    } else if (const AngleCoordinate<Real> phi = dihedralAngle(x); kind == TermKind::cmap) {
+        addCmap(maps, int(p[0]), x, phi, result);
     } else if (kind == TermKind::bendingTorsion) {
         addBendingTorsion(p, x, phi, result);
     } else {

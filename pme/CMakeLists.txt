@@ -1,4 +1,4 @@
-halite_room(pme
+halite_module(pme
   SOURCES fft.cpp interpolation_cpu.cpp interpolation_gpu.cu mesh_layout.cpp pme.cu transpose.cu slab_correction.cu
           spectral_mesh.cpp
   PUBLIC halite_comm halite_physics

@@ -3,6 +3,7 @@
 
 #include "core/device/atomic.hpp"
 #include "core/device/launch.hpp"
+#include "core/forces/step_parameters.hpp"
 #include "pme/mesh.hpp"
 
 namespace halite {
@@ -44,8 +45,21 @@ struct alignas(8) MeshAtom {
     float charge;
 };
 
+/// The mesh in this step's box.
+struct MeshInBox {
+    MeshGeometry fixed; ///< without `toMesh`
+    const BoxGeometry* box;
+
+    HALITE_INLINE MeshGeometry geometry() const
+    {
+        MeshGeometry whole = fixed;
+        whole.toMesh = box->toMesh;
+        return whole;
+    }
+};
+
 struct Interpolation {
-    MeshGeometry mesh;
+    MeshInBox mesh;
     int order;
     Bricks bricks;
     float largestCharge;
@@ -64,7 +78,7 @@ struct Interpolation {
                              const Vec3& force) const
     {
         forces[atom.atom] = addsForces ? forces[atom.atom] + force : force;
-        if (atom.charge != 0 && !mesh.holds(stencil.corner(), size)) atomic::add(strays[0], 1);
+        if (atom.charge != 0 && !mesh.fixed.holds(stencil.corner(), size)) atomic::add(strays[0], 1);
     }
 };
 

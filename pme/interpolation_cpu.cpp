@@ -34,7 +34,7 @@ constexpr int overhang = 8;
 template<int order>
 void spreadRun(const Interpolation& in, Range atoms, CpuSpreader::OwnMesh& own)
 {
-    const MeshGeometry mesh = in.mesh;
+    const MeshGeometry mesh = in.mesh.geometry();
     const std::size_t rowLength = mesh.points.z + overhang;
     for (const MeshAtom& atom : in.atoms.subspan(atoms.begin, atoms.size())) {
         if (atom.charge == 0) continue;
@@ -43,7 +43,10 @@ void spreadRun(const Interpolation& in, Range atoms, CpuSpreader::OwnMesh& own)
         std::array<std::size_t, order> rows{};
         for (int k = 0; k < order; k++) {
             const int x = stencil.along(mesh, 0, k);
-            if (own.isTouched[x] == 0) own.isTouched[x] = 1, own.planes[x].resize(mesh.points.y * rowLength);
+            if (own.isTouched[x] == 0) {
+                own.isTouched[x] = 1;
+                own.planes[x].resize(mesh.points.y * rowLength);
+            }
             planes[k] = own.planes[x].data();
             rows[k] = stencil.along(mesh, 1, k) * rowLength + stencil.corner().z;
         }
@@ -74,7 +77,7 @@ template<int order>
 void gatherAll(const Interpolation& in, std::span<const float> potential, std::span<Vec3> forces)
 {
     using Row = VectorRow<order>;
-    const MeshGeometry mesh = in.mesh;
+    const MeshGeometry mesh = in.mesh.geometry();
 #pragma omp parallel for schedule(static) firstprivate(mesh)
     for (const MeshAtom& atom : in.atoms) {
         const Stencil<order> stencil(mesh, in.positions[atom.atom]);
@@ -92,10 +95,13 @@ void gatherAll(const Interpolation& in, std::span<const float> potential, std::s
 
 void CpuSpreader::spread(const Interpolation& in, std::span<float> charges)
 {
-    const Int3 points = in.mesh.points;
+    const Int3 points = in.mesh.fixed.points;
     const std::size_t planeSize = std::size_t(points.y) * points.z;
     meshes_.resize(omp_get_max_threads());
-    for (OwnMesh& own : meshes_) own.planes.resize(points.x), own.isTouched.assign(points.x, 0);
+    for (OwnMesh& own : meshes_) {
+        own.planes.resize(points.x);
+        own.isTouched.assign(points.x, 0);
+    }
 #pragma omp parallel
     {
         const int thread = omp_get_thread_num();

@@ -19,10 +19,11 @@ class Tile {
 public:
     /// The block must synchronise before forEachPoint().
     HALITE_INLINE Tile(const Interpolation& in, simt::Thread thread, std::array<int, tileRows>& rowStarts)
-        : points_(in.mesh.points), origin_(in.bricks.tileOrigin(thread.block)), thread_(thread), rowStarts_(rowStarts)
+        : points_(in.mesh.fixed.points), origin_(in.bricks.tileOrigin(thread.block)), thread_(thread),
+          rowStarts_(rowStarts)
     {
-        rowStarts[thread.index] = in.mesh.index(wrapped(origin_.x + thread.index / side, points_.x),
-                                                wrapped(origin_.y + thread.index % side, points_.y), 0);
+        rowStarts[thread.index] = in.mesh.fixed.index(wrapped(origin_.x + thread.index / side, points_.x),
+                                                      wrapped(origin_.y + thread.index % side, points_.y), 0);
     }
 
     /// Where a stencil starts in the tile, or -1 if its atom has drifted out of the margin.
@@ -83,14 +84,14 @@ struct SpreadKernel {
         const float perUnit = 1 / in.fixedUnit();
         for (int k = atoms.begin + thread.index; k < atoms.end; k += threads) {
             const MeshAtom atom = loadConstant(in.atoms[k]);
-            const Stencil<order> stencil(in.mesh, in.positions[atom.atom]);
+            const Stencil<order> stencil(in.mesh.geometry(), in.positions[atom.atom]);
             if (const int start = tile.startOf(stencil); start >= 0)
                 stencil.spread(atom.charge * perUnit, [&](int x, int y, int z, float share) {
                     atomic::add(shared.points[start + Tile<order>::offset(x, y, z)], nearestInt(share));
                 });
             else
                 stencil.spread(atom.charge * perUnit, [&](int x, int y, int z, float share) {
-                    addToMesh(stencil.meshIndex(in.mesh, x, y, z), nearestInt(share));
+                    addToMesh(stencil.meshIndex(in.mesh.fixed, x, y, z), nearestInt(share));
                 });
         }
         simt::syncBlock();
@@ -120,8 +121,9 @@ struct Gather {
     HALITE_INLINE void operator()(int k) const
     {
         const MeshAtom atom = loadConstant(in.atoms[k]);
-        const Stencil<order> stencil(in.mesh, in.positions[atom.atom]);
-        in.store(forces, atom, stencil, stencil.gather(in.mesh, atom.charge, potential));
+        const MeshGeometry mesh = in.mesh.geometry();
+        const Stencil<order> stencil(mesh, in.positions[atom.atom]);
+        in.store(forces, atom, stencil, stencil.gather(mesh, atom.charge, potential));
     }
 };
 

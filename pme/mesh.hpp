@@ -47,19 +47,11 @@ struct MeshGeometry {
     }
 };
 
-inline std::array<Vec3d, 3> reciprocalVectors(const Box& box)
-{
-    const double scale = 1 / box.volume();
-    return {scale * cross(box.b, box.c), scale * cross(box.c, box.a), scale * cross(box.a, box.b)};
-}
-
-inline MeshGeometry meshGeometry(const Int3& points, const MeshWindow& window, const Box& box)
+/// All but `toMesh`, which depends on the box.
+inline MeshGeometry meshGeometry(const Int3& points, const MeshWindow& window)
 {
     MeshGeometry geometry{.points = window.size, .origin = window.origin.as<float>(), .period = points.as<float>()};
-    for (int d = 0; d < 3; d++) {
-        geometry.toMesh[d] = (double(points[d]) * reciprocalVectors(box)[d]).as<float>();
-        geometry.invPeriod[d] = 1 / geometry.period[d];
-    }
+    for (int d = 0; d < 3; d++) geometry.invPeriod[d] = 1 / geometry.period[d];
     return geometry;
 }
 
@@ -131,9 +123,12 @@ public:
             HALITE_UNROLL
             for (int j = 0; j < order; j++) {
                 const Row row = rowAt(i, j);
-                plane.add(y.weight[j], row), planeByY.add(y.slope[j], row);
+                plane.add(y.weight[j], row);
+                planeByY.add(y.slope[j], row);
             }
-            byX.add(x.slope[i], plane), byY.add(x.weight[i], planeByY), plain.add(x.weight[i], plane);
+            byX.add(x.slope[i], plane);
+            byY.add(x.weight[i], planeByY);
+            plain.add(x.weight[i], plane);
         }
         Vec3 gradient{};
         HALITE_UNROLL

@@ -34,7 +34,7 @@ Range MeshLayout::slabOf(int rank, int axis) const
     return slabs.empty() ? Range{} : Range{0, points[axis]}.piece(slabs.begin, fftRanks);
 }
 
-std::vector<MeshWindow> MeshLayout::windowsFor(const std::vector<Region>& regions, const Box& box) const
+std::vector<MeshWindow> MeshLayout::windowsFor(std::span<const Region> regions, const Box& box) const
 {
     // The box's widths are rounded down in steps of 3%, so that a barostat seldom changes the windows.
     constexpr double rung = 0.03;
@@ -54,7 +54,10 @@ std::vector<MeshWindow> MeshLayout::windowsFor(const std::vector<Region>& region
     for (MeshWindow& window : all) {
         window.size.z = depth;
         for (int d = 0; d < 3; d++)
-            if (window.size[d] >= points[d]) window.origin[d] = 0, window.size[d] = points[d];
+            if (window.size[d] >= points[d]) {
+                window.origin[d] = 0;
+                window.size[d] = points[d];
+            }
     }
     return all;
 }
@@ -62,7 +65,8 @@ std::vector<MeshWindow> MeshLayout::windowsFor(const std::vector<Region>& region
 RowMove RowMove::reversed() const
 {
     RowMove back = *this;
-    std::swap(back.given, back.taken), std::swap(back.lengths.given, back.lengths.taken);
+    std::swap(back.given, back.taken);
+    std::swap(back.lengths.given, back.lengths.taken);
     return back;
 }
 

@@ -17,11 +17,6 @@ struct MeshWindow {
     bool operator==(const MeshWindow&) const = default;
 };
 
-/// Where a rank's atoms are at a search, in fractional coordinates.
-struct Region {
-    Vec3d low, high;
-};
-
 /// What carries the mesh between ranks, and what transforms it.
 enum class MeshHardware : std::uint8_t { cpus, gpusByMpi, gpusByPeerStores };
 
@@ -39,7 +34,7 @@ struct MeshLayout {
     int ranks() const { return int(windows.size()); }
     /// The ranks that have slabs are spread evenly, so that each is near the windows that feed it.
     Range slabOf(int rank, int axis) const;
-    std::vector<MeshWindow> windowsFor(const std::vector<Region>& regions, const Box& box) const;
+    std::vector<MeshWindow> windowsFor(std::span<const Region> regions, const Box& box) const;
 };
 
 /// The points of a row from `first` on. They may run past its end, and go on at its start.

@@ -33,13 +33,14 @@ std::vector<float> splineCorrection(const Int3& points, int splineOrder)
 }
 
 struct KeyByBrick {
-    MeshGeometry mesh;
+    MeshInBox meshInBox;
     Bricks bricks;
     std::span<const Vec3> positions;
     std::span<std::uint32_t> keys;
 
     HALITE_INLINE void operator()(int atom) const
     {
+        const MeshGeometry mesh = meshInBox.geometry();
         keys[atom] = bricks.brickOf(mesh.pointBelow(mesh.placeOf(positions[atom])));
     }
 };
@@ -47,19 +48,23 @@ struct KeyByBrick {
 struct ListMeshAtoms {
     std::span<const int> order;
     std::span<const AtomIdentity> identities;
-    std::span<const float> chargeByKind;
+    std::span<const float> chargeByMoltypeAtom;
     std::span<MeshAtom> atoms;
 
-    HALITE_INLINE void operator()(int k) const { atoms[k] = {order[k], chargeByKind[identities[order[k]].kind]}; }
+    HALITE_INLINE void operator()(int k) const
+    {
+        atoms[k] = {order[k], chargeByMoltypeAtom[identities[order[k]].moltypeAtom]};
+    }
 };
 
 /// Turns one wave of charge into a wave of potential.
-template<EnergyKind energy>
+template<bool isDispersion>
 struct SolveWave {
     Int3 points;
     Range waves; ///< along y
-    std::array<Vec3, 3> reciprocal;
-    float beta, scale;
+    const BoxGeometry* box;
+    float beta;
+    double strength;
     std::span<const float> splineCorrection;
     std::span<Complex> spectrum;
     std::span<float> gains; ///< empty unless they are kept
@@ -72,15 +77,16 @@ struct SolveWave {
 
     HALITE_INLINE Wave operator()(int index) const
     {
+        const std::array<Vec3, 3> reciprocal = box->reciprocal;
+        const auto scale = float(strength * box->inverseVolume);
         const unsigned depth = points.z / 2 + 1, row = index / depth;
         const Int3 k{int(row / waves.size()), waves.begin + int(row % waves.size()), int(index - row * depth)};
         const auto signedIndex = [&](int d) { return float(2 * k[d] >= points[d] && d < 2 ? k[d] - points[d] : k[d]); };
         const Vec3 m = signedIndex(0) * reciprocal[0] + signedIndex(1) * reciprocal[1] + signedIndex(2) * reciprocal[2];
         const float correction =
             splineCorrection[k.x] * splineCorrection[points.x + k.y] * splineCorrection[points.x + points.y + k.z];
-        const Influence<float> influence = energy == EnergyKind::coulombReciprocal
-                                               ? coulombInfluence(norm2(m), beta)
-                                               : dispersionInfluence(norm2(m), beta);
+        const Influence<float> influence =
+            isDispersion ? dispersionInfluence(norm2(m), beta) : coulombInfluence(norm2(m), beta);
         // The mean potential exerts no force, and would only take digits from the rest.
         const float gain = (k.x | k.y | k.z) == 0 ? 0 : scale * correction * influence.value;
         if (!gains.empty()) gains[index] = gain;
@@ -91,10 +97,10 @@ struct SolveWave {
         return {m, influence, weight * scale * correction * (charge.re * charge.re + charge.im * charge.im)};
     }
 
-    HALITE_INLINE void operator()(int index, ForceSums& sums) const
+    HALITE_INLINE void operator()(int index, TermSums<1>& sums) const
     {
         const Wave wave = (*this)(index);
-        sums[energy] += wave.intensity * wave.influence.value;
+        sums.energies[0] += wave.intensity * wave.influence.value;
         sums.virial += (wave.intensity * wave.influence.virial(wave.m)).template as<double>();
     }
 };
@@ -111,31 +117,40 @@ struct ApplyGain {
 
 } // namespace
 
-Pme::Pme(const Model& model, const MeshLayout& layout, const Routes& routes, Stream& stream, PmeOptions options)
-    : ranks_(routes.ranks()), stream_(&stream), layout_(layout), reproducible_(options.reproducible),
-      splineCorrection_(uploaded(stream, "spline correction", splineCorrection(layout.points, layout.order))),
-      brickStarts_(stream.device(), "brick starts"), forces_(stream.device(), "PME forces"),
-      strays_(uploaded(stream, "stray atoms", std::vector<int>(1))), mesh_(layout, routes, stream, options.timesFfts),
-      sorter_(stream.device())
+void Pme::declareEnergies(const InteractionSettings& settings, ForceSums& sums)
+{
+    if (settings.coulomb == CoulombKind::pme) sums.declare({energy::coulombReciprocal});
+    if (settings.hasLjMesh()) sums.declare({energy::ljReciprocal});
+}
+
+Pme::Pme(const Model& model, const MeshLayout& layout, const Routes& routes, const StepParameters& parameters,
+         SumLayout& sums, PmeOptions options)
+    : ranks_(routes.ranks()), stream_(std::make_unique<Stream>(parameters.device(), "PME", Stream::Priority::high)),
+      parameters_(parameters), layout_(layout), reproducible_(options.reproducible),
+      splineCorrection_(uploaded(*stream_, "spline correction", splineCorrection(layout.points, layout.order))),
+      brickStarts_(stream_->device(), "brick starts"), forces_(stream_->device(), "PME forces"),
+      strays_(uploaded(*stream_, "stray atoms", std::vector<int>(1))),
+      mesh_(layout, routes, *stream_, options.timesFfts), sorter_(stream_->device())
 {
     const InteractionSettings& settings = model.settings.interactions;
     if (settings.coulomb == CoulombKind::pme)
-        addField(EnergyKind::coulombReciprocal, ewaldBeta(settings), coulombFactor(settings),
-                 tabulateKinds(model.topology, [](const MoleculeType& m, int atom) { return m.atoms[atom].charge; }));
+        addField(false, sums.reserve(energy::coulombReciprocal), ewaldBeta(settings), coulombFactor(settings),
+                 chargesOf(model.topology));
     for (const DispersionTerm& term : dispersionTerms(model))
-        addField(EnergyKind::ljReciprocal, ljEwaldBeta(settings), term.weight,
-                 tabulateKinds(model.topology, [&](const MoleculeType& m, int atom) {
+        addField(true, sums.reserve(energy::ljReciprocal), ljEwaldBeta(settings), term.weight,
+                 tabulateMoltypeAtoms(model.topology, [&](const MoleculeType& m, int atom) {
                      return float(term.strength[m.atoms[atom].ljType]);
                  }));
-    if (settings.correctsForSlab) slab_.emplace(coulombFactor(settings), layout, routes, stream);
+    if (settings.correctsForSlab) slab_.emplace(coulombFactor(settings), layout, routes, *stream_);
     planWindow();
 }
 
-void Pme::cover(const std::vector<Region>& regions, double margin, const Box& box)
+void Pme::onRepartition(const RepartitionContext& context)
 {
-    layout_.margin = margin;
-    if (const auto windows = layout_.windowsFor(regions, box); std::exchange(layout_.windows, windows) != windows)
-        planWindow();
+    layout_.margin = context.margin;
+    const std::vector<MeshWindow> windows = layout_.windowsFor(context.domains, context.box);
+    if (std::exchange(layout_.windows, windows) != windows) planWindow();
+    sortAtoms(context.home);
 }
 
 void Pme::planWindow()
@@ -146,24 +161,26 @@ void Pme::planWindow()
     meshIsClear_ = false;
 }
 
-void Pme::addField(EnergyKind energy, double beta, double weight, const std::vector<float>& chargeByKind)
+void Pme::addField(bool isDispersion, SumSlot<TermSums<1>> sums, double beta, double weight,
+                   const std::vector<float>& chargeByMoltypeAtom)
 {
     float largest = 1e-6F; // a unit is needed even if all are zero
-    for (const float charge : chargeByKind) largest = std::max(largest, std::abs(charge));
+    for (const float charge : chargeByMoltypeAtom) largest = std::max(largest, std::abs(charge));
     fields_.push_back(
-        {energy, beta, weight, largest, uploaded(*stream_, "charges", chargeByKind),
+        {isDispersion, sums, beta, weight, largest, uploaded(*stream_, "charges", chargeByMoltypeAtom),
          Buffer<MeshAtom>(stream_->device(), "PME atoms"),
          Buffer<float>(stream_->device(), "PME gains", stream_->device().isCpu() ? mesh_.spectrum().size() : 0)});
 }
 
-void Pme::sortAtoms(const AtomSet& home, const Box& box)
+void Pme::sortAtoms(const AtomSet& home)
 {
     const Range atoms{0, home.count()};
-    sorter_.keys().resize(atoms.size()), forces_.resize(atoms.size());
+    sorter_.keys().resize(atoms.size());
+    forces_.resize(atoms.size());
     {
         Launch launch(*stream_, "search: sort by brick");
         forEach(launch, atoms,
-                KeyByBrick{geometry(box), bricks_, launch.read(home.positions), launch.write(sorter_.keys())});
+                KeyByBrick{meshInBox(launch), bricks_, launch.read(home.positions), launch.write(sorter_.keys())});
     }
     sorter_.sort(*stream_, bricks_.count());
     sorter_.findStarts(*stream_, bricks_.count(), brickStarts_);
@@ -172,18 +189,19 @@ void Pme::sortAtoms(const AtomSet& home, const Box& box)
         Launch launch(*stream_, "search: sort by brick");
         forEach(launch, atoms,
                 ListMeshAtoms{launch.read(sorter_.order()), launch.read(home.identities),
-                              launch.read(field.chargeByKind), launch.write(field.atoms)});
+                              launch.read(field.chargeByMoltypeAtom), launch.write(field.atoms)});
     }
 }
 
-void Pme::start(const Buffer<Vec3>& positions, const Box& box)
+void Pme::start(const ForceContext& context)
 {
+    const Buffer<Vec3>& positions = context.positions;
     fieldsDone_ = 0;
-    spread(fields_.front(), positions, box);
+    spread(fields_.front(), positions);
     if (slab_) slab_->sendMoments(fields_.front().atoms, positions);
 }
 
-void Pme::proceed(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums)
+void Pme::proceed(const ForceContext& context)
 {
     Field& field = fields_[fieldsDone_];
     switch (mesh_.latestRound()) {
@@ -193,40 +211,47 @@ void Pme::proceed(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSum
         break;
     case SpectralMesh::Round::planes:
         mesh_.takeSpectrum();
-        if (!mesh_.waves().empty()) solve(field, box, sums);
+        if (!mesh_.waves().empty()) solve(field, field.sums.in(context.sums));
         mesh_.sendSpectrum();
         break;
     case SpectralMesh::Round::spectrum: mesh_.sendPlanesBack(); break;
     case SpectralMesh::Round::planesBack:
         mesh_.takeWindow();
-        if (forces_.size() > 0) gather(field, positions, box);
-        if (++fieldsDone_ < fields_.size()) spread(fields_[fieldsDone_], positions, box);
+        if (forces_.size() > 0) gather(field, context.positions);
+        if (++fieldsDone_ < fields_.size()) spread(fields_[fieldsDone_], context.positions);
     }
 }
 
-void Pme::keepUp(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums)
+void Pme::keepUp(const ForceContext& context)
 {
-    while (fieldsDone_ < fields_.size() && mesh_.hasArrived()) proceed(positions, box, sums);
+    while (fieldsDone_ < fields_.size() && mesh_.hasArrived()) proceed(context);
 }
 
-void Pme::finish(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums)
+void Pme::finish(const ForceContext& context)
 {
-    while (fieldsDone_ < fields_.size()) proceed(positions, box, sums);
-    if (slab_) slab_->addForces(fields_.front().atoms, positions, box, forces_, ranks_.isRoot() ? sums : nullptr);
+    while (fieldsDone_ < fields_.size()) proceed(context);
+    if (slab_)
+        slab_->addForces(fields_.front().atoms, context, forces_,
+                         fields_.front().sums.in(ranks_.isRoot() ? context.sums : nullptr));
 }
 
-bool Pme::windowsHeld()
+bool Pme::marginWasExceeded()
 {
     const auto isWhole = [&](const MeshWindow& window) { return window.size == layout_.points; };
-    if (std::ranges::all_of(layout_.windows, isWhole)) return true;
-    if (ranks_.sum(std::int64_t(download(*stream_, strays_).front())) == 0) return true;
+    if (std::ranges::all_of(layout_.windows, isWhole)) return false;
+    if (ranks_.sum(std::int64_t(download(*stream_, strays_).front())) == 0) return false;
     clear(*stream_, "clear sums", strays_);
-    return false;
+    return true;
 }
 
-Interpolation Pme::interpolation(Launch& launch, const Field& field, const Buffer<Vec3>& positions, const Box& box)
+MeshInBox Pme::meshInBox(Launch& launch) const
 {
-    return {geometry(box),
+    return {meshGeometry(layout_.points, layout_.windows[ranks_.rank()]), parameters_.geometry(launch)};
+}
+
+Interpolation Pme::interpolation(Launch& launch, const Field& field, const Buffer<Vec3>& positions)
+{
+    return {meshInBox(launch),
             layout_.order,
             bricks_,
             field.largestCharge,
@@ -242,14 +267,14 @@ void Pme::clearMesh()
     if (!stream_->device().isCpu() && !std::exchange(meshIsClear_, true)) clear(*stream_, "clear mesh", mesh_.window());
 }
 
-void Pme::spread(const Field& field, const Buffer<Vec3>& positions, const Box& box)
+void Pme::spread(const Field& field, const Buffer<Vec3>& positions)
 {
     const bool onCpu = stream_->device().isCpu();
     clearMesh();
     meshIsClear_ = false;
     if (onCpu || field.atoms.size() > 0) {
         Launch launch(*stream_, "spread");
-        const Interpolation in = interpolation(launch, field, positions, box);
+        const Interpolation in = interpolation(launch, field, positions);
         if (onCpu)
             cpuSpreader_.spread(in, launch.write(mesh_.window()));
         else
@@ -258,36 +283,34 @@ void Pme::spread(const Field& field, const Buffer<Vec3>& positions, const Box& b
     mesh_.sendWindow();
 }
 
-void Pme::solve(Field& field, const Box& box, Buffer<ForceSums>* sums)
+void Pme::solve(Field& field, SumTarget<TermSums<1>> sums)
 {
     Launch launch(*stream_, sums ? "solve with energies" : "solve");
-    if (std::exchange(field.gainsBox, box) == box && field.gains.size() > 0 && !sums) {
+    if (field.gains.size() > 0 && std::exchange(field.gainsBox, parameters_.box()) == parameters_.box() && !sums) {
         forEach(launch, {0, field.gains.count()}, ApplyGain{launch.read(field.gains), launch.write(mesh_.spectrum())});
         return;
     }
-    const std::array<Vec3d, 3> reciprocal = reciprocalVectors(box);
-    const auto solveFor = [&]<EnergyKind energy>() {
-        const SolveWave<energy> solveWave{
-            .points = layout_.points,
-            .waves = mesh_.waves(),
-            .reciprocal = {reciprocal[0].as<float>(), reciprocal[1].as<float>(), reciprocal[2].as<float>()},
-            .beta = float(field.beta),
-            .scale = float(field.weight / box.volume()),
-            .splineCorrection = launch.read(splineCorrection_),
-            .spectrum = launch.write(mesh_.spectrum()),
-            .gains = launch.write(field.gains)};
+    const auto solveFor = [&]<bool isDispersion>() {
+        const SolveWave<isDispersion> solveWave{.points = layout_.points,
+                                                .waves = mesh_.waves(),
+                                                .box = parameters_.geometry(launch),
+                                                .beta = float(field.beta),
+                                                .strength = field.weight,
+                                                .splineCorrection = launch.read(splineCorrection_),
+                                                .spectrum = launch.write(mesh_.spectrum()),
+                                                .gains = launch.write(field.gains)};
         forEach(launch, Range{0, mesh_.spectrum().count()}, solveWave, sums);
     };
-    if (field.energy == EnergyKind::coulombReciprocal)
-        solveFor.operator()<EnergyKind::coulombReciprocal>();
+    if (field.isDispersion)
+        solveFor.operator()<true>();
     else
-        solveFor.operator()<EnergyKind::ljReciprocal>();
+        solveFor.operator()<false>();
 }
 
-void Pme::gather(const Field& field, const Buffer<Vec3>& positions, const Box& box)
+void Pme::gather(const Field& field, const Buffer<Vec3>& positions)
 {
     Launch launch(*stream_, "gather");
-    const Interpolation in = interpolation(launch, field, positions, box);
+    const Interpolation in = interpolation(launch, field, positions);
     if (stream_->device().isCpu())
         gatherOnCpu(in, launch.read(mesh_.window()), launch.write(forces_));
     else

@@ -1,9 +1,8 @@
 // The long-range electrostatics and dispersion. Each rank spreads and gathers its own atoms on a window of the mesh.
 #pragma once
 
-#include "core/forces/atoms.hpp"
-#include "core/forces/energies.hpp"
 #include "core/device/sort_scan.hpp"
+#include "core/forces/force_provider.hpp"
 #include "core/model/system.hpp"
 #include "pme/interpolation.hpp"
 #include "pme/slab_correction.hpp"
@@ -18,29 +17,22 @@ struct PmeOptions {
     bool timesFfts = false;
 };
 
-class Pme {
+class Pme final : public ForceProvider {
 public:
-    Pme(const Model& model, const MeshLayout& layout, const Routes& routes, Stream& stream, PmeOptions options);
+    static void declareEnergies(const InteractionSettings& settings, ForceSums& sums);
 
-    /// Whether no charged atom has left its window since the last call. Collective; it waits for the stream.
-    bool windowsHeld();
-    /// Before sortAtoms(), if the domains, the margin in nm or the box may have changed. Collective.
-    void cover(const std::vector<Region>& regions, double margin, const Box& box);
-    /// After each search, when the home atoms have a new order.
-    void sortAtoms(const AtomSet& home, const Box& box);
+    Pme(const Model& model, const MeshLayout& layout, const Routes& routes, const StepParameters& parameters,
+        SumLayout& sums, PmeOptions options);
 
-    /// Returns without waiting for the device or for other ranks.
-    void start(const Buffer<Vec3>& positions, const Box& box);
-    /// For a CPU, between pieces of other work: goes on as far as the messages that have come allow.
-    void keepUp(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums);
-    /// This holds the host for any messages that come by MPI, and a CPU for all.
-    void finish(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums);
-
-    /// Does now what the next start() would do first.
-    void clearMesh();
-
-    /// On the home atoms.
-    const Buffer<Vec3>& forces() const { return forces_; }
+    Needs needs() const override { return {.ownStream = stream_.get()}; }
+    void onRepartition(const RepartitionContext& context) override;
+    void start(const ForceContext& context) override;
+    void keepUp(const ForceContext& context) override;
+    void finish(const ForceContext& context) override;
+    void prepareNextStep() override { clearMesh(); }
+    const Buffer<Vec3>* forces() const override { return &forces_; }
+    /// Whether a charged atom has reached the edge of its rank's window. It waits for the stream.
+    bool marginWasExceeded() override;
 
     // Of a step.
     Traffic windowTraffic() const { return double(fields_.size()) * mesh_.windowTraffic(); }
@@ -49,10 +41,11 @@ public:
 private:
     /// The charges, or one term of the dispersion. They take turns on the mesh.
     struct Field {
-        EnergyKind energy;
+        bool isDispersion;
+        SumSlot<TermSums<1>> sums;
         double beta, weight;
         float largestCharge;
-        Buffer<float> chargeByKind;
+        Buffer<float> chargeByMoltypeAtom;
         Buffer<MeshAtom> atoms; ///< by brick
         /// A CPU keeps the factor of each wave for as long as the box stays that of `gainsBox`.
         Buffer<float> gains;
@@ -60,20 +53,21 @@ private:
     };
 
     void planWindow();
+    void sortAtoms(const AtomSet& home);
+    void clearMesh();
     /// Takes in one round of messages, and works until it has sent the next.
-    void proceed(const Buffer<Vec3>& positions, const Box& box, Buffer<ForceSums>* sums);
-    void addField(EnergyKind energy, double beta, double weight, const std::vector<float>& chargeByKind);
-    Interpolation interpolation(Launch& launch, const Field& field, const Buffer<Vec3>& positions, const Box& box);
-    void spread(const Field& field, const Buffer<Vec3>& positions, const Box& box);
-    MeshGeometry geometry(const Box& box) const
-    {
-        return meshGeometry(layout_.points, layout_.windows[ranks_.rank()], box);
-    }
-    void solve(Field& field, const Box& box, Buffer<ForceSums>* sums);
-    void gather(const Field& field, const Buffer<Vec3>& positions, const Box& box);
+    void proceed(const ForceContext& context);
+    void addField(bool isDispersion, SumSlot<TermSums<1>> sums, double beta, double weight,
+                  const std::vector<float>& chargeByMoltypeAtom);
+    MeshInBox meshInBox(Launch& launch) const;
+    Interpolation interpolation(Launch& launch, const Field& field, const Buffer<Vec3>& positions);
+    void spread(const Field& field, const Buffer<Vec3>& positions);
+    void solve(Field& field, SumTarget<TermSums<1>> sums);
+    void gather(const Field& field, const Buffer<Vec3>& positions);
 
     Communicator ranks_;
-    Stream* stream_;
+    std::unique_ptr<Stream> stream_;
+    const StepParameters& parameters_;
     MeshLayout layout_;
     std::size_t fieldsDone_ = 0; ///< since start()
     bool reproducible_, meshIsClear_ = false;

@@ -12,14 +12,16 @@ struct AddMoments {
     HALITE_INLINE void operator()(int k, SlabMoments& sums) const
     {
         const double charge = atoms[k].charge, z = positions[atoms[k].atom].z;
-        sums.charge += charge, sums.dipole += charge * z, sums.spread += charge * z * z;
+        sums.charge += charge;
+        sums.dipole += charge * z;
+        sums.spread += charge * z * z;
     }
 };
 
 /// The item after the atoms stands for the energy.
 struct Correct {
     double coulombFactor;
-    Box box;
+    const BoxGeometry* box;
     std::span<const SlabMoments> moments;
     std::span<const MeshAtom> atoms;
     std::span<const Vec3> positions;
@@ -29,14 +31,13 @@ struct Correct {
     {
         if (k == atoms.size()) return;
         const auto [atom, charge] = atoms[k];
-        forces[atom].z += float(coulombFactor * charge * moments[0].field(box.volume(), positions[atom].z));
+        forces[atom].z += float(coulombFactor * charge * moments[0].field(box->volume, positions[atom].z));
     }
 
-    HALITE_INLINE void operator()(std::size_t k, ForceSums& sums) const
+    HALITE_INLINE void operator()(std::size_t k, TermSums<1>& sums) const
     {
         (*this)(k);
-        if (k == atoms.size())
-            sums[EnergyKind::coulombReciprocal] += coulombFactor * moments[0].energy(box.volume(), box.c.z);
+        if (k == atoms.size()) sums.energies[0] += coulombFactor * moments[0].energy(box->volume, box->height);
     }
 };
 
@@ -68,14 +69,14 @@ void SlabCorrection::sendSum()
     if (fromSlabs_) fromSlabs_->start(sum_);
 }
 
-void SlabCorrection::addForces(const Buffer<MeshAtom>& atoms, const Buffer<Vec3>& positions, const Box& box,
-                               Buffer<Vec3>& forces, Buffer<ForceSums>* sums)
+void SlabCorrection::addForces(const Buffer<MeshAtom>& atoms, const ForceContext& context, Buffer<Vec3>& forces,
+                               SumTarget<TermSums<1>> sums)
 {
     if (fromSlabs_) fromSlabs_->finish(moments_);
     Launch launch(*stream_, "slab correction");
     forEach(launch, Range{0, atoms.count() + 1},
-            Correct{coulombFactor_, box, launch.read(moments_), launch.read(atoms), launch.read(positions),
-                    launch.write(forces)},
+            Correct{coulombFactor_, context.parameters.geometry(launch), launch.read(moments_), launch.read(atoms),
+                    launch.read(context.positions), launch.write(forces)},
             sums);
 }
 

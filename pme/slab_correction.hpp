@@ -1,7 +1,7 @@
 // ewald-geometry = 3dc, which takes out the pull between a slab and its images along z.
 #pragma once
 
-#include "core/forces/energies.hpp"
+#include "core/forces/force_provider.hpp"
 #include "pme/interpolation.hpp"
 #include "pme/transpose.hpp"
 
@@ -20,14 +20,14 @@ public:
     /// Before the FFT, whose messages then tell each rank that its moments have been read.
     void sendSum();
     /// As in GROMACS, it adds no virial.
-    void addForces(const Buffer<MeshAtom>& atoms, const Buffer<Vec3>& positions, const Box& box, Buffer<Vec3>& forces,
-                   Buffer<ForceSums>* sums);
+    void addForces(const Buffer<MeshAtom>& atoms, const ForceContext& context, Buffer<Vec3>& forces,
+                   SumTarget<TermSums<1>> sums);
 
 private:
     double coulombFactor_;
     Stream* stream_;
     Buffer<SlabMoments> moments_, sum_;
-    std::optional<RowShuffle<SlabMoments>> toSlabs_, fromSlabs_; ///< with several ranks
+    std::optional<Transpose<SlabMoments>> toSlabs_, fromSlabs_; ///< with several ranks
 };
 
 } // namespace halite

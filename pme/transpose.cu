@@ -72,8 +72,10 @@ struct SumRows {
 std::vector<Message> messagesFor(const RowsByPeer& rows, int rowLength)
 {
     std::vector<int> peers(rows.size()), counts(rows.size());
-    for (std::size_t peer = 0; peer < rows.size(); peer++)
-        peers[peer] = int(peer), counts[peer] = int(rows[peer].size()) * rowLength;
+    for (std::size_t peer = 0; peer < rows.size(); peer++) {
+        peers[peer] = int(peer);
+        counts[peer] = int(rows[peer].size()) * rowLength;
+    }
     return consecutiveMessages(peers, counts);
 }
 
@@ -96,14 +98,14 @@ constexpr TransportNames names{.outgoing = "given mesh rows",
 } // namespace
 
 template<class T>
-RowShuffle<T>::RowShuffle(const Routes& routes, Stream& stream, Exchange::Tag tag)
+Transpose<T>::Transpose(const Routes& routes, Stream& stream, Exchange::Tag tag)
     : stream_(&stream), givenRows_(stream.device(), "given rows"), sourceStarts_(stream.device(), "row source starts"),
       sources_(stream.device(), "row sources"), transport_(routes, tag, stream, names)
 {
 }
 
 template<class T>
-void RowShuffle<T>::plan(const RowMove& move)
+void Transpose<T>::plan(const RowMove& move)
 {
     lengths_ = move.lengths;
     const std::vector<RowPart> targets = joined(move.taken);
@@ -121,7 +123,7 @@ void RowShuffle<T>::plan(const RowMove& move)
 }
 
 template<class T>
-void RowShuffle<T>::start(const Buffer<T>& from)
+void Transpose<T>::start(const Buffer<T>& from)
 {
     transport_.start([&](Launch& launch) {
         return PackRows<T>{unsigned(lengths_.given), unsigned(lengths_.moved()), launch.read(givenRows_),
@@ -130,7 +132,7 @@ void RowShuffle<T>::start(const Buffer<T>& from)
 }
 
 template<class T>
-void RowShuffle<T>::finish(Buffer<T>& to)
+void Transpose<T>::finish(Buffer<T>& to)
 {
     transport_.finish();
     if (to.size() == 0) return;
@@ -148,8 +150,8 @@ void RowShuffle<T>::finish(Buffer<T>& to)
         sumAll.template operator()<false>();
 }
 
-template class RowShuffle<float>;
-template class RowShuffle<Complex>;
-template class RowShuffle<SlabMoments>;
+template class Transpose<float>;
+template class Transpose<Complex>;
+template class Transpose<SlabMoments>;
 
 } // namespace halite

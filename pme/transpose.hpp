@@ -8,9 +8,9 @@ namespace halite {
 
 /// T is float, Complex or SlabMoments.
 template<class T>
-class RowShuffle {
+class Transpose {
 public:
-    RowShuffle(const Routes& routes, Stream& stream, Exchange::Tag tag = Exchange::Tag::meshRows);
+    Transpose(const Routes& routes, Stream& stream, Exchange::Tag tag = Exchange::Tag::meshRows);
 
     /// For all ranks that take part, together.
     void plan(const RowMove& move);
@@ -37,10 +37,14 @@ template<class T>
 struct RoundTrip {
     RoundTrip(const Routes& routes, Stream& stream) : forth(routes, stream), back(routes, stream) {}
 
-    void plan(const RowMove& move) { forth.plan(move), back.plan(move.reversed()); }
+    void plan(const RowMove& move)
+    {
+        forth.plan(move);
+        back.plan(move.reversed());
+    }
     Traffic traffic() const { return forth.traffic() + back.traffic(); }
 
-    RowShuffle<T> forth, back;
+    Transpose<T> forth, back;
 };
 
 } // namespace halite

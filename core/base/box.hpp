@@ -3,6 +3,8 @@
 
 #include "core/base/vec.hpp"
 
+#include <array>
+
 namespace halite {
 
 /// A triclinic box in GROMACS's form: a lies along x, and b in the xy plane. As a lower triangular matrix with those
@@ -51,6 +53,7 @@ using BoxF = BasicBox<float>;
 /// nearestImage() for work in which most distances are short already.
 class ImageFinder {
 public:
+    ImageFinder() = default;
     explicit ImageFinder(const Box& box)
         : box_(box.as<float>()), short2_(float(std::pow(std::fmin(box.a.x, std::fmin(box.b.y, box.c.z)) / 2, 2)))
     {
@@ -59,8 +62,8 @@ public:
     HALITE_INLINE Vec3 nearest(const Vec3& d) const { return norm2(d) < short2_ ? d : box_.nearestImage(d); }
 
 private:
-    BoxF box_;
-    float short2_;
+    BoxF box_{};
+    float short2_ = 0;
 };
 
 /// The periodic image that fractional coordinates lie in.
@@ -72,6 +75,11 @@ HALITE_INLINE Vec3 floorOf(const Vec3& s)
 /// A rectangular region.
 struct Bounds {
     Vec3 low, high;
+};
+
+/// A part of the box, between two corners in fractional coordinates.
+struct Region {
+    Vec3d low, high;
 };
 
 /// Around the part of the box between two corners in fractional coordinates.
@@ -89,6 +97,13 @@ Box operator+(const Box& first, const Box& second);
 Box operator*(double factor, const Box& box);
 Box operator*(const Box& box, const Box& change);
 Box inverse(const Box& box);
+
+/// Without the factor of 2 pi.
+inline std::array<Vec3d, 3> reciprocalVectors(const Box& box)
+{
+    const double scale = 1 / box.volume();
+    return {scale * cross(box.b, box.c), scale * cross(box.c, box.a), scale * cross(box.a, box.b)};
+}
 
 /// The distances between opposite faces.
 Vec3d faceDistances(const Box& box);

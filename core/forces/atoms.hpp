@@ -2,10 +2,10 @@
 #pragma once
 
 #include "core/base/box.hpp"
-#include "core/device/launch.hpp"
 #include "core/base/range.hpp"
-#include "core/model/topology.hpp"
 #include "core/base/vec.hpp"
+#include "core/device/launch.hpp"
+#include "core/model/topology.hpp"
 
 #include <array>
 #include <cstdint>
@@ -15,11 +15,11 @@ namespace halite {
 
 /// What travels with an atom. Everything else about it is looked up by its kind.
 struct alignas(8) AtomIdentity {
-    int id;                      ///< its place in the input; negative for padding
-    std::uint32_t kind : 24;     ///< its place among the atoms of all molecule types, taken in order
-    std::uint32_t atomClass : 8; ///< its place among the AtomClasses that have atoms
+    int id;                         ///< its place in the input; negative for padding
+    std::uint32_t moltypeAtom : 24; ///< its place among the atoms of all molecule types, taken in order
+    std::uint32_t atomClass : 8;    ///< its place among the AtomClasses that have atoms
 };
-inline constexpr int mostAtomKinds = 1 << 24, mostAtomClasses = 1 << 8;
+inline constexpr int mostMoltypeAtoms = 1 << 24, mostAtomClasses = 1 << 8;
 
 /// The index groups that an atom is in.
 struct AtomClass {
@@ -30,7 +30,7 @@ struct AtomClass {
 
 /// A table with value(moleculeType, atomInMolecule) for each kind of atom.
 template<class Value>
-auto tabulateKinds(const Topology& topology, const Value& value)
+auto tabulateMoltypeAtoms(const Topology& topology, const Value& value)
 {
     std::vector<decltype(value(topology.moleculeTypes.front(), 0))> table;
     for (const MoleculeType& type : topology.moleculeTypes)
@@ -40,7 +40,14 @@ auto tabulateKinds(const Topology& topology, const Value& value)
 
 inline std::vector<float> massesOf(const Topology& topology)
 {
-    return tabulateKinds(topology, [](const MoleculeType& molecule, int atom) { return molecule.atoms[atom].mass; });
+    return tabulateMoltypeAtoms(topology,
+                                [](const MoleculeType& molecule, int atom) { return molecule.atoms[atom].mass; });
+}
+
+inline std::vector<float> chargesOf(const Topology& topology)
+{
+    return tabulateMoltypeAtoms(topology,
+                                [](const MoleculeType& molecule, int atom) { return molecule.atoms[atom].charge; });
 }
 
 /// Local work needs a rank's own (home) atoms alone. Non-local work needs the halo too.

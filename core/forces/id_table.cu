@@ -13,7 +13,7 @@ struct Enter {
     HALITE_INLINE void operator()(int index) const
     {
         const AtomIdentity atom = table.identities[index];
-        if (atom.id < 0 || isWanted[atom.kind] == 0) return;
+        if (atom.id < 0 || isWanted[atom.moltypeAtom] == 0) return;
         for (unsigned place = table.firstPlace(atom.id); !atomic::claim(places[place], 0, index + 1);)
             place = table.nextPlace(place);
     }
@@ -29,7 +29,8 @@ IdTable::IdTable(Stream& stream, const std::vector<std::uint8_t>& isWanted)
 
 void IdTable::fill(const Buffer<AtomIdentity>& first, const Buffer<AtomIdentity>* second)
 {
-    first_ = &first, second_ = second;
+    first_ = &first;
+    second_ = second;
     const std::size_t atoms = first.size() + (second ? second->size() : 0);
     places_.resize(std::bit_ceil(atoms * 3 / 2 + 1));
     clear(*stream_, "search: clear", places_);

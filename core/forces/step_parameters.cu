@@ -5,29 +5,83 @@
 namespace halite {
 namespace {
 
-struct Count {
-    StepNumber from;
-    int by;
-    std::span<std::int64_t> counter;
+/// The value travels as a kernel's argument, so the host needs no staging area that it would have to wait for.
+template<class T>
+struct Store {
+    T value;
+    std::span<T> target;
 
-    HALITE_INLINE void operator()(int /*item*/) const { counter[0] = from() + by; }
+    HALITE_INLINE void operator()(int /*item*/) const { target[0] = value; }
+};
+
+template<class T>
+void store(Stream& stream, const char* name, Buffer<T>& target, const T& value)
+{
+    Launch launch(stream, name);
+    forEach(launch, {0, 1}, Store<T>{value, launch.write(target)});
+}
+
+struct Tick {
+    double timeAtStepZero, timeStep;
+    std::span<StepParameters::Counter> counter;
+
+    HALITE_INLINE void operator()(int /*item*/) const
+    {
+        const std::int64_t step = counter[0].nextStep;
+        counter[0] = {{step, timeAtStepZero + double(step) * timeStep}, step + 1};
+    }
 };
 
 } // namespace
 
-void StepClock::countOnDevice(bool counts)
+StepParameters::StepParameters(Stream& stream, const Box& box, Int3 meshPoints, double timeAtStepZero, double timeStep)
+    : stream_(&stream), meshPoints_(meshPoints), timeAtStepZero_(timeAtStepZero), timeStep_(timeStep),
+      counter_(stream.device(), "step", 1), geometry_(stream.device(), "box", 1),
+      scalings_(stream.device(), "velocity scalings"),
+      scalingsOnHost_(stream.device().host(), "velocity scalings on the host")
 {
-    if (counts && !counts_) {
-        Launch launch(*stream_, "count the step");
-        forEach(launch, {0, 1}, Count{read(launch), -1, launch.write(counter_)});
-    }
-    counts_ = counts;
+    setClock(0, timeAtStepZero);
+    setBox(box);
+    stream.synchronize();
 }
 
-void StepClock::tick()
+void StepParameters::setClock(std::int64_t step, double time)
+{
+    store(*stream_, "set the step", counter_, Counter{{step, time}, step});
+}
+
+void StepParameters::tick()
 {
     Launch launch(*stream_, "count the step");
-    forEach(launch, {0, 1}, Count{read(launch), 1, launch.write(counter_)});
+    forEach(launch, {0, 1}, Tick{timeAtStepZero_, timeStep_, launch.write(counter_)});
+}
+
+void StepParameters::setBox(const Box& box)
+{
+    box_ = box;
+    BoxGeometry geometry{.shifts = shiftVectors(box),
+                         .box = box.as<float>(),
+                         .images = ImageFinder(box),
+                         .volume = box.volume(),
+                         .inverseVolume = 1 / box.volume(),
+                         .height = box.c.z};
+    const std::array<Vec3d, 3> reciprocal = reciprocalVectors(box);
+    for (int d = 0; d < 3; d++) {
+        geometry.reciprocal[d] = reciprocal[d].as<float>();
+        geometry.toMesh[d] = (double(meshPoints_[d]) * reciprocal[d]).as<float>();
+    }
+    store(*stream_, "set the box", geometry_, geometry);
+}
+
+void StepParameters::setScalings(const std::vector<VelocityScaling>& scalings)
+{
+    scalings_.resize(scalings.size());
+    scalingsOnHost_.resize(scalings.size());
+    {
+        Launch launch(scalingsOnHost_.device(), "set coupling");
+        std::ranges::copy(scalings, launch.write(scalingsOnHost_).begin());
+    }
+    copy(*stream_, "coupling H2D", scalings_, scalingsOnHost_);
 }
 
 } // namespace halite

@@ -1,41 +1,69 @@
-// The number of the step, for work that may be replayed and so cannot have it as an argument.
+// All that changes from step to step between two searches. Kernels read it from device memory and never take it as an
+// argument, so one CUDA graph serves any step, box and scaling.
 #pragma once
 
+#include "core/base/shifts.hpp"
 #include "core/device/launch.hpp"
 
 namespace halite {
 
-struct StepNumber {
-    std::int64_t given = 0;
-    const std::int64_t* counter = nullptr; ///< if there is one, it holds
-
-    HALITE_INLINE std::int64_t operator()() const { return counter ? *counter : given; }
+struct StepClock {
+    std::int64_t step = 0;
+    double time = 0; ///< ps
 };
 
-class StepClock {
+/// The box, and what kernels derive from it.
+struct BoxGeometry {
+    Shifts shifts;
+    BoxF box;
+    ImageFinder images;
+    std::array<Vec3, 3> reciprocal;
+    std::array<Vec3, 3> toMesh;           ///< each reciprocal vector times the PME mesh's number of points along it
+    double volume, inverseVolume, height; ///< the height is c.z
+};
+
+/// With it, the update is v' = after (before v + dt F / m), where `before` is a matrix.
+struct VelocityScaling {
+    BoxF before;
+    float after;
+};
+
+/// One device's copy. It is written in the stream given at construction, for which all readers must be done by then.
+class StepParameters {
 public:
-    /// It counts in `stream`.
-    StepClock(Stream& stream, std::int64_t step) : stream_(&stream), step_(step), counter_(stream.device(), "step", 1)
-    {
-    }
+    /// `timeAtStepZero` and `timeStep` give the time of each step.
+    StepParameters(Stream& stream, const Box& box, Int3 meshPoints = {}, double timeAtStepZero = 0,
+                   double timeStep = 0);
 
-    std::int64_t step() const { return step_; }
-    void advance() { step_++; }
-    /// The next step must not count on the device.
-    void goBackTo(std::int64_t step) { step_ = step; }
-
-    /// While the clock counts on the device, work reads the step there, and each step needs one tick() before that.
-    void countOnDevice(bool counts);
-    bool countsOnDevice() const { return counts_; }
+    /// Sets the clock for work that follows. The next tick() gives that step too, with the time that is its due.
+    void setClock(std::int64_t step, double time);
+    /// Once in each step, before anything reads the clock.
     void tick();
+    void setBox(const Box& box);
+    /// By class of atoms. The host must have waited for the stream since the last call.
+    void setScalings(const std::vector<VelocityScaling>& scalings);
 
-    StepNumber read(Launch& launch) const { return {step_, counts_ ? launch.read(counter_).data() : nullptr}; }
+    Device& device() const { return stream_->device(); }
+    /// For the host's own work, and for searches.
+    const Box& box() const { return box_; }
+
+    const StepClock* clock(Launch& launch) const { return &launch.read(counter_).data()->clock; }
+    const BoxGeometry* geometry(Launch& launch) const { return launch.read(geometry_).data(); }
+    std::span<const VelocityScaling> scalings(Launch& launch) const { return launch.read(scalings_); }
+
+    struct Counter {
+        StepClock clock;
+        std::int64_t nextStep;
+    };
 
 private:
     Stream* stream_;
-    std::int64_t step_;
-    bool counts_ = false;
-    Buffer<std::int64_t> counter_;
+    Box box_{};
+    Int3 meshPoints_;
+    double timeAtStepZero_, timeStep_;
+    Buffer<Counter> counter_;
+    Buffer<BoxGeometry> geometry_;
+    Buffer<VelocityScaling> scalings_, scalingsOnHost_;
 };
 
 } // namespace halite

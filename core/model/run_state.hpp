@@ -4,6 +4,8 @@
 #include "core/base/box.hpp"
 
 #include <cstdint>
+#include <map>
+#include <string>
 #include <vector>
 
 namespace halite {
@@ -26,11 +28,16 @@ struct CouplingState {
     std::vector<Tensor> kineticEnergies;
 };
 
+/// What methods and thermostats with a state of their own put into a checkpoint, each under its own name.
+using StateSections = std::map<std::string, std::vector<double>>;
+
 struct RunState {
     std::int64_t step = 0;
     Box box{};
-    std::vector<Vec3> positions, velocities; ///< in input order; the velocities are half a step earlier
+    /// In input order. The velocities are half a step earlier, except before the first step of velocity Verlet.
+    std::vector<Vec3> positions, velocities;
     CouplingState coupling;
+    StateSections sections;
 };
 
 } // namespace halite

@@ -66,6 +66,7 @@ struct ThermostatSettings {
     ThermostatKind kind = ThermostatKind::none;
     int interval = 1;                     ///< nsttcouple
     std::vector<TemperatureGroup> groups; ///< at least one, also with no thermostat
+    int chainLength = 1;                  ///< nh-chain-length; only velocity Verlet has chains
 };
 
 enum class BarostatKind : std::uint8_t { none, cRescale, berendsen, parrinelloRahman };
@@ -107,11 +108,12 @@ enum class IntegratorKind : std::uint8_t {
     leapFrog,
     stochastic, ///< leap-frog with friction and noise, which the thermostat's groups set
     steepestDescent,
+    velocityVerlet, ///< md-vv
 };
 
 struct MinimisationSettings {
-    double firstStride = 0.01;  ///< emstep
-    double forceTolerance = 10; ///< emtol
+    double firstStepSize = 0.01; ///< emstep
+    double forceTolerance = 10;  ///< emtol
 };
 
 struct Settings {

@@ -6,6 +6,7 @@
 #include "core/model/topology.hpp"
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -45,6 +46,9 @@ struct Model {
     Settings settings;
     std::vector<Unsupported> unsupported;
     Provenance provenance;
+    /// The options of the optional methods, by their .mdp names, as an .mdp file would give them. A method reads its
+    /// own.
+    std::map<std::string, std::string> methodOptions;
 };
 
 /// Only the rank that has read it has the atoms.

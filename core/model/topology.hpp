@@ -42,7 +42,7 @@ enum class TermKind : std::uint8_t {
     fourierDihedral,    ///< as ryckaertBellemans, into which it has been converted
     harmonicImproper,   ///< (angle, k): k/2 (phi - angle)^2
     periodicImproper,   ///< as properDihedral
-    correctionMap,      ///< (which of Topology::correctionMaps), of the two dihedrals of five atoms
+    cmap,               ///< (which of Topology::cmapGrids), of the two dihedrals of five atoms
     dihedralRestraint,  ///< (angle, slack, k): harmonic beyond the slack
     pair14,             ///< (c6, c12): LJ, and Coulomb times Topology::coulomb14Scale, with no cut-off
 };
@@ -53,7 +53,7 @@ constexpr int atomCountOf(TermKind kind)
 {
     if (kind < TermKind::angle || kind == TermKind::pair14) return 2;
     if (kind < TermKind::properDihedral) return 3;
-    return kind == TermKind::correctionMap ? 5 : 4;
+    return kind == TermKind::cmap ? 5 : 4;
 }
 
 using TermParameters = std::array<float, 6>;
@@ -102,14 +102,14 @@ struct PositionRestraint {
 };
 
 /// Where an atom is restrained to: the sum of a part in fractional coordinates and a part in nm.
-struct RestraintAnchor {
+struct ReferencePosition {
     int id = 0;
     Vec3 scaled{}, fixed{};
 };
 
 /// Energies on square grids of phi, then psi, from -pi. A point holds the energy and its derivatives by phi, by psi
 /// and by both, with the angles in grid steps.
-struct CorrectionMaps {
+struct CmapGrids {
     int side = 0;
     std::vector<Float4> points;
 };
@@ -146,8 +146,8 @@ struct Topology {
     int ljTypeCount = 0;
     std::vector<LjPair> lennardJones; ///< ljTypeCount x ljTypeCount
     float coulomb14Scale = 1;
-    CorrectionMaps correctionMaps;
-    std::vector<RestraintAnchor> anchors; ///< one for each restrained atom, sorted by id
+    CmapGrids cmapGrids;
+    std::vector<ReferencePosition> referencePositions; ///< one for each restrained atom, sorted by id
 
     const LjPair& lj(int typeA, int typeB) const { return lennardJones[std::size_t(typeA) * ljTypeCount + typeB]; }
     int atomCount() const;

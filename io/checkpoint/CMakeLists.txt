@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-halite_room(checkpoint
+halite_module(checkpoint
   SOURCES ${sources}
   PUBLIC halite_output
-  PRIVATE HDF5::HDF5)
+  PRIVATE halite_input HDF5::HDF5)
 target_compile_definitions(halite_checkpoint PRIVATE HALITE_VERSION="${PROJECT_VERSION}")

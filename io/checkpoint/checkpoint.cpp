@@ -1,9 +1,7 @@
 #include "io/checkpoint/checkpoint.hpp"
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "io/checkpoint/frame_reader.hpp"
-
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
@@ -16,12 +14,15 @@ std::string digestOfAtoms(const Topology& topology)
     std::vector<Md5> ofType, ofMolecule;
     for (const MoleculeType& type : topology.moleculeTypes) {
         XdrEncoder atoms;
-        for (const Atom& atom : type.atoms)
-            atoms.putString(atom.name), atoms.putFloat(atom.mass), atoms.putFloat(atom.charge + 0); // -0 becomes 0
+        for (const Atom& atom : type.atoms) {
+            atoms.putString(atom.name);
+            atoms.putFloat(atom.mass);
+            atoms.putFloat(atom.charge + 0); // -0 becomes 0
+        }
         ofType.push_back(md5Of(atoms.bytes()));
     }
     topology.forEachMolecule([&](int type, int) { ofMolecule.push_back(ofType[type]); });
-    return fmt::format("{:02x}", fmt::join(md5Of(std::as_bytes(std::span(ofMolecule))), ""));
+    return md5TextOf(std::as_bytes(std::span(ofMolecule)));
 }
 
 const char* nameOf(IntegratorKind kind)
@@ -30,6 +31,7 @@ const char* nameOf(IntegratorKind kind)
     case IntegratorKind::leapFrog: return "md";
     case IntegratorKind::stochastic: return "sd";
     case IntegratorKind::steepestDescent: return "steep";
+    case IntegratorKind::velocityVerlet: return "md-vv";
     }
     return "";
 }
@@ -66,8 +68,10 @@ void addThermostat(const CouplingState& coupling, const ThermostatSettings& ther
     std::vector<ThermostatState> groups = coupling.thermostats;
     groups.resize(thermostat.groups.size());
     if (thermostat.kind == ThermostatKind::noseHoover) {
-        for (const ThermostatState& group : groups)
-            cpt.noseHooverFriction.push_back(group.friction), cpt.noseHooverIntegral.push_back(group.frictionIntegral);
+        for (const ThermostatState& group : groups) {
+            cpt.noseHooverFriction.push_back(group.friction);
+            cpt.noseHooverIntegral.push_back(group.frictionIntegral);
+        }
     } else if (thermostat.kind != ThermostatKind::none) {
         cpt.thermostatWork.resize(groups.size());
         cpt.thermostatWork[0] = coupling.bathEnergy; // only the sum of all baths' counts
@@ -159,7 +163,8 @@ Checkpoint fromCpt(Cpt cpt)
                       {"number of tc-grps", std::to_string(cpt.temperatureGroups)}},
             .state = {cpt.frame.step, cpt.frame.box, std::move(cpt.frame.positions), std::move(cpt.frame.velocities),
                       std::move(coupling)},
-            .outputs = {std::move(cpt.outputs), std::move(cpt.energies)}};
+            .outputs = {std::move(cpt.outputs), std::move(cpt.energies), cpt.averagedSamples,
+                        std::move(cpt.averagedSums), true}};
 }
 
 } // namespace halite

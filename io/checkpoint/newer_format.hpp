@@ -1,7 +1,7 @@
 // The refusal of a checkpoint from a later release.
 #pragma once
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 namespace halite {
 

@@ -1,6 +1,6 @@
 #include "io/input/functions.hpp"
 
-#include "core/units.hpp"
+#include "core/base/units.hpp"
 
 #include <fmt/format.h>
 
@@ -57,7 +57,7 @@ constexpr std::array functions{
     term("dihedrals", 2, TermKind::harmonicImproper, 2, startsWithAngle),
     term("dihedrals", 4, TermKind::periodicImproper, 3, startsWithAngle),
     lacking("dihedrals", 8, 4, "tabulated"),
-    term("cmap", 1, TermKind::correctionMap, 1),
+    term("cmap", 1, TermKind::cmap, 1),
 
     term("pairs", 1, TermKind::pair14, 2),
     lacking("pairs", 2, 2, "with charges"),

@@ -1,7 +1,7 @@
 // The interaction functions of GROMACS, and what Halite makes of each. Both .tpr and .top files are read into these.
 #pragma once
 
-#include "core/topology.hpp"
+#include "core/model/topology.hpp"
 #include "io/input/lacking.hpp"
 
 #include <span>

@@ -1,7 +1,7 @@
 // Collects what an input asks for and Halite lacks.
 #pragma once
 
-#include "core/system.hpp"
+#include "core/model/system.hpp"
 
 #include <algorithm>
 #include <string_view>

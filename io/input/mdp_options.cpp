@@ -1,6 +1,9 @@
 #include "io/input/mdp_options.hpp"
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
+#include "io/input/provenance.hpp"
+
+#include <fmt/ranges.h>
 
 #include <limits>
 
@@ -8,6 +11,7 @@ namespace halite {
 namespace {
 
 constexpr int lowestPmeOrder = 4, highestPmeOrder = 6;
+constexpr int highestFirstPart = 1'000'000'000; // later jobs count on from it in an int
 
 /// Settings that are not in use get values that are harmless.
 class Interpreter {
@@ -29,6 +33,7 @@ public:
         setMesh();
         setThermostat();
         setBarostat();
+        setEnsembleTemperature();
         setConstraints();
         setAnchors();
         setDistanceRestraints();
@@ -43,6 +48,7 @@ private:
     void setMesh();
     void setThermostat();
     void setBarostat();
+    void setEnsembleTemperature();
     void setConstraints();
     void setAnchors();
     void setDistanceRestraints();
@@ -68,7 +74,7 @@ void Interpreter::setIntegrator()
     if (integrator == "sd") settings_.integrator = IntegratorKind::stochastic;
     if (integrator == "steep") {
         settings_.integrator = IntegratorKind::steepestDescent;
-        require(settings_.minimisation.firstStride > 0, "emstep", settings_.minimisation.firstStride, "positive");
+        require(settings_.minimisation.firstStepSize > 0, "emstep", settings_.minimisation.firstStepSize, "positive");
     } else if (integrator == "tpi" || integrator == "tpic" || integrator == "mimic") {
         lacking_.inForces(integrator.line()); // these change which atoms interact
     } else if (!isLeapFrog) {
@@ -82,6 +88,8 @@ void Interpreter::setIntegrator()
         lacking_.inDynamics(fmt::format("init-step = {}", std::exchange(settings_.firstStep, 0)));
     require(settings_.steps < std::numeric_limits<std::int64_t>::max() - settings_.firstStep, "init-step + nsteps",
             double(settings_.firstStep) + double(settings_.steps), "below 2^63");
+    require(settings_.simulationPart >= 0 && settings_.simulationPart <= highestFirstPart, "simulation-part",
+            settings_.simulationPart, fmt::format("from 0 to {}", highestFirstPart));
 }
 
 /// For mdrun, too, an interval that is not positive means never.
@@ -181,7 +189,8 @@ void Interpreter::setMesh()
     Int3& mesh = interactions_.pmeMesh;
     int& order = interactions_.pmeOrder;
     if (!options_.hasMesh()) {
-        mesh = unused.pmeMesh, order = unused.pmeOrder;
+        mesh = unused.pmeMesh;
+        order = unused.pmeOrder;
         return;
     }
     for (int d = 0; d < 3; ++d) require(mesh[d] > 0, fmt::format("fourier-n{}", "xyz"[d]), mesh[d], "positive");
@@ -217,7 +226,6 @@ void Interpreter::setBarostat()
 {
     BarostatSettings& barostat = settings_.barostat;
     const Choice &kind = options_.barostat, &shape = options_.barostatShape;
-    barostat.temperature = std::max(barostat.temperature, 0.0);
     if (kind == "no") {
         barostat = {.temperature = barostat.temperature};
         return;
@@ -240,9 +248,19 @@ void Interpreter::setBarostat()
     require(barostat.time > 0, "tau-p", barostat.time, "positive");
     const auto [xx, yy, zz, xy, xz, yz] = barostat.compressibility;
     for (const double value : {xx, yy, zz, xy, xz, yz}) require(value >= 0, "compressibility", value, "at least 0");
-    if (kind == "C-rescale" && options_.ensembleTemperature != "constant" &&
-        settings_.thermostat.groups.front().annealing.empty())
+}
+
+/// As in mdrun, a variable ensemble temperature follows the first group if that is annealed, and otherwise stays at
+/// ensemble-temperature.
+void Interpreter::setEnsembleTemperature()
+{
+    BarostatSettings& barostat = settings_.barostat;
+    const Choice& setting = options_.ensembleTemperature;
+    barostat.followsAnnealing = setting == "variable" && !settings_.thermostat.groups.front().annealing.empty();
+    const bool isKnown = barostat.followsAnnealing || (setting != "not-available" && barostat.temperature >= 0);
+    if (barostat.kind == BarostatKind::cRescale && !isKnown)
         lacking_.inDynamics("pcoupl = C-rescale without one ref-t for all atoms, or a constant ensemble-temperature");
+    barostat.temperature = std::max(barostat.temperature, 0.0);
 }
 
 void Interpreter::setConstraints()
@@ -252,7 +270,8 @@ void Interpreter::setConstraints()
         require(settings_.lincsIterations >= 0, "lincs-iter", settings_.lincsIterations, "at least 0");
         return;
     }
-    settings_.lincsOrder = Settings().lincsOrder, settings_.lincsIterations = Settings().lincsIterations;
+    settings_.lincsOrder = Settings().lincsOrder;
+    settings_.lincsIterations = Settings().lincsIterations;
     for (const MoleculeBlock& block : topology_.blocks)
         if (!topology_.moleculeTypes[block.type].constraints.empty())
             lacking_.inDynamics(options_.constraintAlgorithm.line());
@@ -261,7 +280,7 @@ void Interpreter::setConstraints()
 void Interpreter::setAnchors()
 {
     const bool scalesAll = options_.restraintScaling == "all", scalesCentre = options_.restraintScaling == "com";
-    for (RestraintAnchor& anchor : topology_.anchors) {
+    for (ReferencePosition& anchor : topology_.referencePositions) {
         if (scalesAll) std::swap(anchor.scaled, anchor.fixed);
         if (!scalesCentre) continue;
         if (const int group = groups_.comRemoval.of(anchor.id); group < std::ssize(options_.restraintCentres))
@@ -304,6 +323,29 @@ void assignGroups(const AtomGroups& groups, System& system)
     if (system.compressedAtoms.empty()) settings.output.compressedPositions = 0;
 }
 
+/// The options that have gone into the topology and the atoms' groups, and that Settings has no trace of.
+void recordAppliedOptions(const MdpOptions& options, const AtomGroups& groups, System& system)
+{
+    Model& model = system.model;
+    const auto recordNames = [&](std::string_view option, const Grouping& grouping) {
+        recordOption(model, option, fmt::format("{}", fmt::join(grouping.names, " ")));
+    };
+    if (model.settings.comRemovalInterval > 0) recordNames("comm-grps", groups.comRemoval);
+    if (!model.settings.frozenAxes.empty()) recordNames("freezegrps", groups.freeze);
+    // grompp joins these groups under the name of the first, and adds one for the rest.
+    if (!system.compressedAtoms.empty() && !groups.compressedOutput.names.empty())
+        recordOption(model, "compressed-x-grps", groups.compressedOutput.names.front());
+    if (!model.topology.referencePositions.empty())
+        recordOption(model, "refcoord-scaling", options.restraintScaling.word());
+    const auto restrainsDistances = [](const MoleculeType& type) {
+        return std::ranges::count(type.terms, TermKind::distanceRestraint, &Term::kind) > 0;
+    };
+    if (std::ranges::any_of(model.topology.moleculeTypes, restrainsDistances)) {
+        recordOption(model, "disre", options.distanceRestraints.word());
+        recordOption(model, "disre-fc", optionText(options.restraintStiffness));
+    }
+}
+
 } // namespace
 
 void applyOptions(const MdpOptions& options, const AtomGroups& groups, const PlaceOfOption& placeOf, Lacking lacking,
@@ -312,6 +354,8 @@ void applyOptions(const MdpOptions& options, const AtomGroups& groups, const Pla
     Interpreter(options, groups, placeOf, lacking, system.model).setAll();
     assignGroups(groups, system);
     system.model.unsupported = lacking.features();
+    recordSettings(system.model);
+    recordAppliedOptions(options, groups, system);
 }
 
 Box usableBox(const Box& box, const std::string& origin)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/vec.hpp"
+#include "core/base/vec.hpp"
 
 #include <Random123/boxmuller.hpp>
 #include <Random123/philox.h>

@@ -1,6 +1,6 @@
 #include "io/input/replicate.hpp"
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "io/input/whole_molecules.hpp"
 
 #include <limits>
@@ -101,7 +101,7 @@ System replicate(const System& system, Int3 copies)
     checkCounts(system, copies, flag);
     const int times = copies.x * copies.y * copies.z;
     if (times == 1) return system;
-    if (!system.model.topology.anchors.empty())
+    if (!system.model.topology.referencePositions.empty())
         throw InputError(flag, "{} has position restraints, which cannot be tiled; make it without them",
                          system.model.origin);
 

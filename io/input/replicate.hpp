@@ -1,7 +1,7 @@
 // A larger system, made of copies of a smaller one.
 #pragma once
 
-#include "core/system.hpp"
+#include "core/model/system.hpp"
 
 namespace halite {
 

@@ -1,7 +1,7 @@
 // GROMACS run input files.
 #pragma once
 
-#include "core/system.hpp"
+#include "core/model/system.hpp"
 
 #include <cstddef>
 #include <span>

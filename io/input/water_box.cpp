@@ -1,7 +1,7 @@
 #include "io/input/water_box.hpp"
 
-#include "core/error.hpp"
-#include "core/units.hpp"
+#include "core/base/error.hpp"
+#include "core/base/units.hpp"
 #include "io/input/normal_vector.hpp"
 
 #include <array>

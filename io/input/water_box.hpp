@@ -1,7 +1,7 @@
 // A system that needs no file.
 #pragma once
 
-#include "core/system.hpp"
+#include "core/model/system.hpp"
 
 namespace halite {
 

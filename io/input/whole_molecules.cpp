@@ -1,6 +1,6 @@
 #include "io/input/whole_molecules.hpp"
 
-#include "core/assert.hpp"
+#include "core/base/assert.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -1,8 +1,8 @@
 // Undoes the wrapping that has split molecules across the periodic box.
 #pragma once
 
-#include "core/box.hpp"
-#include "core/topology.hpp"
+#include "core/base/box.hpp"
+#include "core/model/topology.hpp"
 
 #include <optional>
 #include <span>

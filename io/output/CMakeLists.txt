@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-halite_room(output
+halite_module(output
   SOURCES ${sources}
   PUBLIC halite_core halite_file_access
   PRIVATE HDF5::HDF5 PkgConfig::MD)

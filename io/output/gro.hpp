@@ -1,8 +1,8 @@
 // The structure file, .gro.
 #pragma once
 
-#include "core/box.hpp"
-#include "core/topology.hpp"
+#include "core/base/box.hpp"
+#include "core/model/topology.hpp"
 
 #include <filesystem>
 #include <span>

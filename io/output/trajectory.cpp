@@ -1,6 +1,6 @@
 #include "io/output/trajectory.hpp"
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "io/output/h5md.hpp"
 #include "io/output/trr.hpp"
 #include "io/output/xtc.hpp"

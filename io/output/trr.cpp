@@ -1,7 +1,7 @@
 #include "io/output/trr.hpp"
 
-#include "core/assert.hpp"
-#include "core/error.hpp"
+#include "core/base/assert.hpp"
+#include "core/base/error.hpp"
 #include "io/output/output_file.hpp"
 #include "io/output/xdr_encoder.hpp"
 
@@ -35,6 +35,8 @@ public:
     }
 
     std::optional<FileMark> mark() override { return file_.mark(); }
+    std::optional<std::string> restore() override { return file_.restore(); }
+    void close() override { file_.sync(); }
 
 private:
     void encodeHeader(const Frame& frame)

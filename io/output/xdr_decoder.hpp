@@ -1,8 +1,8 @@
 // Reads what XdrEncoder writes, and never past the end.
 #pragma once
 
-#include "core/box.hpp"
-#include "core/error.hpp"
+#include "core/base/box.hpp"
+#include "core/base/error.hpp"
 
 #include <bit>
 #include <cstddef>

@@ -1,7 +1,7 @@
 // XDR (RFC 4506), the encoding of GROMACS's binary files: big-endian, in units of four bytes.
 #pragma once
 
-#include "core/box.hpp"
+#include "core/base/box.hpp"
 #include "io/output/output_file.hpp"
 
 #include <array>
@@ -44,7 +44,10 @@ public:
     {
         for (const Vec3& vector : vectors) {
             for (int d = 0; d < 3; ++d) putFloat(vector[d]);
-            if (file_ && bytes_.size() >= pieceSize) file_->write(bytes()), clear();
+            if (file_ && bytes_.size() >= pieceSize) {
+                file_->write(bytes());
+                clear();
+            }
         }
     }
     void putBox(const BoxF& box) { putVectors(std::array{box.a, box.b, box.c}); }

@@ -6,7 +6,7 @@
 // H, O, H, so that both hops are along bonds.
 #include "io/output/xtc_packing.hpp"
 
-#include "core/assert.hpp"
+#include "core/base/assert.hpp"
 
 #include <algorithm>
 #include <array>
@@ -274,7 +274,8 @@ std::vector<Int3> unpackXtcPoints(int count, bool isLarge, XdrDecoder& in)
         Int3 point = anchor.get(source);
         if (source.get(1) != 0) {
             const int code = int(source.get(hopCountBits));
-            hopCount = code / 3, hopBits += code % 3 - 1;
+            hopCount = code / 3;
+            hopBits += code % 3 - 1;
         }
         points.push_back(point);
         for (int i = 0; i < hopCount; ++i) {

@@ -1,7 +1,7 @@
 // XTC's lossless packing of points on an integer lattice.
 #pragma once
 
-#include "core/vec.hpp"
+#include "core/base/vec.hpp"
 #include "io/output/xdr_decoder.hpp"
 #include "io/output/xdr_encoder.hpp"
 

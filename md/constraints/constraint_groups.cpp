@@ -15,14 +15,16 @@ static_assert(waterShapeNumber < groupShapeCount);
 /// Finds the groups of one molecule type.
 class GroupFinder {
 public:
-    /// The ties of `network` are by kind, from `firstKind` on.
-    GroupFinder(const MoleculeType& molecule, const std::string& origin, const TieTable& network, int firstKind)
-        : molecule_(molecule), origin_(origin), ties_(tiesOf(molecule)), isTaken_(molecule.atoms.size())
+    /// The constraints of `network` are by kind, from `firstMoltypeAtom` on.
+    GroupFinder(const MoleculeType& molecule, const std::string& origin, const ConstraintTable& network,
+                int firstMoltypeAtom)
+        : molecule_(molecule), origin_(origin), constraints_(constraintsByAtom(molecule)),
+          isTaken_(molecule.atoms.size())
     {
         for (const Settle& settle : molecule.settles) addWater(settle);
         for (const VirtualSite& site : molecule.sites) addSite(site);
         for (int atom = 0; atom < int(molecule.atoms.size()); atom++)
-            if (network.isNetworked(firstKind + atom)) ties_[atom].clear();
+            if (network.isNetworked(firstMoltypeAtom + atom)) constraints_[atom].clear();
         for (int atom = 0; atom < int(molecule.atoms.size()); atom++)
             if (!isTaken_[atom] && !isLeaf(atom)) addStar(atom);
     }
@@ -34,9 +36,9 @@ private:
     /// Of two atoms that are tied to each other alone, the heavier leads.
     bool isLeaf(int atom) const
     {
-        if (ties_[atom].size() != 1) return false;
-        const int other = atom + ties_[atom].front().offset;
-        return ties_[other].size() > 1 ||
+        if (constraints_[atom].size() != 1) return false;
+        const int other = atom + constraints_[atom].front().offset;
+        return constraints_[other].size() > 1 ||
                std::pair(molecule_.atoms[other].mass, atom) > std::pair(molecule_.atoms[atom].mass, other);
     }
 
@@ -49,7 +51,7 @@ private:
     {
         const auto [oxygen, first, second] = settle.atoms;
         for (const int atom : settle.atoms)
-            if (isTaken_[atom] || !ties_[atom].empty())
+            if (isTaken_[atom] || !constraints_[atom].empty())
                 refuse(atom, "is in a SETTLE and in another constraint; remove one");
         if (molecule_.atoms[first].mass != molecule_.atoms[second].mass)
             refuse(second, "differs in mass from the other hydrogen of its SETTLE; make them equal");
@@ -62,10 +64,12 @@ private:
 
     void addSite(const VirtualSite& site)
     {
-        if (isTaken_[site.site] || !ties_[site.site].empty()) refuse(site.site, "is a virtual site and is constrained");
+        if (isTaken_[site.site] || !constraints_[site.site].empty())
+            refuse(site.site, "is a virtual site and is constrained");
         isTaken_[site.site] = true;
         if (!ridesOnWater(molecule_, site)) {
-            groups.push_back({site.site}), rules.emplace_back();
+            groups.push_back({site.site});
+            rules.emplace_back();
             return;
         }
         std::vector<int>& water = *std::ranges::find_if(
@@ -79,9 +83,9 @@ private:
     {
         std::vector<int> group{centre};
         GroupRule rule;
-        for (const Tie& tie : ties_[centre]) {
-            rule.length[group.size()] = tie.length;
-            group.push_back(centre + tie.offset);
+        for (const AtomConstraint& constraint : constraints_[centre]) {
+            rule.length[group.size()] = constraint.length;
+            group.push_back(centre + constraint.offset);
         }
         add(group, rule);
     }
@@ -100,7 +104,7 @@ private:
 
     const MoleculeType& molecule_;
     const std::string& origin_;
-    std::vector<std::vector<Tie>> ties_;
+    std::vector<std::vector<AtomConstraint>> constraints_;
     std::vector<bool> isTaken_;
 };
 
@@ -129,7 +133,7 @@ ConstraintGroups ConstraintGroups::none(const Model& model)
     return result;
 }
 
-ConstraintGroups ConstraintGroups::of(const Model& model, const TieTable& network)
+ConstraintGroups ConstraintGroups::of(const Model& model, const ConstraintTable& network)
 {
     ConstraintGroups result;
     const auto counts = model.topology.moleculeCounts();
@@ -140,11 +144,12 @@ ConstraintGroups ConstraintGroups::of(const Model& model, const TieTable& networ
     return result;
 }
 
-void ConstraintGroups::add(const MoleculeType& molecule, const std::string& origin, const TieTable& network)
+void ConstraintGroups::add(const MoleculeType& molecule, const std::string& origin, const ConstraintTable& network)
 {
     const int first = int(members_.size());
     GroupFinder found(molecule, origin, network, first);
-    members_.resize(first + molecule.atoms.size()), rules_.resize(members_.size());
+    members_.resize(first + molecule.atoms.size());
+    rules_.resize(members_.size());
     for (std::size_t g = 0; g < found.groups.size(); g++) {
         const GroupRule& rule = rules_[first + found.groups[g].front()] = found.rules[g];
         for (int place = 0; const int atom : found.groups[g])
@@ -152,7 +157,7 @@ void ConstraintGroups::add(const MoleculeType& molecule, const std::string& orig
                                       std::uint8_t(rule.isRigidWater ? waterShapeNumber : rule.size)};
     }
     groups_.push_back(std::move(found.groups));
-    firstKind_.push_back(first);
+    firstMoltypeAtom_.push_back(first);
 }
 
 double ConstraintGroups::radius(const Topology& topology, const Box& box, std::span<const Vec3> positions) const

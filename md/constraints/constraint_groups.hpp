@@ -35,7 +35,7 @@ public:
     /// Every atom on its own, but for the waters that carry sites.
     static ConstraintGroups none(const Model& model);
     /// An atom of the network is a group of its own. Throws InputError for constraints that cannot be met.
-    static ConstraintGroups of(const Model& model, const TieTable& network);
+    static ConstraintGroups of(const Model& model, const ConstraintTable& network);
 
     // By kind of atom. Only the first atom of a group has a rule.
     const std::vector<GroupMember>& members() const { return members_; }
@@ -43,18 +43,18 @@ public:
 
     using Group = std::vector<int>;
     const std::vector<Group>& groupsOf(int moleculeType) const { return groups_[moleculeType]; }
-    int firstKindOf(int moleculeType) const { return firstKind_[moleculeType]; }
+    int firstMoltypeAtomOf(int moleculeType) const { return firstMoltypeAtom_[moleculeType]; }
 
     /// The farthest that any atom is, or will be, from the first of its group.
     double radius(const Topology& topology, const Box& box, std::span<const Vec3> positions) const;
 
 private:
-    void add(const MoleculeType& molecule, const std::string& origin, const TieTable& network = {});
+    void add(const MoleculeType& molecule, const std::string& origin, const ConstraintTable& network = {});
 
     std::vector<GroupMember> members_;
     std::vector<GroupRule> rules_;
     std::vector<std::vector<Group>> groups_; ///< by molecule type
-    std::vector<int> firstKind_;             ///< likewise
+    std::vector<int> firstMoltypeAtom_;      ///< likewise
 };
 
 } // namespace halite

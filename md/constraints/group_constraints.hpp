@@ -15,7 +15,7 @@ struct GroupConstraints {
 
     static GroupConstraints of(Launch& launch, Domain& domain)
     {
-        return {domain.lincs,
+        return {domain.lincsAccuracy,
                 launch.read(domain.atoms.groupStarts()),
                 launch.read(domain.atoms.identities()),
                 launch.read(domain.rules),
@@ -35,7 +35,7 @@ struct GroupConstraints {
     HALITE_INLINE void dispatch(int group, const Work& work, More&... more) const
     {
         const int first = starts[group];
-        const GroupRule& rule = rules[identities[first].kind];
+        const GroupRule& rule = rules[identities[first].moltypeAtom];
         switch (rule.size) {
         case 0: break;
         case 1: work.template move<1>(first, rule, more...); break;
@@ -53,6 +53,20 @@ struct GroupConstraints {
         if constexpr (size == 3)
             if (rule.isRigidWater) return settle(rule.water, before, moved);
         return lincsStar<float, size>(rule.invMass, rule.length, lincs, before, moved);
+    }
+
+    /// What to add to a group's velocities so that no constrained length changes. `offsets` lead from its first atom.
+    template<int size>
+    HALITE_INLINE GroupVectors<float, size> motionCorrection(const GroupRule& rule,
+                                                             const GroupVectors<float, size>& offsets,
+                                                             const GroupVectors<float, size>& motion) const
+    {
+        if constexpr (size == 3)
+            if (rule.isRigidWater) return halite::motionCorrection<float, 3, 3>(rule.invMass, offsets, motion);
+        if constexpr (size > 1)
+            return halite::motionCorrection<float, size, size - 1>(rule.invMass, offsets, motion);
+        else
+            return {};
     }
 };
 

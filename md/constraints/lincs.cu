@@ -4,7 +4,7 @@
 
 namespace halite {
 
-struct ConstraintNetwork::View {
+struct Lincs::View {
     std::span<const NetworkNode> nodes;
     std::span<const NetworkEdge> edges;
     std::span<EdgeState> states;
@@ -31,7 +31,7 @@ struct ConstraintNetwork::View {
 
 namespace {
 
-using View = ConstraintNetwork::View;
+using View = Lincs::View;
 
 struct InverseMasses {
     std::span<const GroupRule> rules;
@@ -40,28 +40,28 @@ struct InverseMasses {
     /// An atom that is frozen along some axes alone counts as free, and is held back afterwards.
     HALITE_INLINE float operator()(AtomIdentity atom) const
     {
-        return norm2(freeAxes(atom)) == 0 ? 0 : rules[atom.kind].invMass[0];
+        return norm2(freeAxes(atom)) == 0 ? 0 : rules[atom.moltypeAtom].invMass[0];
     }
 };
 
 struct FindEdges {
     IdLookup atoms;
     InverseMasses invMassOf;
-    std::span<const int> tieStarts;
-    std::span<const Tie> ties;
+    std::span<const int> constraintStarts;
+    std::span<const AtomConstraint> constraints;
     std::span<int> missing;
 
     template<class Use>
     HALITE_INLINE void operator()(int atom, const Use& use) const
     {
         const AtomIdentity own = atoms.identities[atom];
-        const Range mine{tieStarts[own.kind], tieStarts[own.kind + 1]};
+        const Range mine{constraintStarts[own.moltypeAtom], constraintStarts[own.moltypeAtom + 1]};
         if (mine.empty() || atoms.find(own.id) != atom) return; // a guest may have come by several links
         for (int k = mine.begin; k < mine.end; k++) {
-            const int other = atoms.find(own.id + ties[k].offset);
+            const int other = atoms.find(own.id + constraints[k].offset);
             if (other < 0 && std::size_t(atom) < atoms.identities.first.size()) atomic::add(missing[0], 1);
             const float invMass = other < 0 ? 0 : invMassOf(own) + invMassOf(atoms.identities[other]);
-            if (invMass > 0) use(NetworkEdge{other, ties[k].length, 1 / invMass, ties[k].isInTriangle});
+            if (invMass > 0) use(NetworkEdge{other, constraints[k].length, 1 / invMass, constraints[k].isInTriangle});
         }
     }
 };
@@ -81,14 +81,14 @@ struct FindNode {
 
 struct Aim {
     View network;
-    BoxF box;
+    const BoxGeometry* geometry;
     Joined<const Vec3> x;
 
     HALITE_INLINE void operator()(int index) const
     {
         const NetworkNode node = network.nodes[index];
         for (int k = node.edges.begin; k < node.edges.end; k++) {
-            const Vec3 bond = box.nearestImage(x[node.atom] - x[network.edges[k].other]);
+            const Vec3 bond = geometry->box.nearestImage(x[node.atom] - x[network.edges[k].other]);
             network.states[k].direction = inverseSqrt(norm2(bond)) * bond;
         }
     }
@@ -98,7 +98,7 @@ struct StartSeries {
     View network;
     int pass;
     bool isLastPass;
-    BoxF box;
+    const BoxGeometry* geometry;
     Joined<const Vec3> x;
     std::span<const AtomIdentity> homeIdentities;
     FaultReporter report;
@@ -111,11 +111,11 @@ struct StartSeries {
             const Vec3 bond = x[node.atom] - x[edge.other];
             state.multiplier = 0;
             if (isLastPass && std::size_t(node.atom) < homeIdentities.size())
-                report.checkRotation(state.direction, (1 / edge.length) * box.nearestImage(bond),
+                report.checkRotation(state.direction, (1 / edge.length) * geometry->box.nearestImage(bond),
                                      homeIdentities[node.atom].id);
-            return edge.reducedMass *
-                   (pass < 0 ? dot(state.direction, bond)
-                             : lincsExcess(pass, state.direction, box.nearestImage(bond), edge.length, found));
+            return edge.reducedMass * (pass < 0 ? dot(state.direction, bond)
+                                                : lincsExcess(pass, state.direction, geometry->box.nearestImage(bond),
+                                                              edge.length, found));
         });
         if (!found && std::size_t(node.atom) < homeIdentities.size())
             report(Fault::constraintFailed, homeIdentities[node.atom].id);
@@ -142,7 +142,7 @@ struct Displace {
     std::span<const AtomIdentity> identities;
     FreeAxes freeAxes;
     std::span<Vec3> x, v;
-    float velocityGain, longest;
+    float velocityGain, forceGain, longest;
     FaultReporter report;
 
     template<class... Virial>
@@ -155,9 +155,9 @@ struct Displace {
             const EdgeState state = network.states[k];
             pull += state.multiplier * state.direction;
             // Each end books half of its bond's virial.
-            ((virial += (velocityGain * velocityGain * state.multiplier * network.edges[k].length / 4 *
-                         outer(state.direction, state.direction))
-                            .template as<double>()),
+            ((virial +=
+              (forceGain * state.multiplier * network.edges[k].length / 4 * outer(state.direction, state.direction))
+                  .template as<double>()),
              ...);
         }
         const Vec3 displacement = scaled(freeAxes(identities[node.atom]), -node.invMass * pull);
@@ -172,7 +172,7 @@ struct Displace {
 
 struct AddErrors {
     View network;
-    BoxF box;
+    const BoxGeometry* geometry;
     Joined<const Vec3> x;
     IdLookup atoms;
 
@@ -182,90 +182,94 @@ struct AddErrors {
         if (std::size_t(node.atom) >= x.first.size()) return;
         for (const NetworkEdge& edge : network.edges.subspan(node.edges.begin, node.edges.size()))
             if (atoms.identities[node.atom].id < atoms.identities[edge.other].id)
-                errors.add(box.nearestImage(x[node.atom] - x[edge.other]), edge.length);
+                errors.add(geometry->box.nearestImage(x[node.atom] - x[edge.other]), edge.length);
     }
 };
 
 } // namespace
 
-ConstraintNetwork::ConstraintNetwork(const TieTable& table, LincsAccuracy accuracy, HomeAtoms& home, double groupRadius,
-                                     const Buffer<GroupRule>& rules, const Buffer<Vec3>& freeAxes)
-    : home_(home), accuracy_(accuracy), hasTriangles_(table.hasTriangles), rules_(rules), freeAxes_(freeAxes),
-      guests_(home, table.guests, groupRadius), tieStarts_(uploaded(home.stream(), "tie starts", table.starts)),
-      ties_(uploaded(home.stream(), "ties", table.ties)), edges_(home.stream(), "network edges", "search: constraints"),
+Lincs::Lincs(const ConstraintTable& table, LincsAccuracy accuracy, HomeAtoms& home, const StepParameters& parameters,
+             double groupRadius, const Buffer<GroupRule>& rules, const Buffer<Vec3>& freeAxes)
+    : home_(home), parameters_(parameters), accuracy_(accuracy), hasTriangles_(table.hasTriangles), rules_(rules),
+      freeAxes_(freeAxes), halo_(home, parameters, table.halo, groupRadius),
+      constraintStarts_(uploaded(home.stream(), "constraint starts", table.starts)),
+      constraints_(uploaded(home.stream(), "constraints", table.constraints)),
+      edges_(home.stream(), "network edges", "search: constraints"),
       nodes_(home.stream(), "network nodes", "search: constraints"), states_(home.stream().device(), "LINCS terms"),
       pulls_(home.stream().device(), "LINCS pulls"), nextPulls_(home.stream().device(), "LINCS pulls")
 {
 }
 
-void ConstraintNetwork::plan(const Box& box)
+void Lincs::plan()
 {
     if (isEmpty()) return;
     const auto masses = [&](Launch& launch) {
         return InverseMasses{launch.read(rules_), FreeAxes{launch.read(freeAxes_)}};
     };
-    guests_.plan(box, "constraint", [&] {
-        edges_.fill(home_.count() + guests_.count(), [&](Launch& launch) {
-            return FindEdges{guests_.lookup(launch), masses(launch), launch.read(tieStarts_), launch.read(ties_),
-                             launch.accumulate(guests_.missing())};
+    halo_.plan("constraint", [&] {
+        edges_.fill(home_.count() + halo_.count(), [&](Launch& launch) {
+            return FindEdges{halo_.lookup(launch), masses(launch), launch.read(constraintStarts_),
+                             launch.read(constraints_), launch.accumulate(halo_.missing())};
         });
     });
-    const int atoms = home_.count() + guests_.count();
+    const int atoms = home_.count() + halo_.count();
     nodes_.fill(atoms, [&](Launch& launch) {
-        return FindNode{guests_.lookup(launch), masses(launch), launch.read(edges_.starts())};
+        return FindNode{halo_.lookup(launch), masses(launch), launch.read(edges_.starts())};
     });
-    states_.resize(edges_.count()), pulls_.resize(atoms), nextPulls_.resize(atoms);
+    states_.resize(edges_.count());
+    pulls_.resize(atoms);
+    nextPulls_.resize(atoms);
 }
 
-View ConstraintNetwork::view(Launch& launch)
+View Lincs::view(Launch& launch)
 {
     return {launch.read(nodes_.values()), launch.read(edges_.values()), launch.write(states_),
             launch.write(nextPulls_)};
 }
 
-void ConstraintNetwork::aim(const Box& box)
+void Lincs::aim()
 {
     if (isEmpty()) return;
-    guests_.fetch(home_.positions());
+    halo_.fetch(home_.positions());
     if (nodes_.count() == 0) return;
     Launch launch(home_.stream(), "LINCS directions");
     forEach(launch, {0, nodes_.count()},
-            Aim{view(launch), box.as<float>(), guests_.withFetched(launch, home_.positions())});
+            Aim{view(launch), parameters_.geometry(launch), halo_.withFetched(launch, home_.positions())});
 }
 
-void ConstraintNetwork::correct(const Box& box, Buffer<Vec3>& positions, const CorrectionEffects& effects)
+void Lincs::correct(Buffer<Vec3>& positions, const CorrectionEffects& effects)
 {
-    for (int pass = 0; pass <= accuracy_.iterations && !isEmpty(); pass++) runPass(pass, box, positions, effects);
+    for (int pass = 0; pass <= accuracy_.iterations && !isEmpty(); pass++) runPass(pass, positions, effects);
 }
 
-void ConstraintNetwork::project(Buffer<Vec3>& motion)
+void Lincs::project(Buffer<Vec3>& motion, const CorrectionEffects& effects)
 {
-    if (!isEmpty()) runPass(-1, identity, motion, {});
+    if (!isEmpty()) runPass(-1, motion, effects);
 }
 
-void ConstraintNetwork::sumErrors(const Box& box, Buffer<ConstraintErrors>& errors)
+void Lincs::sumErrors(Buffer<ConstraintErrors>& errors)
 {
     if (isEmpty()) return;
-    guests_.fetch(home_.positions());
+    halo_.fetch(home_.positions());
     if (nodes_.count() == 0) return;
     Launch launch(home_.stream(), "constraint errors");
     sumEach(launch, {0, nodes_.count()},
-            AddErrors{view(launch), box.as<float>(), guests_.withFetched(launch, home_.positions()),
-                      guests_.lookup(launch)},
+            AddErrors{view(launch), parameters_.geometry(launch), halo_.withFetched(launch, home_.positions()),
+                      halo_.lookup(launch)},
             launch.accumulate(errors));
 }
 
-void ConstraintNetwork::runPass(int pass, const Box& box, Buffer<Vec3>& positions, const CorrectionEffects& effects)
+void Lincs::runPass(int pass, Buffer<Vec3>& positions, const CorrectionEffects& effects)
 {
-    guests_.fetch(positions);
+    halo_.fetch(positions);
     const Range nodes{0, nodes_.count()};
     if (nodes.empty()) return;
     Launch launch(home_.stream(), "LINCS");
     const auto identities = launch.read(home_.identities());
     const FaultReporter report = effects.faults ? effects.faults->reporter(launch) : FaultReporter{};
     forEach(launch, nodes,
-            StartSeries{view(launch), pass, pass == accuracy_.iterations, box.as<float>(),
-                        guests_.withFetched(launch, positions), identities, report});
+            StartSeries{view(launch), pass, pass == accuracy_.iterations, parameters_.geometry(launch),
+                        halo_.withFetched(launch, positions), identities, report});
     for (int term = 1; term <= accuracy_.order * (hasTriangles_ ? 2 : 1); term++) {
         std::swap(pulls_, nextPulls_);
         forEach(launch, nodes,
@@ -277,6 +281,7 @@ void ConstraintNetwork::runPass(int pass, const Box& box, Buffer<Vec3>& position
                             launch.write(positions),
                             launch.write(home_.velocities()),
                             effects.velocityGain,
+                            effects.forceGain,
                             pass < 0 ? std::numeric_limits<float>::max() : longestMove,
                             report};
     forEach(launch, nodes, displace, effects.virial);

@@ -8,7 +8,8 @@
 
 namespace halite {
 
-/// A tie of a home atom or a guest. Each constraint is there twice, so that every atom can be worked on by itself.
+/// A constraint of a home atom or a guest. Each constraint is there twice, so that every atom can be worked on by
+/// itself.
 struct NetworkEdge {
     int other;
     float length, reducedMass;
@@ -29,9 +30,10 @@ struct EdgeState {
 
 /// What a correction does beside moving the atoms.
 struct CorrectionEffects {
-    float velocityGain = 0;           ///< the velocities gain this much of each displacement
-    Buffer<Tensor>* virial = nullptr; ///< gains that of forces which give those velocities over 1 / velocityGain
+    float velocityGain = 0; ///< the velocities gain each displacement times this
     FaultLog* faults = nullptr;
+    Buffer<Tensor>* virial = nullptr; ///< that of the constraint forces is added to it
+    float forceGain = 0;              ///< a constraint force is a mass times a displacement times this
 };
 
 /// How well LINCS has met its constraints.
@@ -43,45 +45,47 @@ struct ConstraintErrors {
     HALITE_INLINE void add(const Vec3& bond, float length)
     {
         const float error = (norm(bond) / length - 1) / unit;
-        squares += error * error, count++;
+        squares += error * error;
+        count++;
     }
     double relativeRms() const { return count > 0 ? unit * std::sqrt(squares / count) : 0; }
 };
 
-class ConstraintNetwork {
+class Lincs {
 public:
     /// `rules` and `freeAxes` are a Domain's.
-    ConstraintNetwork(const TieTable& table, LincsAccuracy accuracy, HomeAtoms& home, double groupRadius,
-                      const Buffer<GroupRule>& rules, const Buffer<Vec3>& freeAxes);
+    Lincs(const ConstraintTable& table, LincsAccuracy accuracy, HomeAtoms& home, const StepParameters& parameters,
+          double groupRadius, const Buffer<GroupRule>& rules, const Buffer<Vec3>& freeAxes);
 
-    bool isEmpty() const { return ties_.size() == 0; }
+    bool isEmpty() const { return constraints_.size() == 0; }
 
     /// After each repartition.
-    void plan(const Box& box);
+    void plan();
     /// Takes the directions that the constraints will pull in from the home atoms' positions.
-    void aim(const Box& box);
+    void aim();
     /// Makes `positions` meet the constraints.
-    void correct(const Box& box, Buffer<Vec3>& positions, const CorrectionEffects& effects);
+    void correct(Buffer<Vec3>& positions, const CorrectionEffects& effects);
     /// Takes from `motion` what would change a constrained length.
-    void project(Buffer<Vec3>& motion);
+    void project(Buffer<Vec3>& motion, const CorrectionEffects& effects = {});
     /// Adds those of the home atoms' positions.
-    void sumErrors(const Box& box, Buffer<ConstraintErrors>& errors);
+    void sumErrors(Buffer<ConstraintErrors>& errors);
 
     struct View;
 
 private:
     View view(Launch& launch);
     /// A negative `pass` is a projection.
-    void runPass(int pass, const Box& box, Buffer<Vec3>& positions, const CorrectionEffects& effects);
+    void runPass(int pass, Buffer<Vec3>& positions, const CorrectionEffects& effects);
 
     HomeAtoms& home_;
+    const StepParameters& parameters_;
     LincsAccuracy accuracy_;
     bool hasTriangles_;
     const Buffer<GroupRule>& rules_;
     const Buffer<Vec3>& freeAxes_;
-    Guests guests_;
-    Buffer<int> tieStarts_;
-    Buffer<Tie> ties_;
+    ConstraintHalo halo_;
+    Buffer<int> constraintStarts_;
+    Buffer<AtomConstraint> constraints_;
     Listing<NetworkEdge> edges_;
     Listing<NetworkNode> nodes_;
     Buffer<EdgeState> states_;

@@ -1,208 +1,217 @@
 #include "md/coupling/coupling.hpp"
 
-#include "core/base/units.hpp"
 #include "physics/annealing.hpp"
-#include "physics/dispersion_correction.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <utility>
 
 namespace halite {
-namespace {
 
-double kineticTemperature(double kineticEnergy, double degreesOfFreedom)
+Coupling::Coupling(Engine& engine, Observer& observer, StepMonitor& monitor, const RunState& state, bool atWholeSteps)
+    : engine_(engine), settings_(engine.model().settings), classes_(engine.plan().survey.classes), observer_(observer),
+      monitor_(monitor), atWholeSteps_(atWholeSteps), barostat_(makeBarostat(settings_, state_)),
+      rescaler_(int(classes_.size()), engine.domain()), appliedScales_(settings_.thermostat.groups.size(), 1)
 {
-    return degreesOfFreedom > 0 ? 2 * kineticEnergy / (degreesOfFreedom * boltzmann) : 0;
+    thermostat_ = makeThermostat(settings_, state_, sections_);
+    restore(state);
 }
 
-} // namespace
-
-Ensemble::Ensemble(const Model& model, std::vector<AtomClass> classes, CouplingState state)
-    : settings_(model.settings), classes_(std::move(classes)),
-      dispersionVirialTimesVolume_(DispersionTail(model).virial(1).xx), state_(std::move(state)),
-      appliedScales_(settings_.thermostat.groups.size(), 1)
+void Coupling::save(RunState& state) const
 {
+    state.coupling = state_;
+    state.sections.insert(sections_.begin(), sections_.end());
+}
+
+void Coupling::restore(const RunState& state)
+{
+    state_ = state.coupling;
     state_.thermostats.resize(settings_.thermostat.groups.size());
+    // A section of another size is from other settings, and of no use.
+    for (auto& [name, own] : sections_)
+        if (const auto saved = state.sections.find(name);
+            saved != state.sections.end() && saved->second.size() == own.size())
+            own = saved->second;
 }
 
-TemperatureGroup Ensemble::groupAt(std::size_t group, std::int64_t step) const
+void Coupling::removeComMotion()
 {
-    const TemperatureGroup& given = settings_.thermostat.groups[group];
-    return {{}, given.degreesOfFreedom, referenceTemperature(given, settings_.timeAt(step)), given.time};
+    rescale({.classes = comVelocities(observer_.measure({}).motion.present)});
 }
 
-Coupling Ensemble::couplingAt(std::int64_t step) const
+void Coupling::coupleStart()
 {
-    return {.thermostat =
-                settings_.thermostat.kind != ThermostatKind::none && isDue(step, settings_.thermostat.interval),
-            .barostat = settings_.barostat.kind != BarostatKind::none && isDue(step, settings_.barostat.interval),
-            .comRemoval = isDue(step, settings_.comRemovalInterval)};
+    const std::int64_t step = engine_.step();
+    if (atWholeSteps_ || !thermostat_ || !isDue(step - 1, settings_.thermostat.interval)) return;
+    state_.kineticEnergies = observer_.byTemperatureGroup(observer_.measure({}).motion.present);
+    coupleTemperature(step - 1, step);
 }
 
-std::vector<Tensor> Ensemble::byTemperatureGroup(const std::vector<KineticSums>& kinetic) const
+void Coupling::schedule(StepWork& work) const
 {
-    std::vector<Tensor> energies(settings_.thermostat.groups.size());
-    for (std::size_t c = 0; c < classes_.size(); c++) energies[classes_[c].temperatureGroup] += kinetic[c].energy;
-    return energies;
+    const std::int64_t step = engine_.step();
+    work.thermostat = thermostat_ && isDue(step, settings_.thermostat.interval);
+    work.finishesThermostat =
+        thermostat_ && thermostat_->isSplit() && !work.isFirst && isDue(step - 1, settings_.thermostat.interval);
+    work.barostat = barostat_ && isDue(step, settings_.barostat.interval);
+    work.comRemoval = isDue(step, settings_.comRemovalInterval) && !(atWholeSteps_ && work.isFirst);
+    work.virial = work.energies || work.barostat;
+    work.kineticEnergy = work.virial || work.thermostat || work.finishesThermostat || work.comRemoval;
+    work.scalesVelocities = atWholeSteps_ ? work.thermostat : hasScalings();
+    work.scalesBox = state_.boxMoves;
 }
 
-Observables Ensemble::observe(std::int64_t step, const ForceSums& forces, const MotionSums& motion,
-                              const Box& box) const
+void Coupling::prepare(const StepWork& work)
 {
-    Observables seen{.forces = forces,
-                     .boxVelocity = state_.boxVelocity,
-                     .constraintError = motion.constraintErrors.relativeRms(),
-                     .velocityScales = appliedScales_};
-    seen.forces.virial += motion.constraintVirial;
-    const std::vector<Tensor> before =
-        lacksEarlierKineticEnergy() ? byTemperatureGroup(motion.before) : state_.kineticEnergies;
-    const std::vector<Tensor> after = byTemperatureGroup(motion.after);
-    Tensor kinetic{};
-    double freedom = 0;
-    for (std::size_t g = 0; g < after.size(); g++) {
-        const Tensor own = 0.5 * (before[g] + after[g]);
-        seen.groupTemperatures.push_back(
-            kineticTemperature(own.trace(), settings_.thermostat.groups[g].degreesOfFreedom));
-        kinetic += own;
-        freedom += settings_.thermostat.groups[g].degreesOfFreedom;
+    std::ranges::fill(appliedScales_, 1);
+    if (work.scalesVelocities && !atWholeSteps_) uploadScalings();
+    if (!work.virial) state_.kineticEnergies.clear(); // only a pressure or a report needs the last step's
+}
+
+void Coupling::beforeUpdate(const StepWork& work)
+{
+    if (!atWholeSteps_) {
+        if (work.virial && state_.kineticEnergies.empty()) observer_.addEarlierKineticEnergy();
+        return;
     }
-    for (const KineticSums& sums : motion.after) seen.mass += sums.mass;
-    const double toPressure = 2 * barPerPressureUnit / box.volume();
-    seen.kineticEnergy = kinetic.trace();
-    seen.temperature = kineticTemperature(seen.kineticEnergy, freedom);
-    seen.conservedEnergy = forces.potential() + seen.kineticEnergy + state_.bathEnergy + extendedEnergy(step, box);
-    seen.dispersionPressure = -toPressure * dispersionVirialTimesVolume_ / box.volume();
-    seen.pressure = toPressure * (kinetic - seen.forces.virial);
-    return seen;
+    if (!work.kineticEnergy) return;
+    const std::int64_t step = engine_.step();
+    const Measurement measured = observer_.measure(work);
+    state_.kineticEnergies = observer_.byTemperatureGroup(measured.motion.present);
+    if (work.virial) seen_ = observer_.observe(measured, state_.kineticEnergies);
+
+    Rescaling rescaling;
+    if (work.comRemoval) rescaling.classes = comVelocities(measured.motion.present);
+    if (work.finishesThermostat) {
+        std::vector<double> factors(state_.thermostats.size());
+        for (int g = 0; g < int(factors.size()); g++) {
+            factors[g] = thermostat_->finishCoupling(groupAt(g, step));
+            state_.kineticEnergies[g] = factors[g] * factors[g] * state_.kineticEnergies[g];
+        }
+        rescaling.classes.resize(classes_.size());
+        for (std::size_t c = 0; c < classes_.size(); c++)
+            rescaling.classes[c].factor = float(factors[classes_[c].temperatureGroup]);
+        if (work.virial) observer_.setTemperatures(seen_, state_.kineticEnergies);
+    }
+    if (work.virial) addBathTerms();
+    rescale(rescaling);
+    if (!work.thermostat) return;
+    coupleTemperature(step, step);
+    uploadScalings();
+    seen_.velocityScales = appliedScales_;
 }
 
-double Ensemble::temperatureOf(const std::vector<KineticSums>& kinetic) const
+void Coupling::afterUpdate(const StepWork& work)
 {
-    double energy = 0, freedom = 0;
-    for (const KineticSums& sums : kinetic) energy += sums.energy.trace();
-    for (const TemperatureGroup& group : settings_.thermostat.groups) freedom += group.degreesOfFreedom;
-    return kineticTemperature(energy, freedom);
+    if (!work.kineticEnergy && !work.scalesBox) return;
+    const std::int64_t step = engine_.step();
+    Rescaling rescaling{.boxScaling = identity + strainOfNextStep()};
+    state_.boxMoves = false;
+    if (work.kineticEnergy && !atWholeSteps_) {
+        const Measurement measured = observer_.measure(work);
+        std::vector<Tensor> wholeStep =
+            std::exchange(state_.kineticEnergies, observer_.byTemperatureGroup(measured.motion.present));
+        if (work.virial) {
+            if (wholeStep.empty()) wholeStep = observer_.byTemperatureGroup(measured.motion.earlier);
+            for (std::size_t g = 0; g < wholeStep.size(); g++)
+                wholeStep[g] = 0.5 * (wholeStep[g] + state_.kineticEnergies[g]);
+            seen_ = observer_.observe(measured, wholeStep);
+            addBathTerms();
+        }
+        if (work.comRemoval) rescaling.classes = comVelocities(measured.motion.present);
+        if (work.thermostat) coupleTemperature(step, step + 1);
+    }
+    if (work.barostat) {
+        rescaling.boxScaling = rescaling.boxScaling * barostat_->couple(seen_.pressure, engine_.box(), step);
+        rescaling.slowsAtoms = barostat_->slowsAtoms();
+    }
+    rescale(rescaling);
 }
 
-/// That of the baths which have variables of their own.
-double Ensemble::extendedEnergy(std::int64_t step, const Box& box) const
+GroupInBath Coupling::groupAt(int index, std::int64_t step) const
 {
-    double energy = 0;
-    for (std::size_t g = 0; g < state_.thermostats.size(); g++)
-        energy += noseHooverEnergy(state_.thermostats[g], groupAt(g, step));
-    if (settings_.barostat.kind == BarostatKind::parrinelloRahman)
-        energy += parrinelloRahmanEnergy(settings_.barostat, box, state_.boxVelocity);
-    return energy;
+    const TemperatureGroup& given = settings_.thermostat.groups[index];
+    return {index,
+            {{}, given.degreesOfFreedom, referenceTemperature(given, settings_.timeAt(step)), given.time},
+            state_.kineticEnergies[index].trace()};
 }
 
-Box Ensemble::strainOfNextStep(const Box& box) const
+void Coupling::coupleTemperature(std::int64_t step, std::int64_t stepOfReference)
 {
-    const BarostatSettings& barostat = settings_.barostat;
-    return state_.boxMoves ? barostat.interval * settings_.timeStep * strainRate(barostat, box, state_.boxVelocity)
-                           : Box{};
+    for (int g = 0; g < int(state_.thermostats.size()); g++) thermostat_->couple(groupAt(g, stepOfReference), step);
 }
 
-bool Ensemble::isIdle() const
+/// Completes the observables, which must have their kinetic energy.
+void Coupling::addBathTerms()
+{
+    double extendedEnergy = 0;
+    for (int g = 0; thermostat_ && g < int(state_.thermostats.size()); g++)
+        extendedEnergy += thermostat_->energy(g, groupAt(g, engine_.step()).group);
+    if (barostat_) extendedEnergy += barostat_->energy(engine_.box());
+    seen_.conservedEnergy = seen_.forces.potential() + seen_.kineticEnergy + state_.bathEnergy + extendedEnergy;
+    seen_.boxVelocity = state_.boxVelocity;
+    seen_.velocityScales = appliedScales_;
+    if (!std::isfinite(seen_.conservedEnergy)) monitor_.blowUp(engine_.step(), "the energy is not finite");
+}
+
+Box Coupling::strainOfNextStep() const
+{
+    return state_.boxMoves && barostat_ ? barostat_->strainOfNextStep(engine_.box()) : Box{};
+}
+
+bool Coupling::hasScalings() const
 {
     const auto scales = [](const ThermostatState& bath) { return bath.scaleBefore != 1 || bath.scaleAfter != 1; };
-    return !state_.boxMoves && std::ranges::none_of(state_.thermostats, scales);
+    return state_.boxMoves || std::ranges::any_of(state_.thermostats, scales);
 }
 
-std::vector<Drag> Ensemble::takeDrag(const Box& box)
+void Coupling::uploadScalings()
 {
-    std::ranges::transform(state_.thermostats, appliedScales_.begin(), &ThermostatState::scaleBefore);
-    if (isIdle()) return {};
-    std::vector<Drag> drag;
+    std::vector<VelocityScaling> scalings;
+    scalings.reserve(classes_.size());
     for (const AtomClass& atoms : classes_) {
         const ThermostatState& bath = state_.thermostats[atoms.temperatureGroup];
-        drag.push_back(
-            {(bath.scaleBefore * identity + -1 * strainOfNextStep(box)).as<float>(), float(bath.scaleAfter)});
+        scalings.push_back(
+            {(bath.scaleBefore * identity + -1 * strainOfNextStep()).as<float>(), float(bath.scaleAfter)});
     }
+    engine_.setScalings(scalings);
+    std::ranges::transform(state_.thermostats, appliedScales_.begin(), &ThermostatState::scaleBefore);
     for (ThermostatState& bath : state_.thermostats) bath.scaleBefore = bath.scaleAfter = 1;
-    return drag;
 }
 
-std::optional<Rescaling> Ensemble::couple(Coupling coupling, std::int64_t step, const std::vector<KineticSums>& kinetic,
-                                          const Tensor& pressure, const Box& box)
+std::vector<ClassRescaling> Coupling::comVelocities(const std::vector<KineticSums>& kinetic) const
 {
-    state_.kineticEnergies = kinetic.empty() ? std::vector<Tensor>() : byTemperatureGroup(kinetic);
-    if (!coupling.any() && !state_.boxMoves) return std::nullopt;
-    Rescaling rescaling{.stretch = identity + strainOfNextStep(box)};
-    state_.boxMoves = false;
-    if (coupling.comRemoval) rescaling.drifts = comVelocities(kinetic);
-    if (coupling.thermostat) coupleTemperature(step);
-    if (coupling.barostat) couplePressure(step, pressure, box, rescaling);
-    // The box must follow the positions, which are scaled in float.
-    rescaling.stretch = rescaling.stretch.as<float>().as<double>();
-    if (!coupling.comRemoval && rescaling.stretch == identity) return std::nullopt;
-    return rescaling;
+    std::vector<ClassRescaling> rescalings(classes_.size());
+    for (std::size_t c = 0; c < classes_.size(); c++) {
+        KineticSums group;
+        for (std::size_t other = 0; other < classes_.size(); other++) {
+            if (classes_[other].comGroup != classes_[c].comGroup) continue;
+            group.momentum += kinetic[other].momentum;
+            group.mass += kinetic[other].mass;
+        }
+        if (classes_[c].comGroup < settings_.comGroupCount && group.mass > 0)
+            rescalings[c].comVelocity = ((1 / group.mass) * group.momentum).as<float>();
+    }
+    return rescalings;
 }
 
-Box Ensemble::uprighted(const Box& box)
+void Coupling::rescale(Rescaling rescaling)
+{
+    // The box must follow the positions, which are scaled in float.
+    rescaling.boxScaling = rescaling.boxScaling.as<float>().as<double>();
+    const Box change = rescaling.boxScaling + -1 * identity;
+    if (const double size = std::sqrt(norm2(change.a) + norm2(change.b) + norm2(change.c)); !(size < 0.2))
+        monitor_.blowUp(engine_.step(), fmt::format("the barostat would strain the box by {:.3g} at once", size));
+    rescaler_.apply(rescaling);
+    engine_.setBox(engine_.box() * rescaling.boxScaling);
+}
+
+Box Coupling::uprighted(const Box& box)
 {
     const Box upright = reduced(box);
     if (upright != box) state_.boxVelocity = upright * inverse(box) * state_.boxVelocity;
     return upright;
-}
-
-std::vector<Vec3> Ensemble::comVelocities(const std::vector<KineticSums>& kinetic) const
-{
-    std::vector<Vec3> velocities(classes_.size());
-    for (std::size_t c = 0; c < classes_.size(); c++) {
-        KineticSums group;
-        for (std::size_t other = 0; other < classes_.size(); other++)
-            if (classes_[other].comGroup == classes_[c].comGroup)
-                group.momentum += kinetic[other].momentum, group.mass += kinetic[other].mass;
-        if (classes_[c].comGroup < settings_.comGroupCount && group.mass > 0)
-            velocities[c] = ((1 / group.mass) * group.momentum).as<float>();
-    }
-    return velocities;
-}
-
-void Ensemble::coupleTemperature(std::int64_t step)
-{
-    const ThermostatSettings& thermostat = settings_.thermostat;
-    const double elapsed = thermostat.interval * settings_.timeStep;
-    for (std::size_t g = 0; g < state_.thermostats.size(); g++) {
-        const TemperatureGroup group = groupAt(g, step + 1);
-        const double energy = state_.kineticEnergies[g].trace();
-        ThermostatState& bath = state_.thermostats[g];
-        if (thermostat.kind == ThermostatKind::noseHoover) {
-            // The friction acts on the mean of the old and the new velocity.
-            advanceNoseHoover(bath, group, energy, elapsed);
-            bath.scaleBefore = 1 - bath.friction * elapsed / 2, bath.scaleAfter = 1 / (1 + bath.friction * elapsed / 2);
-            continue;
-        }
-        bath.scaleBefore =
-            float(thermostat.kind == ThermostatKind::berendsen
-                      ? berendsenFactor(group, energy, elapsed)
-                      : vRescaleFactor(group, energy, elapsed,
-                                       RandomStream(settings_.seed, RandomPurpose::thermostat, step, g)));
-        state_.bathEnergy -= (bath.scaleBefore * bath.scaleBefore - 1) * energy;
-    }
-}
-
-void Ensemble::couplePressure(std::int64_t step, const Tensor& pressure, const Box& box, Rescaling& rescaling)
-{
-    BarostatSettings barostat = settings_.barostat;
-    const double elapsed = barostat.interval * settings_.timeStep;
-    if (barostat.kind == BarostatKind::parrinelloRahman) {
-        state_.boxVelocity = state_.boxVelocity + elapsed * parrinelloRahmanAcceleration(barostat, pressure, box);
-        state_.boxMoves = true;
-        return;
-    }
-    if (barostat.followsAnnealing && !settings_.thermostat.groups.front().annealing.empty())
-        barostat.temperature = groupAt(0, step).temperature;
-    rescaling.slowsAtoms = barostat.kind == BarostatKind::cRescale;
-    rescaling.stretch = rescaling.slowsAtoms
-                            ? cRescaleStretch(barostat, pressure, box.volume(), elapsed,
-                                              RandomStream(settings_.seed, RandomPurpose::barostat, step))
-                            : berendsenStretch(barostat, pressure, elapsed);
-    // Where velocities are not scaled, their share of the pressure does no work.
-    Tensor stress = (box.volume() / barPerPressureUnit) * pressure;
-    for (const Tensor& kinetic : state_.kineticEnergies) stress += (rescaling.slowsAtoms ? 0.0 : -2.0) * kinetic;
-    const Box strain = rescaling.stretch.as<float>().as<double>() + -1 * identity;
-    state_.bathEnergy += dot(strain.diagonal(), stress.diagonal()) + strain.b.x * stress.xy + strain.c.x * stress.xz +
-                         strain.c.y * stress.yz;
 }
 
 } // namespace halite

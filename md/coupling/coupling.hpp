@@ -1,77 +1,71 @@
-// The thermodynamic side of a run, from sums over all ranks: what is observed, and what the baths do about it.
+// Applies the thermostat, the barostat and the removal of centre-of-mass motion, each at its moment of the step.
 #pragma once
 
-#include "core/forces/energies.hpp"
-#include "core/forces/group_energies.hpp"
-#include "md/integrators/integrator.hpp"
-#include "physics/coupling.hpp"
+#include "md/coupling/barostats.hpp"
+#include "md/coupling/observer.hpp"
+#include "md/coupling/rescaler.hpp"
+#include "md/coupling/thermostats.hpp"
 
 namespace halite {
 
-/// At a whole step. Kinetic quantities are the mean of the half steps on either side.
-struct Observables {
-    ForceSums forces; ///< its virial includes that of the constraints
-    double kineticEnergy = 0, temperature = 0, conservedEnergy = 0, mass = 0;
-    double dispersionPressure = 0; ///< bar
-    Tensor pressure{};             ///< bar
-    Box boxVelocity{};             ///< of Parrinello-Rahman
-    double constraintError = 0;    ///< relative RMS, after the update
-    std::vector<double> groupTemperatures;
-    std::vector<double> velocityScales; ///< that the update applied, by temperature group
-    std::vector<GroupPairEnergies> groupEnergies;
-};
-
-/// Which of them look at the system after this step's update.
-struct Coupling {
-    bool thermostat = false, barostat = false, comRemoval = false;
-
-    bool any() const { return thermostat || barostat || comRemoval; }
-};
-
-/// Thermostats, and Parrinello-Rahman, act within the update of the step after the one that they looked at.
-class Ensemble {
+/// With leap-frog, the system is measured after the update. Thermostats, and Parrinello-Rahman, then act within the
+/// next one. With velocities at the whole step, it is measured before the update, and thermostats act within that same
+/// one. All members that take a StepWork are collective.
+class Coupling {
 public:
-    /// Sums and scalings are indexed like `classes`.
-    Ensemble(const Model& model, std::vector<AtomClass> classes, CouplingState state);
+    Coupling(Engine& engine, Observer& observer, StepMonitor& monitor, const RunState& state, bool atWholeSteps);
+    Coupling(const Coupling&) = delete;
+    Coupling& operator=(const Coupling&) = delete;
+    ~Coupling() = default;
 
-    const CouplingState& state() const { return state_; }
-    void setState(CouplingState state) { state_ = std::move(state); }
-    Coupling couplingAt(std::int64_t step) const;
-    /// Whether observe() needs the kinetic energy before the update, which the last step may have left.
-    bool lacksEarlierKineticEnergy() const { return state_.kineticEnergies.empty(); }
+    /// Sets the state's coupling, and adds the sections that are its own.
+    void save(RunState& state) const;
+    void restore(const RunState& state);
 
-    Observables observe(std::int64_t step, const ForceSums& forces, const MotionSums& motion, const Box& box) const;
+    // For the start of a run. Both are collective.
+    void removeComMotion();
+    /// A thermostat that is due in leap-frog's very first update looks at the velocities of the start.
+    void coupleStart();
 
-    /// Of the whole system, at the moment of these sums.
-    double temperatureOf(const std::vector<KineticSums>& kinetic) const;
+    /// Adds what the coming step needs for coupling. Whether it reports energies must be set already.
+    void schedule(StepWork& work) const;
+    /// Before the step is launched: gives the device its scalings.
+    void prepare(const StepWork& work);
+    // Within the step. They do nothing unless it needs the host.
+    void beforeUpdate(const StepWork& work);
+    void afterUpdate(const StepWork& work);
 
-    /// Whether the baths have left nothing for this step to do.
-    bool isIdle() const;
-    /// What the baths do in this step's update, by class; empty if nothing.
-    std::vector<Drag> takeDrag(const Box& box);
+    /// Of the latest step, if it had the virial.
+    const Observables& observables() const { return seen_; }
+    /// Of the latest step, if it summed the kinetic energy.
+    double temperature() const { return observer_.temperatureOf(state_.kineticEnergies); }
 
-    /// For the end of every step. It gives the scaling to apply now, if any. `kinetic` and `pressure` are needed only
-    /// as far as `coupling` says.
-    std::optional<Rescaling> couple(Coupling coupling, std::int64_t step, const std::vector<KineticSums>& kinetic,
-                                    const Tensor& pressure, const Box& box);
-    /// By class.
-    std::vector<Vec3> comVelocities(const std::vector<KineticSums>& kinetic) const;
     /// The same lattice, with vectors that lean no further than they may.
     Box uprighted(const Box& box);
 
 private:
-    TemperatureGroup groupAt(std::size_t group, std::int64_t step) const;
-    std::vector<Tensor> byTemperatureGroup(const std::vector<KineticSums>& kinetic) const;
-    Box strainOfNextStep(const Box& box) const;
-    void coupleTemperature(std::int64_t step);
-    void couplePressure(std::int64_t step, const Tensor& pressure, const Box& box, Rescaling& rescaling);
-    double extendedEnergy(std::int64_t step, const Box& box) const;
+    GroupInBath groupAt(int index, std::int64_t step) const;
+    Box strainOfNextStep() const;
+    bool hasScalings() const;
+    void uploadScalings();
+    void coupleTemperature(std::int64_t step, std::int64_t stepOfReference);
+    void addBathTerms();
+    std::vector<ClassRescaling> comVelocities(const std::vector<KineticSums>& kinetic) const;
+    void rescale(Rescaling rescaling);
 
+    Engine& engine_;
     const Settings& settings_;
-    std::vector<AtomClass> classes_;
-    double dispersionVirialTimesVolume_;
+    const std::vector<AtomClass>& classes_;
+    Observer& observer_;
+    StepMonitor& monitor_;
+    bool atWholeSteps_;
     CouplingState state_;
-    std::vector<double> appliedScales_; ///< by the last takeDrag()
+    StateSections sections_;
+    std::unique_ptr<Thermostat> thermostat_;
+    std::unique_ptr<Barostat> barostat_;
+    Rescaler rescaler_;
+    std::vector<double> appliedScales_; ///< by temperature group, in the latest update
+    Observables seen_;
 };
 
 } // namespace halite

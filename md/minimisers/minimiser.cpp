@@ -1,6 +1,6 @@
 #include "md/minimisers/minimiser.hpp"
 
-#include "md/share_out.hpp"
+#include "md/minimisers/steepest_descent.hpp"
 
 #include <fmt/format.h>
 
@@ -8,68 +8,58 @@
 
 namespace halite {
 
-Minimiser::Minimiser(const System& system, const RunPlan& plan, const Resources& resources)
-    : model_(system.model), ranks_(resources.ranks), box_(system.box), streams_(resources),
-      domain_(model_, plan, streams_.stateRoutes(), streams_.state(),
-              shareOut(system, plan.startOf(system), plan, ranks_)),
-      forces_(model_, plan, streams_, domain_), descent_(domain_, box_),
-      stride_(model_.settings.minimisation.firstStride)
+Minimiser::Minimiser(const System& system, const RunPlan& plan, const Resources& resources, const Methods& methods)
+    : engine_(system, plan, resources, plan.startOf(system), methods), moves_(engine_.domain())
 {
-    if (!model_.settings.continuation) {
-        domain_.repartition(box_);
-        descent_.move(0);
+    if (!system.model.settings.continuation) {
+        engine_.repartition();
+        moves_.move(0);
     }
-    evaluate();
-    accept();
+    accept(engine_.evaluate());
 }
 
 Minimiser::Status Minimiser::status() const
 {
-    constexpr double shortestStride = 1e-6; // nm; about what a float position resolves
-    const Settings& settings = model_.settings;
+    constexpr double shortestStep = 1e-6; // nm; about what a float position resolves
+    const Settings& settings = engine_.model().settings;
     if (largest_.size < settings.minimisation.forceTolerance || largest_.size == 0) return Status::converged;
     if (step_ == settings.steps) return Status::outOfSteps;
-    return stride_ < shortestStride ? Status::outOfPrecision : Status::descending;
+    return stepSize() < shortestStep ? Status::outOfPrecision : Status::descending;
 }
 
-void Minimiser::descend()
+bool Minimiser::tryMove(float scale)
 {
-    constexpr double growth = 1.2, shrinkage = 0.5; // mdrun's
-    while (status() == Status::descending) {
-        const double lowest = sums_.potential();
-        step_++;
-        // A move that the constraints cannot follow is too long, even if the atoms that did move lower the energy.
-        const bool isValid = descent_.move(float(stride_ / largest_.size));
-        if (isValid) evaluate();
-        const bool isLower = isValid && sums_.potential() < lowest;
-        stride_ *= isLower ? growth : shrinkage;
-        if (!isLower) descent_.undo();
-        if (!isValid) continue;
-        if (!isLower) evaluate(); // the old forces did not migrate with the atoms
-        accept();
-        if (isLower) return;
-    }
+    step_++;
+    // A move that the constraints cannot follow is too long, even if the atoms that did move lower the energy.
+    if (moves_.move(scale))
+        if (Energies energies = engine_.evaluate(); energies.sums.potential() < lowest_.sums.potential()) {
+            accept(std::move(energies));
+            return true;
+        }
+    moves_.undo();
+    return false;
 }
 
-void Minimiser::evaluate()
+void Minimiser::accept(Energies energies)
 {
-    domain_.repartition(box_);
-    forces_.compute({.output = Output::forcesAndSums, .groupEnergies = true}, box_);
-    sums_ = forces_.collectSums(box_), groupEnergies_ = forces_.collectGroupEnergies();
-    ranks_.sumAll(sums_, groupEnergies_);
-}
-
-void Minimiser::accept()
-{
-    ForceSizes own = descent_.takeForces(forces_.forces());
-    const ForceSizes top = std::ranges::max(ranks_.gather<ForceSizes>({&own, 1}, true), {}, &ForceSizes::largest);
-    ranks_.sumAll(own.squares);
+    lowest_ = std::move(energies);
+    const Communicator& ranks = engine_.ranks();
+    const Topology& topology = engine_.model().topology;
+    ForceSizes own = moves_.takeForces(engine_.forces().forces());
+    const ForceSizes top = std::ranges::max(ranks.gather<ForceSizes>({&own, 1}, true), {}, &ForceSizes::largest);
+    ranks.sumAll(own.squares);
     largest_ = {top.largest, top.atom};
-    forceNorm_ = std::sqrt(own.squares / model_.topology.atomCount());
+    forceNorm_ = std::sqrt(own.squares / topology.atomCount());
     if (!std::isfinite(largest_.size))
         throw SharedError(
             fmt::format("step {}: the force on {} is not finite; it lies on top of another atom, so move one of them",
-                        step_, model_.topology.describeAtom(largest_.atom)));
+                        step_, topology.describeAtom(largest_.atom)));
+}
+
+std::unique_ptr<Minimiser> makeMinimiser(const System& system, const RunPlan& plan, const Resources& resources,
+                                         const Methods& methods)
+{
+    return std::make_unique<SteepestDescent>(system, plan, resources, methods);
 }
 
 } // namespace halite

@@ -1,8 +1,8 @@
-// Energy minimisation by steepest descent. Every member but the plain getters must be called by all ranks together.
+// Energy minimisation. Each algorithm is a small type of its own; makeMinimiser() lists them.
 #pragma once
 
-#include "md/minimisers/steepest_descent.hpp"
-#include "md/force_schedule.hpp"
+#include "md/engine.hpp"
+#include "md/minimisers/downhill_moves.hpp"
 
 namespace halite {
 
@@ -11,48 +11,52 @@ struct LargestForce {
     int atom = 0;
 };
 
+/// All members but the getters are collective.
 class Minimiser {
 public:
     enum class Status : std::uint8_t { descending, converged, outOfSteps, outOfPrecision };
 
-    /// It evaluates the start, which is step 0. The system's model must outlive it.
-    Minimiser(const System& system, const RunPlan& plan, const Resources& resources);
+    /// It evaluates the start, which is step 0. The arguments are as for Engine.
+    Minimiser(const System& system, const RunPlan& plan, const Resources& resources, const Methods& methods);
+    virtual ~Minimiser() = default;
 
     /// Tries moves, each of which counts as a step, until one lowers the energy or the minimisation ends.
-    void descend();
+    virtual void descend() = 0;
+    /// How far the next move would take the atom that moves most, in nm.
+    virtual double stepSize() const = 0;
 
     // Of the lowest point so far.
     Status status() const;
     std::int64_t step() const { return step_; }
-    const ForceSums& sums() const { return sums_; }
-    const std::vector<GroupPairEnergies>& groupEnergies() const { return groupEnergies_; }
+    const ForceSums& sums() const { return lowest_.sums; }
+    const std::vector<GroupPairEnergies>& groupEnergies() const { return lowest_.groupEnergies; }
     LargestForce largestForce() const { return largest_; }
     /// The root mean square of the atoms' forces.
     double forceNorm() const { return forceNorm_; }
-    std::vector<Vec3> positions() const { return domain_.atoms.gather(domain_.atoms.positions()); }
+    std::vector<Vec3> positions() const { return engine_.home().gather(engine_.home().positions()); }
     /// Without the parts that would change a constrained length, as mdrun writes them.
-    std::vector<Vec3> forces() const { return domain_.atoms.gather(descent_.constrainedForces()); }
+    std::vector<Vec3> forces() const { return engine_.home().gather(moves_.constrainedForces()); }
 
-    const Routes& routes() const { return streams_.routes(); }
-    const PairForces& pairs() const { return forces_.pairs(); }
+    const Routes& routes() const { return engine_.routes(); }
+    const PairForces& pairs() const { return engine_.pairs(); }
+
+protected:
+    /// One step: moves each atom by `scale` times its force, and stays there if the energy is lower. Returns whether it
+    /// is.
+    bool tryMove(float scale);
 
 private:
-    void evaluate();
-    void accept();
+    void accept(Energies energies);
 
-    const Model& model_;
-    Communicator ranks_;
-    Box box_;
-    Streams streams_;
-    Domain domain_;
-    ForceSchedule forces_;
-    Descent descent_;
+    Engine engine_;
+    DownhillMoves moves_;
     std::int64_t step_ = 0;
-    double stride_; ///< how far the atom with the largest force moves, in nm
-    ForceSums sums_;
-    std::vector<GroupPairEnergies> groupEnergies_;
+    Energies lowest_;
     LargestForce largest_;
     double forceNorm_ = 0;
 };
+
+std::unique_ptr<Minimiser> makeMinimiser(const System& system, const RunPlan& plan, const Resources& resources,
+                                         const Methods& methods = {});
 
 } // namespace halite

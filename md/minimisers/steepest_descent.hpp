@@ -1,41 +1,30 @@
-// The moves of steepest descent. The velocities, which migrate with the atoms, hold the way back from the last one.
+// integrator = steep.
 #pragma once
 
-#include "md/domain.hpp"
+#include "md/minimisers/minimiser.hpp"
 
 namespace halite {
 
-/// Of the forces without the parts that constraints and freezing take up.
-struct ForceSizes {
-    float largest = 0; ///< infinite if it is not finite
-    int atom = 0;      ///< which has the largest
-    double squares = 0;
-};
-
-class Descent {
+class SteepestDescent final : public Minimiser {
 public:
-    /// The box stays as it is. All members are collective.
-    Descent(Domain& domain, const Box& box);
+    SteepestDescent(const System& system, const RunPlan& plan, const Resources& resources, const Methods& methods)
+        : Minimiser(system, plan, resources, methods), stepSize_(system.model.settings.minimisation.firstStepSize)
+    {
+    }
 
-    /// Keeps the forces for the next move, and returns this rank's sizes of them. It waits for the stream.
-    ForceSizes takeForces(const Buffer<Vec3>& forces);
-    /// Those, without the parts that would change a constrained length.
-    const Buffer<Vec3>& constrainedForces() const { return forces_; }
+    void descend() override
+    {
+        constexpr double growth = 1.2, shrinkage = 0.5; // mdrun's
+        for (bool isLower = false; !isLower && status() == Status::descending;) {
+            isLower = tryMove(float(stepSize_ / largestForce().size));
+            stepSize_ *= isLower ? growth : shrinkage;
+        }
+    }
 
-    /// Moves each atom by `scale` times its force, and meets the constraints. With 0 it does no more than that.
-    /// Returns false if, on any rank, the move was too long for the constraints to be met.
-    bool move(float scale);
-    void undo();
+    double stepSize() const override { return stepSize_; }
 
 private:
-    Domain& domain_;
-    HomeAtoms& home_;
-    Box box_;
-    Buffer<Vec3> forces_;
-    Buffer<PackedMaximum> largest_;
-    Buffer<double> squares_;
-    StepClock clock_;
-    FaultLog faults_;
+    double stepSize_;
 };
 
 } // namespace halite

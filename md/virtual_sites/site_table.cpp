@@ -27,7 +27,8 @@ std::vector<int> levelsOf(const MoleculeType& molecule, const std::string& origi
         for (const VirtualSite& site : molecule.sites)
             for (const int atom : site.atoms) {
                 if (levels[atom] < levels[site.site]) continue;
-                levels[site.site] = levels[atom] + 1, changed = true;
+                levels[site.site] = levels[atom] + 1;
+                changed = true;
                 if (levels[site.site] > deepest) refuse(site.site, "is built on itself, or on over 16 sites in a row");
             }
     return levels;
@@ -51,15 +52,16 @@ void SiteTable::add(const MoleculeType& molecule, const std::string& origin)
 {
     const std::size_t first = rules.size();
     rules.resize(first + molecule.atoms.size());
-    guests.isFound.resize(rules.size()), guests.isLent.resize(rules.size());
+    halo.isFound.resize(rules.size());
+    halo.isSent.resize(rules.size());
     const std::vector<int> levelOf = levelsOf(molecule, origin);
     for (const VirtualSite& site : molecule.sites) {
         const int firstPart = int(parts.size());
         const bool isLocal = ridesOnWater(molecule, site);
         for (std::size_t k = 0; k < site.atoms.size(); k++) {
             parts.push_back({site.atoms[k] - site.site, k < site.parameters.size() ? site.parameters[k] : 0});
-            guests.isFound[first + site.atoms[k]] = 1;
-            if (!isLocal) guests.isLent[first + site.atoms[k]] = 1;
+            halo.isFound[first + site.atoms[k]] = 1;
+            if (!isLocal) halo.isSent[first + site.atoms[k]] = 1;
         }
         rules[first + site.site] = {site.kind, levelOf[site.site], {firstPart, int(parts.size())}};
         levels = std::max(levels, levelOf[site.site] + 1);

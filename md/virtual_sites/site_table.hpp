@@ -33,7 +33,7 @@ public:
     std::vector<SiteRule> rules; ///< by kind of atom
     std::vector<SitePart> parts;
     int levels = 0;
-    GuestList guests; ///< their distance is left to the plan
+    ConstraintHaloNeeds halo; ///< their distance is left to the plan
 
 private:
     void add(const MoleculeType& molecule, const std::string& origin);

@@ -15,7 +15,7 @@ struct FindParts {
     HALITE_INLINE void operator()(int site, const Use& use) const
     {
         const AtomIdentity own = atoms.identities[site];
-        for (int k = rules[own.kind].parts.begin; k < rules[own.kind].parts.end; k++) {
+        for (int k = rules[own.moltypeAtom].parts.begin; k < rules[own.moltypeAtom].parts.end; k++) {
             const int atom = atoms.find(own.id + parts[k].atom);
             if (atom < 0) atomic::add(missing[0], 1);
             use(SitePart{atom, parts[k].parameter}, std::max(atom, 0));
@@ -31,13 +31,13 @@ struct FindSite {
     template<class Use>
     HALITE_INLINE void operator()(int atom, const Use& use) const
     {
-        const SiteRule& rule = rules[identities[atom].kind];
+        const SiteRule& rule = rules[identities[atom].moltypeAtom];
         if (!rule.parts.empty()) use(HomeSite{atom, {rule.kind, rule.level, {partStarts[atom], partStarts[atom + 1]}}});
     }
 };
 
 struct Sites {
-    BoxF box;
+    const BoxGeometry* geometry;
     int level;
     std::span<const HomeSite> all;
     std::span<const SitePart> parts;
@@ -50,7 +50,9 @@ struct Sites {
         const SitePart* const own = &parts[site.rule.parts.begin];
         return siteGeometry(
             site.rule.kind, site.rule.parts.size() - 1,
-            [this, own, origin = originOf(site)](int k) { return box.nearestImage(x[own[k + 1].atom] - origin); },
+            [this, own, origin = originOf(site)](int k) {
+                return geometry->box.nearestImage(x[own[k + 1].atom] - origin);
+            },
             [own](int k) { return own[k].parameter; });
     }
 };
@@ -65,7 +67,7 @@ struct PlaceSite {
         if (site.rule.level != sites.level) return;
         const Vec3 place = sites.originOf(site) + sites.geometryOf(site).position(),
                    move = place - positions[site.atom];
-        positions[site.atom] = place + (sites.box.nearestImage(move) - move);
+        positions[site.atom] = place + (sites.geometry->box.nearestImage(move) - move);
     }
 };
 
@@ -73,8 +75,8 @@ struct ShareForce {
     Sites sites;
     std::span<Vec3> forces, shares;
 
-    template<class... Sums>
-    HALITE_INLINE void operator()(int index, Sums&... sums) const
+    template<class... Virial>
+    HALITE_INLINE void operator()(int index, Virial&... virial) const
     {
         const HomeSite site = sites.all[index];
         const Range parts = site.rule.parts;
@@ -86,18 +88,21 @@ struct ShareForce {
         const Vec3 force = forces[site.atom];
         Vec3 rest = force;
         geometry.spread(force, [&](int k, const Vec3& share) {
-            shares[parts.begin + 1 + k] = share, rest -= share;
-            ((sums.virial += outer(geometry.armTo(k), -0.5F * share).template as<double>()), ...);
+            shares[parts.begin + 1 + k] = share;
+            rest -= share;
+            ((virial += outer(geometry.armTo(k), -0.5F * share).template as<double>()), ...);
         });
-        shares[parts.begin] = rest, forces[site.atom] = Vec3{};
-        ((sums.virial += outer(geometry.position(), 0.5F * force).template as<double>()), ...);
+        shares[parts.begin] = rest;
+        forces[site.atom] = Vec3{};
+        ((virial += outer(geometry.position(), 0.5F * force).template as<double>()), ...);
     }
 };
 
 } // namespace
 
-VirtualSites::VirtualSites(const SiteTable& table, HomeAtoms& home, double groupRadius)
-    : home_(home), levels_(table.levels), guests_(home, table.guests, groupRadius),
+VirtualSites::VirtualSites(const SiteTable& table, HomeAtoms& home, const StepParameters& parameters,
+                           double groupRadius)
+    : home_(home), parameters_(parameters), levels_(table.levels), halo_(home, parameters, table.halo, groupRadius),
       rules_(uploaded(home.stream(), "site rules", table.rules)),
       partsOfKinds_(uploaded(home.stream(), "site parts by kind", table.parts)),
       parts_(home.stream(), "site parts", "search: sites"), sites_(home.stream(), "sites", "search: sites"),
@@ -105,50 +110,50 @@ VirtualSites::VirtualSites(const SiteTable& table, HomeAtoms& home, double group
 {
 }
 
-void VirtualSites::plan(const Box& box)
+void VirtualSites::plan()
 {
     if (levels_ == 0) return;
-    guests_.plan(box, "virtual site", [&] {
+    halo_.plan("virtual site", [&] {
         parts_.fill(home_.count(), [&](Launch& launch) {
-            return FindParts{guests_.lookup(launch), launch.read(rules_), launch.read(partsOfKinds_),
-                             launch.accumulate(guests_.missing())};
+            return FindParts{halo_.lookup(launch), launch.read(rules_), launch.read(partsOfKinds_),
+                             launch.accumulate(halo_.missing())};
         });
     });
-    parts_.sorter().sort(home_.stream(), home_.count() + guests_.count());
+    parts_.sorter().sort(home_.stream(), home_.count() + halo_.count());
     shares_.resize(parts_.count());
     sites_.fill(home_.count(), [&](Launch& launch) {
         return FindSite{launch.read(home_.identities()), launch.read(rules_), launch.read(parts_.starts())};
     });
 }
 
-void VirtualSites::place(const Box& box)
+void VirtualSites::place()
 {
     for (int level = 0; level < levels_; level++) {
-        guests_.fetch(home_.positions());
+        halo_.fetch(home_.positions());
         if (sites_.count() == 0) continue;
         Launch launch(home_.stream(), "place sites");
         forEach(launch, {0, sites_.count()},
-                PlaceSite{{box.as<float>(), level, launch.read(sites_.values()), launch.read(parts_.values()),
-                           guests_.withFetched(launch, home_.positions())},
+                PlaceSite{{parameters_.geometry(launch), level, launch.read(sites_.values()),
+                           launch.read(parts_.values()), halo_.withFetched(launch, home_.positions())},
                           launch.write(home_.positions())});
     }
 }
 
-void VirtualSites::spreadForces(const Box& box, Buffer<Vec3>& forces, Buffer<ForceSums>* sums)
+void VirtualSites::spreadForces(Buffer<Vec3>& forces, SumTarget<Tensor> virial)
 {
     // The guests' positions are those of the last placing or plan, which had all that any site is built on in place.
     for (int level = levels_ - 1; level >= 0; level--) {
-        guests_.clearForces();
+        halo_.clearForces();
         if (sites_.count() > 0) {
             Launch launch(home_.stream(), "spread site forces");
-            const ShareForce share{{box.as<float>(), level, launch.read(sites_.values()), launch.read(parts_.values()),
-                                    guests_.withFetched(launch, home_.positions())},
+            const ShareForce share{{parameters_.geometry(launch), level, launch.read(sites_.values()),
+                                    launch.read(parts_.values()), halo_.withFetched(launch, home_.positions())},
                                    launch.write(forces),
                                    launch.write(shares_)};
-            forEach(launch, Range{0, sites_.count()}, share, sums);
-            addByKey(launch, parts_.sorter(), share.shares, guests_.withForces(launch, forces));
+            forEach(launch, Range{0, sites_.count()}, share, virial);
+            addByKey(launch, parts_.sorter(), share.shares, halo_.withForces(launch, forces));
         }
-        guests_.returnForces(forces);
+        halo_.returnForces(forces);
     }
 }
 

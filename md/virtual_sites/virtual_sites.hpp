@@ -1,7 +1,7 @@
 // The virtual sites of a rank's home atoms. All must be called by all ranks together.
 #pragma once
 
-#include "core/forces/energies.hpp"
+#include "core/forces/device_sums.hpp"
 #include "md/virtual_sites/site_table.hpp"
 
 namespace halite {
@@ -14,19 +14,20 @@ struct HomeSite {
 
 class VirtualSites {
 public:
-    VirtualSites(const SiteTable& table, HomeAtoms& home, double groupRadius);
+    VirtualSites(const SiteTable& table, HomeAtoms& home, const StepParameters& parameters, double groupRadius);
 
     /// After each repartition.
-    void plan(const Box& box);
+    void plan();
     /// Each site stays in the periodic image that it was in.
-    void place(const Box& box);
-    /// Hands each site's force on to its atoms. The virial has counted it at the site, and is put right in `sums`.
-    void spreadForces(const Box& box, Buffer<Vec3>& forces, Buffer<ForceSums>* sums);
+    void place();
+    /// Hands each site's force on to its atoms. The virial has counted it at the site, and is put right in `virial`.
+    void spreadForces(Buffer<Vec3>& forces, SumTarget<Tensor> virial);
 
 private:
     HomeAtoms& home_;
+    const StepParameters& parameters_;
     int levels_;
-    Guests guests_;
+    ConstraintHalo halo_;
     Buffer<SiteRule> rules_; ///< by kind of atom
     Buffer<SitePart> partsOfKinds_;
     Listing<SitePart> parts_; ///< with the indices of home atoms and guests

@@ -111,8 +111,11 @@ std::string coordinates(double height)
                 -0.02 * (site % 6));
             continue;
         }
-        add("OW", 0, 0, 0), add("HW1", 0.06 * c, 0.06 * s, 0.08), add("HW2", 0.06 * c, 0.06 * s, -0.08),
-            add("M1", 0, 0, 0), add("M2", 0, 0, 0);
+        add("OW", 0, 0, 0);
+        add("HW1", 0.06 * c, 0.06 * s, 0.08);
+        add("HW2", 0.06 * c, 0.06 * s, -0.08);
+        add("M1", 0, 0, 0);
+        add("M2", 0, 0, 0);
     }
     return fmt::format("Everything\n{}\n{}2.4 2.4 {}\n", atoms, lines, height);
 }
@@ -185,6 +188,8 @@ TEST_P(FollowsMdrun, ForFortySteps)
     EXPECT_EQ(menuOf("md.edr"), menuOf("gmx.edr"));
 }
 
+// comm-grps must cover every atom. From the velocity of an atom in no group, GROMACS 2022 subtracts an uninitialised
+// value, which is zero on most machines and blows the run up on others.
 INSTANTIATE_TEST_SUITE_P(
     , FollowsMdrun,
     testing::Values(
@@ -196,7 +201,7 @@ INSTANTIATE_TEST_SUITE_P(
         Variant{"Berendsen",
                 "tcoupl = berendsen\npcoupl = berendsen\npcoupltype = semiisotropic\nref-p = 1 500\ncompressibility = "
                 "4e-5 8e-5\n"
-                "refcoord-scaling = all\nvdw-modifier = force-switch\nDispCorr = AllEnerPres\ncomm-grps = SOL\n",
+                "refcoord-scaling = all\nvdw-modifier = force-switch\nDispCorr = AllEnerPres\ncomm-grps = CHN SOL\n",
                 "Box-X Box-Z Position-Rest. Disper.-corr. T-CHN"},
         Variant{"NoseHooverAndParrinelloRahman",
                 "tcoupl = nose-hoover\npcoupl = parrinello-rahman\npcoupltype = semiisotropic\nref-p = 1 500\n"

@@ -1,5 +1,5 @@
 #include "app/placement.hpp"
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 #include <gmock/gmock.h>
 

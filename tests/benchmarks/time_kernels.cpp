@@ -5,6 +5,7 @@
 #include "md/domain.hpp"
 #include "md/force_schedule.hpp"
 #include "md/share_out.hpp"
+#include "pme/pme.hpp"
 
 #include <fmt/format.h>
 
@@ -36,33 +37,42 @@ void timeKernels(const System& system, const RunPlan& plan, Device& device)
     const Communicator self = Communicator::self();
     const Box& box = system.box;
     Stream stream(device, "local");
-    Domain domain(system.model, plan, Routes(self, device), stream, shareOut(system, plan.startOf(system), plan, self));
-    time("Repartition", stream, [&] { domain.repartition(box); });
+    StepParameters parameters(stream, box, plan.pme.points);
+    Domain domain(system.model, plan, Routes(self, device), stream, parameters,
+                  shareOut(system, plan.startOf(system), plan, self));
+    time("Repartition", stream, [&] { domain.repartition(); });
 
     const Buffer<Vec3> noPositions(device, "none");
     const Buffer<AtomIdentity> noIdentities(device, "none");
     const AtomSet home{domain.atoms.positions(), domain.atoms.identities(),
                        domainBounds(plan.domains, 0, box, plan.reach, false)};
-    auto sums = uploaded(stream, "sums", std::vector<ForceSums>(1));
+    SumLayout layout;
+    const SumSlot<PairSums> pairSums = layout.reserve(energy::coulombShortRange, energy::ljShortRange);
+    auto sums = uploaded(stream, "sums", std::vector<double>(layout.size()));
     PairForces pairs(system.model, plan.list, plan.survey.density, pairBackendFor(device, plan.reproducible),
-                     {&stream, &stream}, plan.reproducible);
-    StepClock clock(stream, 0);
+                     {&stream, &stream}, parameters, plan.reproducible);
     time("Grid", stream, [&] { pairs.buildGrid({{home, {noPositions, noIdentities, home.bounds}}, box, {1, 1, 1}}); });
-    time("Search and first prune", stream, [&] { pairs.search(Locality::local, box); });
-    time("Rolling prune", stream, [&] { pairs.rollingPrune(Locality::local, box, clock), clock.advance(); });
-    time("Pairs", stream, [&] { pairs.addForces(Locality::local, box, nullptr); });
-    time("Pairs with energies", stream, [&] { pairs.addForces(Locality::local, box, &sums); });
+    time("Search and first prune", stream, [&] { pairs.search(Locality::local); });
+    time("Rolling prune", stream, [&] { pairs.rollingPrune(Locality::local); });
+    time("Pairs", stream, [&] { pairs.addForces(Locality::local, {}); });
+    time("Pairs with energies", stream, [&] { pairs.addForces(Locality::local, pairSums.in(&sums)); });
 
-    ListedForces listed(system.model.topology, stream);
-    time("Assign listed terms", stream, [&] { listed.assign(pairs.grid().atoms(), box, {1, 1, 1}); });
-    time("Listed forces", stream,
-         [&] { listed.addForces(stream, Locality::local, box, pairs.grid().atoms(), nullptr); });
+    const StepWork work;
+    const ForceContext context{work, parameters, home.positions, pairs.grid().atoms()};
+    ListedForces listed(system.model.topology, stream, layout);
+    time("Assign listed terms", stream, [&] { listed.onSearch(context.atoms, box, {1, 1, 1}); });
+    time("Listed forces", stream, [&] { listed.addForces(stream, Locality::local, context); });
 
     if (!system.model.settings.interactions.hasMesh()) return;
-    Pme pme(system.model, plan.pme, Routes(self, device), stream, {plan.reproducible, plan.timesFfts});
-    time("Sort by brick", stream, [&] { pme.sortAtoms(home, box); });
-    time("Spread", stream, [&] { pme.start(home.positions, box); });
-    time("All of PME", stream, [&] { pme.start(home.positions, box), pme.finish(home.positions, box, nullptr); });
+    Pme pme(system.model, plan.pme, Routes(self, device), parameters, layout, {plan.reproducible, plan.timesFfts});
+    Stream& pmeStream = *pme.needs().ownStream;
+    const std::vector<Region> domains = regionsOf(plan.domains);
+    time("Sort by brick", pmeStream, [&] { pme.onRepartition({home, box, domains, plan.pme.margin}); });
+    time("Spread", pmeStream, [&] { pme.start(context); });
+    time("All of PME", pmeStream, [&] {
+        pme.start(context);
+        pme.finish(context);
+    });
 }
 
 void run(std::vector<std::string> words)

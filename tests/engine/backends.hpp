@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/device/gpu_runtime.hpp"
-#include "md/evaluation.hpp"
 #include "md/simulation.hpp"
 
 #include <gtest/gtest.h>

@@ -25,9 +25,11 @@ public:
     {
         const auto edge = [&] { return between(2.6, 5.5); };
         box = rectangularBox(edge(), edge(), edge());
-        if (seed % 2 == 1)
-            box.b.x = between(-0.5, 0.5) * box.a.x, box.c.x = between(-0.5, 0.5) * box.a.x,
+        if (seed % 2 == 1) {
+            box.b.x = between(-0.5, 0.5) * box.a.x;
+            box.c.x = between(-0.5, 0.5) * box.a.x;
             box.c.y = between(-0.5, 0.5) * box.b.y;
+        }
         reach = {between(0.5, 0.9), 1.01 * bondLength};
         makeGrid(seed);
         makeChains(int(2 * box.volume()), seed % 3 == 0 ? 0.4 : 1);
@@ -57,7 +59,8 @@ private:
     void makeChains(int count, double filledShare)
     {
         MoleculeType& chain = model.topology.moleculeTypes.front();
-        chain.atoms.resize(chainLength, chain.atoms.front()), chain.exclusions.resize(chainLength);
+        chain.atoms.resize(chainLength, chain.atoms.front());
+        chain.exclusions.resize(chainLength);
         for (const TermKind kind : {TermKind::bond, TermKind::angle, TermKind::properDihedral})
             for (int a = 0; a + atomCountOf(kind) <= chainLength; a++)
                 chain.terms.push_back({kind, {a, a + 1, a + 2, a + 3}});
@@ -74,7 +77,8 @@ private:
                 position -= box.cartesian(floorOf(box.fractional(position).as<float>()).as<double>());
                 owner = DomainFinder{grid.cells, planes}.rankAt(box.fractional(position).as<float>());
             }
-            positions.push_back(position.as<float>()), homes[owner].push_back(id);
+            positions.push_back(position.as<float>());
+            homes[owner].push_back(id);
         }
     }
 
@@ -87,7 +91,8 @@ struct Atoms {
 
     void add(int id, const Vec3& position)
     {
-        positions.push_back(position), identities.push_back({id, unsigned(id % RandomCase::chainLength), 0});
+        positions.push_back(position);
+        identities.push_back({id, unsigned(id % RandomCase::chainLength), 0});
     }
 };
 
@@ -135,7 +140,9 @@ void tallyWork(const RandomCase& given, Tally& pairTally, Tally& termTally)
     Device device(DeviceKind::cpu);
     Stream stream(device, "local");
     const double radius = given.reach.interaction;
-    PairForces pairs(given.model, {1, radius, 0, radius}, 12, pairBackendFor(device, false), {&stream, &stream});
+    const StepParameters parameters(stream, given.box);
+    PairForces pairs(given.model, {1, radius, 0, radius}, 12, pairBackendFor(device, false), {&stream, &stream},
+                     parameters);
     TermAssignment terms(given.model.topology, stream);
     for (int rank = 0; const Atoms& halo : halosOf(given)) {
         Atoms home;
@@ -148,8 +155,10 @@ void tallyWork(const RandomCase& given, Tally& pairTally, Tally& termTally)
               {uploaded(stream, "x", halo.positions), uploaded(stream, "ids", halo.identities), bounds(true)}},
              given.box,
              given.grid.periodic()});
-        for (const Locality locality : localities)
-            pairs.search(locality, given.box), tallyPairs(stream, pairs, locality, given, pairTally);
+        for (const Locality locality : localities) {
+            pairs.search(locality);
+            tallyPairs(stream, pairs, locality, given, pairTally);
+        }
         terms.assign(pairs.grid().atoms(), given.box, given.grid.periodic());
         const auto atoms = download(stream, pairs.grid().atoms().identities);
         for (const AssignedTerm& term : download(stream, terms.terms()))
@@ -172,7 +181,8 @@ TEST(Domains, ComputeEveryPairAndEveryTermExactlyOnce)
                 const double beyond = norm(given.box.nearestImage(apart)) - given.reach.interaction;
                 if (std::abs(beyond) < 1e-5) continue; // rounding decides
                 const auto found = pairs.find({j, i});
-                inRange += beyond < 0, wrong += (found == pairs.end() ? 0 : found->second) != (beyond < 0);
+                inRange += beyond < 0;
+                wrong += (found == pairs.end() ? 0 : found->second) != (beyond < 0);
             }
         EXPECT_GT(inRange, 1000);
         EXPECT_EQ(wrong, 0);

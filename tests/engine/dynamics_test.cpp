@@ -16,7 +16,8 @@ using testing::AllOf, testing::Contains, testing::ElementsAre, testing::HasSubst
 System withCoupling(System system)
 {
     Settings& settings = system.model.settings;
-    settings.thermostat.kind = ThermostatKind::vRescale, settings.thermostat.interval = 5;
+    settings.thermostat.kind = ThermostatKind::vRescale;
+    settings.thermostat.interval = 5;
     settings.barostat = {
         BarostatKind::cRescale, BarostatShape::semiIsotropic, 4, 2, {1, 1, 1}, {4.5e-5, 4.5e-5, 4.5e-5}, 300};
     settings.comRemovalInterval = 7;
@@ -70,8 +71,10 @@ TEST_P(Dynamics, DependOnNoneOfThoseWithSitesRestraintsAndExtendedBathsEither)
 {
     System system = withCoupling(withSitesAndRestraints(inTriclinicBox(chainInWater())));
     Settings& settings = system.model.settings;
-    settings.thermostat.kind = ThermostatKind::noseHoover, settings.barostat.kind = BarostatKind::parrinelloRahman;
-    settings.interactions.vdwModifier = VdwModifier::forceSwitch, settings.interactions.vdwSwitch = 0.6;
+    settings.thermostat.kind = ThermostatKind::noseHoover;
+    settings.barostat.kind = BarostatKind::parrinelloRahman;
+    settings.interactions.vdwModifier = VdwModifier::forceSwitch;
+    settings.interactions.vdwSwitch = 0.6;
     settings.comGroupCount = 2;
     for (std::size_t atom = 0; atom < system.positions.size(); atom++)
         system.comGroup.push_back(system.temperatureGroup[atom]);
@@ -89,7 +92,8 @@ TEST_P(Dynamics, LeaveFrozenAtomsWhereTheyAre)
     for (Vec3& position : system.positions) position += Vec3{0.5F, 0.5F, 0.5F}; // so that the chain is not wrapped
     system.model.settings.frozenAxes = {{0, 0, 0}, {1, 1, 1}, {0, 1, 0}};
     system.freezeGroup.resize(system.positions.size());
-    system.freezeGroup[0] = system.freezeGroup[1] = 1, system.freezeGroup[4] = 2;
+    system.freezeGroup[0] = system.freezeGroup[1] = 1;
+    system.freezeGroup[4] = 2;
     Device device(GetParam().kind);
     Simulation simulation(system, briskPlan(system), resources(device));
     const std::vector<Vec3> x = onEveryRank(after(26, simulation).positions); // not straight after the barostat
@@ -104,7 +108,8 @@ TEST_P(Dynamics, GoOnBitForBitFromTheStateBeforeASearch)
 {
     System system = withCoupling(withSitesOfEveryKind(withConstraintNetwork(chainInWater())));
     Settings& settings = system.model.settings;
-    settings.thermostat.kind = ThermostatKind::noseHoover, settings.barostat.kind = BarostatKind::parrinelloRahman;
+    settings.thermostat.kind = ThermostatKind::noseHoover;
+    settings.barostat.kind = BarostatKind::parrinelloRahman;
     settings.thermostat.interval = settings.barostat.interval = 3; // so that scalings are pending at step 10
     RunPlan plan = briskPlan(system);
     plan.reproducible = true;
@@ -151,7 +156,8 @@ TEST_P(Dynamics, AreTheSameWhileTheDomainsMove)
     Device host(DeviceKind::cpu), device(GetParam().kind);
     Simulation plain(system, planRun(system, {.searchInterval = 1}), {Communicator::self(), host, true});
     RunPlan plan = briskPlan(system, Int3{ranks.size(), 1, 1});
-    plan.list.searchInterval = 5, plan.balancesLoad = true;
+    plan.list.searchInterval = 5;
+    plan.balancesLoad = true;
     Simulation tested(system, plan, resources(device));
     expectSameAfter(27, plain, tested);
 
@@ -243,7 +249,8 @@ TEST_P(Dynamics, ReportHowWellTheConstraintsAreMet)
         system.model.topology.forEachMolecule([&](int type, int first) {
             for (const Constraint& c : system.model.topology.moleculeTypes[type].constraints) {
                 const Vec3d bond = x[first + c.atoms[0]].as<double>() - x[first + c.atoms[1]].as<double>();
-                squares += std::pow(norm(system.box.nearestImage(bond)) / c.length - 1, 2), count++;
+                squares += std::pow(norm(system.box.nearestImage(bond)) / c.length - 1, 2);
+                count++;
             }
         });
         EXPECT_GT(reported, 1e-5);
@@ -311,8 +318,11 @@ TEST_P(LongRun, ReachesTheTemperatureAndPressureOfItsBaths)
     constexpr int samples = 2400;
     double temperature = 0, pressure = 0;
     for (int taken = 0; taken < samples;)
-        if (const auto seen = simulation.advance().observables)
-            temperature += seen->temperature / samples, pressure += seen->pressure.trace() / 3 / samples, taken++;
+        if (const auto seen = simulation.advance().observables) {
+            temperature += seen->temperature / samples;
+            pressure += seen->pressure.trace() / 3 / samples;
+            taken++;
+        }
     // Four standard errors over these t = 480 ps. Temperatures spread by 17 K and are correlated over 2 ps, and the
     // barostat's noise leaves the mean pressure a variance of 2 kT tau / (compressibility V t).
     EXPECT_NEAR(temperature, 320, 7);
@@ -323,7 +333,8 @@ TEST_P(LongRun, OfStochasticDynamicsGivesRigidWaterItsTemperature)
 {
     System system = chainInWater();
     Settings& settings = system.model.settings;
-    settings.integrator = IntegratorKind::stochastic, settings.output.energyCalculation = 10;
+    settings.integrator = IntegratorKind::stochastic;
+    settings.output.energyCalculation = 10;
     settings.thermostat.groups[1].temperature = settings.thermostat.groups[0].temperature = 350;
     Device device(GetParam().kind);
     Simulation simulation(system, planRun(system, request()), resources(device));
@@ -331,7 +342,10 @@ TEST_P(LongRun, OfStochasticDynamicsGivesRigidWaterItsTemperature)
     constexpr int samples = 400;
     double temperature = 0;
     for (int taken = 0; taken < samples;)
-        if (const auto seen = simulation.advance().observables) temperature += seen->temperature / samples, taken++;
+        if (const auto seen = simulation.advance().observables) {
+            temperature += seen->temperature / samples;
+            taken++;
+        }
     // Four standard errors, for 8 ps of temperatures that spread by 15 K and are correlated over 0.1 ps.
     EXPECT_NEAR(temperature, 350, 9.5);
 }
@@ -345,19 +359,18 @@ TEST_P(LongRun, OfSteepestDescentTakesAClashToAPointWithSmallForces)
     const Vec3 shift = system.positions[last - 4] + Vec3{0.1F, 0.1F, 0.1F} - system.positions[last];
     for (std::size_t k = last; k < last + 4; k++) system.positions[k] += shift;
     Device device(GetParam().kind);
-    Minimiser minimiser(system, planRun(system, request()), resources(device));
-    EXPECT_GT(minimiser.largestForce().size, 1e4);
-    while (minimiser.status() == Minimiser::Status::descending) {
-        const double before = minimiser.sums().potential();
-        minimiser.descend();
-        ASSERT_LT(minimiser.sums().potential(),
-                  before + 0.05); // an undone move is evaluated again, with other rounding
+    const auto minimiser = makeMinimiser(system, planRun(system, request()), resources(device));
+    EXPECT_GT(minimiser->largestForce().size, 1e4);
+    while (minimiser->status() == Minimiser::Status::descending) {
+        const double before = minimiser->sums().potential();
+        minimiser->descend();
+        ASSERT_LT(minimiser->sums().potential(), before);
     }
-    EXPECT_EQ(minimiser.status(), Minimiser::Status::converged);
-    system.positions = onEveryRank(minimiser.positions());
+    EXPECT_EQ(minimiser->status(), Minimiser::Status::converged);
+    system.positions = onEveryRank(minimiser->positions());
     EXPECT_NEAR(norm(system.positions[last + 1] - system.positions[last]), 0.1, 1e-5);
     const Evaluation found = evaluated(system);
-    EXPECT_NEAR(found.sums.potential(), minimiser.sums().potential(), 0.05);
+    EXPECT_NEAR(found.sums.potential(), minimiser->sums().potential(), 0.05);
     // Constraints take up no net force.
     EXPECT_LT(norm(found.forces[last] + found.forces[last + 1] + found.forces[last + 2]), 3 * 500);
 }
@@ -373,13 +386,13 @@ TEST_P(LongRun, OfSteepestDescentPartsRigidWatersThatOverlapAcrossTheFacesOfACut
         settings.minimisation.forceTolerance = 1000;
         settings.steps = 250;
         Device device(GetParam().kind);
-        Minimiser minimiser(system, planRun(system, request()), resources(device));
-        EXPECT_GT(minimiser.largestForce().size, 1e5) << scale;
-        while (minimiser.status() == Minimiser::Status::descending) minimiser.descend();
-        EXPECT_EQ(minimiser.status(), Minimiser::Status::converged) << scale;
+        const auto minimiser = makeMinimiser(system, planRun(system, request()), resources(device));
+        EXPECT_GT(minimiser->largestForce().size, 1e5) << scale;
+        while (minimiser->status() == Minimiser::Status::descending) minimiser->descend();
+        EXPECT_EQ(minimiser->status(), Minimiser::Status::converged) << scale;
 
         // The forces that it gives would stretch no bond.
-        const std::vector<Vec3> x = onEveryRank(minimiser.positions()), f = onEveryRank(minimiser.forces());
+        const std::vector<Vec3> x = onEveryRank(minimiser->positions()), f = onEveryRank(minimiser->forces());
         for (const auto& [a, b] : {std::pair{0, 1}, std::pair{0, 2}, std::pair{1, 2}})
             EXPECT_NEAR(dot(f[a] - f[b], x[a] - x[b]) / norm(x[a] - x[b]), 0, 0.5);
     }
@@ -390,7 +403,8 @@ TEST_P(LongRun, IsTheSameBitForBitWhenReproducible)
     System system =
         withCoupling(withSitesAndRestraints(chainInWater(GetParam().kind == DeviceKind::gpu ? 12000 : 648)));
     system.model.settings.thermostat.interval = system.model.settings.barostat.interval = 20;
-    system.model.settings.comRemovalInterval = 100, system.model.settings.timeStep = 0.001;
+    system.model.settings.comRemovalInterval = 100;
+    system.model.settings.timeStep = 0.001;
     PlanRequest wanted = request();
     wanted.reproducible = true;
     const auto run = [&] {

@@ -26,7 +26,9 @@ System withExactMesh(System system)
 System withReactionField(System system)
 {
     InteractionSettings& s = system.model.settings.interactions;
-    s.coulomb = CoulombKind::reactionField, s.epsilonR = 2, s.epsilonRf = 1e9;
+    s.coulomb = CoulombKind::reactionField;
+    s.epsilonR = 2;
+    s.epsilonRf = 1e9;
     s.dispersionCorrection = DispersionCorrection::none;
     return system;
 }
@@ -34,10 +36,11 @@ System withReactionField(System system)
 void expectMatch(const Evaluation& got, const Reference& wanted)
 {
     EXPECT_LT(relativeRms(got.forces, wanted.forces), forceTolerance);
-    for (int kind = 0; kind < energyKindCount; kind++)
-        EXPECT_NEAR(got.sums.energies[kind], wanted.sums.energies[kind],
-                    2e-5 * std::abs(wanted.sums.energies[kind]) + 5e-3)
-            << energyNames[kind];
+    for (const ForceSums::Term& term : got.sums.terms())
+        if (term.isPotential) {
+            EXPECT_NEAR(got.sums[term.name], wanted.sums[term.name], 2e-5 * std::abs(wanted.sums[term.name]) + 5e-3)
+                << term.name;
+        }
 }
 
 class Forces : public BackendTest {
@@ -69,7 +72,10 @@ TEST_P(Forces, MatchWithAnLjTableAndAShorterUnshiftedLj)
     topology.lennardJones[1 * topology.ljTypeCount + 2] =
         topology.lennardJones[2 * topology.ljTypeCount + 1] = {1e-4F, 1e-8F};
     InteractionSettings& s = system.model.settings.interactions;
-    s.vdwCutoff = 0.7, s.vdwModifier = VdwModifier::none, s.shiftCoulomb = false, s.ewaldTolerance = 1e-6;
+    s.vdwCutoff = 0.7;
+    s.vdwModifier = VdwModifier::none;
+    s.shiftCoulomb = false;
+    s.ewaldTolerance = 1e-6;
     expectMatchesReference(system);
 }
 
@@ -93,16 +99,21 @@ TEST_P(Forces, MatchWithExclusionsEverywhere)
     MoleculeType all{.name = "All", .residues = {{"ALL", 1}}};
     std::vector<int> moleculeOf;
     topology.forEachMolecule([&](int type, int first) {
-        for (const Atom& atom : topology.moleculeTypes[type].atoms)
-            all.atoms.push_back(atom), moleculeOf.push_back(first);
+        for (const Atom& atom : topology.moleculeTypes[type].atoms) {
+            all.atoms.push_back(atom);
+            moleculeOf.push_back(first);
+        }
     });
     all.exclusions.resize(all.atoms.size());
     std::mt19937 random(1);
     for (int i = 0; i < int(all.atoms.size()); i++)
         for (int j = 0; j < i; j++)
-            if (moleculeOf[i] == moleculeOf[j] || random() % 4 == 0)
-                all.exclusions[i].push_back(j), all.exclusions[j].push_back(i);
-    topology.moleculeTypes = {all}, topology.blocks = {{0, 1}};
+            if (moleculeOf[i] == moleculeOf[j] || random() % 4 == 0) {
+                all.exclusions[i].push_back(j);
+                all.exclusions[j].push_back(i);
+            }
+    topology.moleculeTypes = {all};
+    topology.blocks = {{0, 1}};
     expectMatchesReference(system);
 }
 
@@ -168,7 +179,11 @@ TEST_P(Forces, DoNotDependOnHowManyRanksShareTheFft)
         Int3 domains{1, 1, 1};
         domains[axis] = ranks.size();
         InteractionSettings& s = system.model.settings.interactions;
-        if (axis == 2) system.box.c.z *= 3, s.pmeMesh.z *= 3, s.correctsForSlab = true;
+        if (axis == 2) {
+            system.box.c.z *= 3;
+            s.pmeMesh.z *= 3;
+            s.correctsForSlab = true;
+        }
         Device host(DeviceKind::cpu), device(GetParam().kind);
         const Evaluation wanted = evaluate(system, planEvaluation(system, {}), {Communicator::self(), host, true});
         for (const int sharers : {1, (ranks.size() + 1) / 2, ranks.size()}) {
@@ -177,7 +192,7 @@ TEST_P(Forces, DoNotDependOnHowManyRanksShareTheFft)
             EXPECT_EQ(plan.pme.windows.back().size[axis] < plan.pme.points[axis], ranks.size() > 1);
             const Evaluation got = evaluate(system, plan, resources(device));
             EXPECT_LT(relativeRms(onEveryRank(got.forces), wanted.forces), 1e-5) << axis << sharers;
-            EXPECT_NEAR(got.sums[EnergyKind::coulombReciprocal], wanted.sums[EnergyKind::coulombReciprocal], 2e-3);
+            EXPECT_NEAR(got.sums[energy::coulombReciprocal], wanted.sums[energy::coulombReciprocal], 2e-3);
             EXPECT_NEAR(got.sums.virial.xy, wanted.sums.virial.xy, 0.05);
         }
     }
@@ -232,13 +247,14 @@ TEST(Simd, EveryInstructionSetOfThisCpuMatchesAllPairs)
 
     ASSERT_FALSE(usableSimdKernels().empty());
     for (const SimdKernels& kernels : usableSimdKernels()) {
+        const StepParameters parameters(stream, system.box);
         PairForces pairs(system.model, plan.list, plan.survey.density, std::make_unique<CpuPairBackend>(kernels),
-                         {&stream, &stream});
+                         {&stream, &stream}, parameters);
         pairs.buildGrid({{{home.positions(), home.identities(), bounds}, {noPositions, noIdentities, bounds}},
                          system.box,
                          {1, 1, 1}});
-        pairs.search(Locality::local, system.box);
-        pairs.addForces(Locality::local, system.box, nullptr);
+        pairs.search(Locality::local);
+        pairs.addForces(Locality::local, {});
         Buffer<Vec3> forces(device, "forces", home.count());
         pairs.grid().forcesOut(stream, Locality::local, nullptr, forces);
         EXPECT_LT(relativeRms(home.gather(forces), wanted.forces), forceTolerance) << kernels.name;

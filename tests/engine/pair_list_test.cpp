@@ -150,7 +150,8 @@ TEST(RunPlan, RefusesWhatItCannotDoByName)
     const auto withSite = [](int builtOn, float mass) {
         return [=](Model& m) {
             MoleculeType& chain = m.topology.moleculeTypes[1];
-            chain.atoms[1].mass = mass, chain.sites = {{SiteKind::linear, 1, {builtOn}}};
+            chain.atoms[1].mass = mass;
+            chain.sites = {{SiteKind::linear, 1, {builtOn}}};
         };
     };
     EXPECT_THAT(refusal(withSite(0, 1)), ThrowsMessage<InputError>(HasSubstr("has a mass")));

@@ -1,5 +1,6 @@
 // What must hold of any forces, whatever the formulas: they are the slope of the energy, and they do not depend on
 // how the system is numbered, placed or divided.
+#include "listed/listed_forces.hpp"
 #include "tests/engine/backends.hpp"
 #include "tests/engine/reference.hpp"
 #include "tests/engine/systems.hpp"
@@ -16,10 +17,14 @@ System bareChain()
     Topology& topology = system.model.topology;
     MoleculeType& chain = topology.moleculeTypes.back();
     topology.blocks.resize(1);
-    system.positions.resize(chain.atoms.size()), system.velocities.resize(chain.atoms.size());
+    system.positions.resize(chain.atoms.size());
+    system.velocities.resize(chain.atoms.size());
     system.temperatureGroup.resize(chain.atoms.size());
     for (Vec3& position : system.positions) position += Vec3{0.7F, 0.8F, 0.9F};
-    for (Atom& atom : chain.atoms) atom.charge = 0, atom.ljType = topology.moleculeTypes.front().atoms[1].ljType;
+    for (Atom& atom : chain.atoms) {
+        atom.charge = 0;
+        atom.ljType = topology.moleculeTypes.front().atoms[1].ljType;
+    }
     chain.terms.clear();
     system.model.settings.interactions.dispersionCorrection = DispersionCorrection::none;
     return system;
@@ -29,7 +34,10 @@ System withCarbons(System system, float charge, int ljType)
 {
     std::vector<Atom>& atoms = system.model.topology.moleculeTypes.back().atoms;
     for (Atom& atom : atoms)
-        if (atom.name == "C") atom.charge = charge, atom.ljType = ljType;
+        if (atom.name == "C") {
+            atom.charge = charge;
+            atom.ljType = ljType;
+        }
     return system;
 }
 
@@ -42,7 +50,8 @@ protected:
         const auto slopeAlong = [&](const auto& move) {
             constexpr double step = 5e-4;
             System ahead = system, behind = system;
-            move(ahead, step), move(behind, -step);
+            move(ahead, step);
+            move(behind, -step);
             return (evaluated(ahead).sums.potential() - evaluated(behind).sums.potential()) / (2 * step);
         };
         double size2 = 0;
@@ -55,7 +64,8 @@ protected:
         EXPECT_NEAR(downhill, -size, 5e-3 * size);
         if (!withVirial) return;
 
-        const bool isRestrained = !system.model.topology.anchors.empty(); // their virial is diagonal, as in GROMACS
+        const bool isRestrained =
+            !system.model.topology.referencePositions.empty(); // their virial is diagonal, as in GROMACS
         const Box strain =
             isRestrained ? rectangularBox(1, -0.7, 0.4) : Box{{1, 0, 0}, {0.9, -0.7, 0}, {-0.6, 0.8, 0.4}};
         const double work = slopeAlong([&](System& moved, double step) {
@@ -73,10 +83,10 @@ protected:
 TEST_P(Properties, EachListedTermGivesTheSlopeOfItsEnergy)
 {
     for (int kind = 0; kind < termKindCount; kind++) {
-        SCOPED_TRACE(energyNames[kind]);
+        SCOPED_TRACE(listedEnergyNames[kind]);
         System system = bareChain();
         Topology& topology = system.model.topology;
-        topology.correctionMaps = {2, {{1, 2, 3, 4}, {-3, 1, 0, 2}, {4, -2, 1, 0}, {0, 3, -1, 1}}};
+        topology.cmapGrids = {2, {{1, 2, 3, 4}, {-3, 1, 0, 2}, {4, -2, 1, 0}, {0, 3, -1, 1}}};
         TermParameters parameters{0.3F, 200, 2, 150, 100, 50};
         if (TermKind(kind) == TermKind::pair14) parameters = {1e-3F, 1e-6F};
         if (TermKind(kind) == TermKind::dihedralRestraint) parameters = {0.3F, 0.1F, 200};
@@ -90,7 +100,7 @@ TEST_P(Properties, RestraintsGiveTheSlopeOfTheirEnergy)
     System system = bareChain();
     Topology& topology = system.model.topology;
     topology.moleculeTypes.back().positionRestraints = {{0, false, {500, 0, 1000}}, {4, true, {800, 800, 0}, 0.02F}};
-    topology.anchors = {{.id = 0, .fixed = {0.2F, 0.7F, 1}}, {.id = 4, .scaled = {0.3F, 0.4F, 0.5F}}};
+    topology.referencePositions = {{.id = 0, .fixed = {0.2F, 0.7F, 1}}, {.id = 4, .scaled = {0.3F, 0.4F, 0.5F}}};
     expectSlopeOfEnergy(system);
 }
 
@@ -112,7 +122,9 @@ TEST_P(Properties, EachKindOfLennardJonesGivesTheSlopeOfItsEnergy)
     for (LjPair& pair : system.model.topology.lennardJones)
         pair = {100 * pair.c6, 100 * pair.c12}; // well above rounding
     InteractionSettings& s = system.model.settings.interactions;
-    s.vdwSwitch = 0.45, s.pmeOrder = 6, s.pmeMesh = {32, 32, 32};
+    s.vdwSwitch = 0.45;
+    s.pmeOrder = 6;
+    s.pmeMesh = {32, 32, 32};
     for (const VdwModifier modifier :
          {VdwModifier::forceSwitch, VdwModifier::potentialSwitch, VdwModifier::potentialShift}) {
         s.vdwModifier = modifier;
@@ -131,7 +143,8 @@ TEST_P(Properties, ACorrectedSlabDoesNotFeelHowFarItsImagesAre)
     InteractionSettings& s = system.model.settings.interactions;
     s.pmeOrder = 6;
     const auto withHeight = [&](int times) {
-        system.box.c.z = times * system.box.a.x, s.pmeMesh = {32, 32, 32 * times};
+        system.box.c.z = times * system.box.a.x;
+        s.pmeMesh = {32, 32, 32 * times};
         return evaluated(system);
     };
     EXPECT_GT(relativeRms(withHeight(2).forces, withHeight(3).forces), 1e-2);

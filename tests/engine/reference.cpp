@@ -1,6 +1,8 @@
 #include "tests/engine/reference.hpp"
 
 #include "core/base/units.hpp"
+#include "listed/listed_forces.hpp"
+#include "md/force_providers.hpp"
 #include "physics/listed_terms.hpp"
 
 #include <algorithm>
@@ -33,6 +35,7 @@ public:
                  std::erfc((beta_ + step) * s_.coulombCutoff) > s_.ewaldTolerance;)
                 beta_ += step;
         result.forces.resize(x_.size());
+        result.sums = energyTermsOf(system.model);
 
         for (int i = 0; i < int(x_.size()); i++)
             for (int j = i; j < int(x_.size()); j++) addPair(i, j);
@@ -68,7 +71,7 @@ private:
         const Particle &a = atoms_[i], &b = atoms_[j];
         const double qq = coulombConstant / s_.epsilonR * a.charge * b.charge;
         if (i == j) {
-            result.sums[EnergyKind::coulombShortRange] += qq * smoothPart(0).energy / 2;
+            result.sums.add(energy::coulombShortRange, qq * smoothPart(0).energy / 2);
             return;
         }
         const Vec3d d = box_.nearestImage(x_[i] - x_[j]);
@@ -77,12 +80,12 @@ private:
         const bool included = !std::ranges::binary_search(*a.exclusions, j - a.firstInMolecule);
         const double shift = s_.coulomb == CoulombKind::pme && s_.shiftCoulomb ? std::erfc(beta_ * rc) / rc : 0;
         double slope = qq * (smoothPart(r).slope - (included ? 1 / (r * r) : 0));
-        result.sums[EnergyKind::coulombShortRange] += qq * (smoothPart(r).energy + (included ? 1 / r - shift : 0));
+        result.sums.add(energy::coulombShortRange, qq * (smoothPart(r).energy + (included ? 1 / r - shift : 0)));
         if (included && r < s_.vdwCutoff) {
             const LjPair c = topology_.lj(a.ljType, b.ljType);
             const auto energyAt = [&](double at) { return c.c12 / std::pow(at, 12) - c.c6 / std::pow(at, 6); };
-            result.sums[EnergyKind::ljShortRange] +=
-                energyAt(r) - (s_.vdwModifier == VdwModifier::potentialShift ? energyAt(s_.vdwCutoff) : 0);
+            result.sums.add(energy::ljShortRange,
+                            energyAt(r) - (s_.vdwModifier == VdwModifier::potentialShift ? energyAt(s_.vdwCutoff) : 0));
             slope += -12 * c.c12 / std::pow(r, 13) + 6 * c.c6 / std::pow(r, 7);
         }
         result.forces[i] -= (slope / r) * d;
@@ -100,8 +103,8 @@ private:
                 const double qq = topology_.coulomb14Scale * coulombConstant / s_.epsilonR * atoms_[id(0)].charge *
                                   atoms_[id(1)].charge;
                 const TermResult<double> own = listedTerm(term.kind, prepared(term.kind, term.parameters), x, qq);
-                result.sums[EnergyKind(term.kind)] += own.energy;
-                result.sums[EnergyKind::coulomb14] += own.coulombEnergy;
+                result.sums.add(listedEnergyNames[int(term.kind)], own.energy);
+                result.sums.add(energy::coulomb14, own.coulombEnergy);
                 for (int k = 0; k < atomCountOf(term.kind); k++) result.forces[id(k)] += own.forces[k];
             }
         });
@@ -111,7 +114,7 @@ private:
     {
         const double volume = box_.volume(), factor = coulombConstant / s_.epsilonR, longest = 4.5 * beta_ / pi;
         const Int3 most = (longest * Vec3d{norm(box_.a), norm(box_.b), norm(box_.c)}).as<int>();
-        double& energy = result.sums[EnergyKind::coulombReciprocal];
+        double reciprocal = 0;
         std::vector<std::complex<double>> phases(x_.size());
         for (int h = 0; h <= most.x; h++)
             for (int k = -most.y; k <= most.y; k++)
@@ -124,13 +127,14 @@ private:
                         sum += phases[i] = atoms_[i].charge * std::polar(1.0, 2 * pi * dot(m, x_[i]));
                     const double weight =
                         factor / (pi * volume) * std::exp(-pi * pi * norm2(m) / (beta_ * beta_)) / norm2(m);
-                    energy += weight * std::norm(sum);
+                    reciprocal += weight * std::norm(sum);
                     for (std::size_t i = 0; i < x_.size(); i++)
                         result.forces[i] += (4 * pi * weight * (phases[i] * std::conj(sum)).imag()) * m;
                 }
         double charge = 0;
         for (const Particle& atom : atoms_) charge += atom.charge;
-        energy -= factor * pi * charge * charge / (2 * volume * beta_ * beta_);
+        result.sums.add(energy::coulombReciprocal,
+                        reciprocal - factor * pi * charge * charge / (2 * volume * beta_ * beta_));
     }
 
     const Topology& topology_;

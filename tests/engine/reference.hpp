@@ -2,7 +2,7 @@
 // It shares only the listed terms' formulas with the engine, and those are held to finite differences.
 #pragma once
 
-#include "core/forces/energies.hpp"
+#include "core/model/force_sums.hpp"
 #include "core/model/system.hpp"
 
 namespace halite {

@@ -16,11 +16,12 @@ using Type = Operation::Type;
 class StreamOrder : public BackendTest {
 protected:
     /// Steps that search, prune, sum energies, couple and write a frame, and plain ones between them.
-    Trace traceOf(System system, bool balancesLoad = false) const
+    Trace traceOf(System system, bool balancesLoad = false, int* graphLaunches = nullptr) const
     {
         Settings& settings = system.model.settings;
         settings.output.energyCalculation = 7;
-        settings.thermostat.kind = ThermostatKind::vRescale, settings.thermostat.interval = 9;
+        settings.thermostat.kind = ThermostatKind::vRescale;
+        settings.thermostat.interval = 9;
         PlanRequest wanted = request();
         wanted.domains = Int3{ranks.size(), 1, 1};
         RunPlan plan = planRun(system, wanted);
@@ -34,6 +35,7 @@ protected:
         Device device(GetParam().kind, {.observer = &tracer});
         Simulation simulation(system, plan, resources(device));
         for (int step = 0; step < 15; step++) simulation.advance({.positions = step == 10, .forces = step == 10});
+        if (graphLaunches) *graphLaunches = int(simulation.graphLaunches());
         return tracer.trace();
     }
 };
@@ -48,7 +50,8 @@ int launchesOf(const Trace& trace, const std::string& name)
 TEST_P(StreamOrder, TheStepHasNoRace)
 {
     System system = withSitesAndRestraints(withSitesOfEveryKind(withConstraintNetwork(chainInWater())));
-    system.energyGroup = system.temperatureGroup, system.model.settings.energyGroups = {"Chain", "Water"};
+    system.energyGroup = system.temperatureGroup;
+    system.model.settings.energyGroups = {"Chain", "Water"};
     system.model.settings.interactions.ljMesh = LjMeshRule::geometric;
     system.model.settings.interactions.correctsForSlab = true;
     const Trace trace = traceOf(system);
@@ -58,14 +61,13 @@ TEST_P(StreamOrder, TheStepHasNoRace)
         EXPECT_GT(launchesOf(trace, name), 0) << name;
 }
 
-TEST_P(StreamOrder, TheStepIsReplayedUnlessTheHostHasAPartInIt)
+TEST_P(StreamOrder, TheStepIsAGraphUnlessTheHostHasAPartInIt)
 {
     System system = withSitesAndRestraints(withSitesOfEveryKind(withConstraintNetwork(chainInWater())));
     system.model.settings.interactions.correctsForSlab = true;
-    const Trace trace = traceOf(system);
-    EXPECT_THAT(findRaces(trace), IsEmpty());
-    EXPECT_EQ(launchesOf(trace, "count the step") > 0,
-              !GetParam().stateOnHost && (ranks.size() == 1 || !GetParam().route));
+    int graphs = 0;
+    EXPECT_THAT(findRaces(traceOf(system, false, &graphs)), IsEmpty());
+    EXPECT_EQ(graphs > 0, !GetParam().stateOnHost && (ranks.size() == 1 || !GetParam().route));
 }
 
 TEST_P(StreamOrder, TheStepHasNoRaceWhenTheDomainsMove)
@@ -111,7 +113,7 @@ TEST_P(StreamOrder, AnEmptyDomainLaunchesNothingAndKeepsItsEvents)
          {"local x+q in", "pair kernel", "rolling prune", "listed forces", "spread", "gather", "update", "halo x pack"})
         EXPECT_EQ(launchesOf(trace, name), 0) << name;
     for (const char* event : {"misc_ops_and_local_H2D_done", "nonlocal_x_on_host", "nonlocal_done", "halo_f_sent",
-                              "halo_f_received", "pme_done"})
+                              "halo_f_received", "provider_done"})
         EXPECT_GE(
             std::ranges::count_if(trace, [&](const Operation& o) { return o.type == Type::record && o.name == event; }),
             15)
@@ -132,17 +134,21 @@ TEST_P(StreamOrder, EveryWaitGuardsABufferOrIsMarkedAsImplied)
         {{"non-local", "misc_ops_and_local_H2D_done"}, "x+q"},
         {{"update", "misc_ops_and_local_H2D_done"}, "x+q"},
         {{"update", "local_done"}, "slot forces"},
-        {{"update", "pme_done"}, "PME forces"},
+        {{"update", "provider_done"}, "PME forces"},
         {{"local", "halo_planned"}, "halo identities"},
         {{"local", "nonlocal_prune_done"}, "x+q"},
         // If MPI is given the memory, the host has waited for it to be filled.
         {{"update", "halo_f_received"}, GetParam().route == Route::mpi ? implied : "returned forces"},
         // By MPI, the host has waited for halo_f_sent by then, which comes later in the same stream.
         {{"update", "nonlocal_done"}, byMpi ? implied : "slot forces"},
-        // The last step's update has waited for halo_f_received.
-        {{"local", "halo_f_sent"}, implied},
         // The host reads the size of the local list in between, except in an empty domain, which has no non-local list.
         {{"non-local", "grid_ready"}, implied},
+        {{"local", "step_counted"}, "step"},
+        {{"non-local", "step_counted"}, "step"},
+        // Each step ends by joining its streams. For the mesh, its own stream's order would do, but for a graph's sake.
+        {{"update", "local_prune_done"}, "step"},
+        {{"update", "nonlocal_prune_done"}, "x+q"},
+        {{"update", "provider_idle"}, implied},
         {{"host", "halo_identities_on_host"}, "given identities"},
         // With the state on the GPU, the host has just waited for the kinetic energy, which comes later.
         {{"host", "local_f_reduction_done"}, GetParam().stateOnHost ? "home forces on the host" : implied}};
@@ -151,12 +157,6 @@ TEST_P(StreamOrder, EveryWaitGuardsABufferOrIsMarkedAsImplied)
         guards.insert({{{"host", "nonlocal_x_on_host"}, "given positions"},
                        {{"host", "halo_f_sent"}, "packed halo forces"},
                        {{"host", "pme_mesh_on_host"}, "given mesh rows"}});
-    else // A replay joins its streams, since a graph ends in one. Here the next step's own order would do for the mesh.
-        guards.insert({{{"local", "step_counted"}, "step"},
-                       {{"non-local", "step_counted"}, "step"},
-                       {{"update", "local_prune_done"}, "step"},
-                       {{"update", "nonlocal_prune_done"}, "x+q"},
-                       {{"update", "mesh_cleared"}, implied}});
 
     System flowing = chainInWater(); // so that atoms migrate both ways
     flowing.model.settings.comRemovalInterval = 0;

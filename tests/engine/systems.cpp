@@ -114,12 +114,15 @@ void removeOverlaps(System& system)
             const float least = other < chainAtoms ? 0.28F : (other - chainAtoms) % 3 == 0 ? 0.24F : 0.15F;
             overlaps = overlaps || norm(box.nearestImage(system.positions[first] - x[other])) < least;
         }
-        for (std::size_t atom = first; atom < first + 3 && !overlaps; atom++)
-            x.push_back(system.positions[atom]), v.push_back(system.velocities[atom]);
+        for (std::size_t atom = first; atom < first + 3 && !overlaps; atom++) {
+            x.push_back(system.positions[atom]);
+            v.push_back(system.velocities[atom]);
+        }
     }
     const int waters = (int(x.size()) - chainAtoms) / 3;
     topology.blocks = {{1, 1}, {0, waters}};
-    system.positions = x, system.velocities = v;
+    system.positions = x;
+    system.velocities = v;
     system.temperatureGroup.assign(x.size(), 1);
     std::fill_n(system.temperatureGroup.begin(), chainAtoms, 0);
     const double chainFreedom = 3.0 * chainAtoms - double(topology.moleculeTypes.back().constraints.size());
@@ -148,7 +151,9 @@ System chainInWater(int atoms)
 System inTriclinicBox(System system)
 {
     Box& box = system.box;
-    box.b.x = -box.a.x / 3, box.c.x = box.a.x / 2, box.c.y = -box.b.y / 2;
+    box.b.x = -box.a.x / 3;
+    box.c.x = box.a.x / 2;
+    box.c.y = -box.b.y / 2;
     removeOverlaps(system);
     return system;
 }
@@ -167,10 +172,11 @@ System withSitesAndRestraints(System system)
     }
 
     chain.positionRestraints = {{0, false, {500, 0, 1000}}, {4, true, {800, 800, 0}, 0.02F}};
-    topology.anchors = {{.id = 0, .fixed = system.positions[0] + Vec3{0.1F, 0, 0.05F}},
-                        {.id = 4, .scaled = system.box.as<float>().fractional(system.positions[4] + Vec3{0, 0.1F, 0})}};
-    chain.terms.push_back({TermKind::correctionMap, {0, 4, 7, 9, 10}, {0}});
-    topology.correctionMaps = {2, {{1, 2, 3, 4}, {-3, 1, 0, 2}, {4, -2, 1, 0}, {0, 3, -1, 1}}};
+    topology.referencePositions = {
+        {.id = 0, .fixed = system.positions[0] + Vec3{0.1F, 0, 0.05F}},
+        {.id = 4, .scaled = system.box.as<float>().fractional(system.positions[4] + Vec3{0, 0.1F, 0})}};
+    chain.terms.push_back({TermKind::cmap, {0, 4, 7, 9, 10}, {0}});
+    topology.cmapGrids = {2, {{1, 2, 3, 4}, {-3, 1, 0, 2}, {4, -2, 1, 0}, {0, 3, -1, 1}}};
     return system;
 }
 
@@ -201,8 +207,10 @@ System withSitesOfEveryKind(System system)
     for (const VirtualSite& site : sites) {
         chain.atoms.push_back({"V", 0, 0, site.site % 2 == 0 ? 0.1F : -0.1F, noLj});
         chain.exclusions.emplace_back();
-        for (int other = 0; other < site.site; other++)
-            chain.exclusions[other].push_back(site.site), chain.exclusions[site.site].push_back(other);
+        for (int other = 0; other < site.site; other++) {
+            chain.exclusions[other].push_back(site.site);
+            chain.exclusions[site.site].push_back(other);
+        }
     }
     chain.sites = sites;
     system.positions.insert(system.positions.begin() + first, sites.size(), Vec3{});

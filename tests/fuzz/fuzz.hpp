@@ -1,7 +1,7 @@
 // libFuzzer's entry point. A target includes this, and defines readInput().
 #pragma once
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 #include <cstddef>
 #include <cstdint>

@@ -35,8 +35,10 @@ public:
             const Vec3 x = system.positions[atom], v = isAtRest ? Vec3{} : system.velocities.at(atom);
             add(fmt::format("state of atom {}", atom), x.x, x.y, x.z, v.x, v.y, v.z);
         }
-        addList("groups of tc-grps", system.temperatureGroup), addList("groups of comm-grps", system.comGroup);
-        addList("groups of freezegrps", system.freezeGroup), addList("groups of energygrps", system.energyGroup);
+        addList("groups of tc-grps", system.temperatureGroup);
+        addList("groups of comm-grps", system.comGroup);
+        addList("groups of freezegrps", system.freezeGroup);
+        addList("groups of energygrps", system.energyGroup);
         addList("compressed atoms", system.compressedAtoms);
         for (auto& [name, list] : byName) std::ranges::sort(list);
     }
@@ -56,7 +58,7 @@ private:
 
     void addTopology(const Topology& topology)
     {
-        add("title " + topology.title, topology.coulomb14Scale, topology.correctionMaps.side);
+        add("title " + topology.title, topology.coulomb14Scale, topology.cmapGrids.side);
         for (int k = 0; const MoleculeBlock& block : topology.blocks)
             add(fmt::format("block {}", k++), block.type, block.count);
         std::vector<int> ljTypes;
@@ -70,9 +72,9 @@ private:
                 row.insert(row.end(), {topology.lj(first, second).c6, topology.lj(first, second).c12});
             addList(fmt::format("Lennard-Jones of atom {}", k++), row);
         }
-        for (int k = 0; const Float4& point : topology.correctionMaps.points)
+        for (int k = 0; const Float4& point : topology.cmapGrids.points)
             addScaled(10, fmt::format("map point {}", k++), point.x, point.y, point.z, point.w);
-        for (const auto& [id, scaled, fixed] : topology.anchors)
+        for (const auto& [id, scaled, fixed] : topology.referencePositions)
             addScaled(1, fmt::format("anchor {}", id), scaled.x, scaled.y, scaled.z, fixed.x, fixed.y, fixed.z);
     }
 
@@ -114,7 +116,8 @@ private:
     void addDynamics(const Settings& s)
     {
         add("integrator", s.integrator, s.timeStep, s.steps, s.firstStep, s.timeAtStepZero, s.continuation, s.seed,
-            s.minimisation.firstStride, s.minimisation.forceTolerance, s.lincsOrder, s.lincsIterations);
+            s.minimisation.firstStepSize, s.minimisation.forceTolerance, s.lincsOrder, s.lincsIterations,
+            s.lincsWarnAngle, s.simulationPart);
         add("centre of mass", s.comRemovalInterval, s.comGroupCount);
         const auto& [log, energy, calculation, x, v, f, compressed, precision] = s.output;
         add("output", log, energy, calculation, x, v, f, compressed, precision);
@@ -127,8 +130,10 @@ private:
             for (const auto [time, temperature] : group.annealing) add("annealing of " + group.name, time, temperature);
         }
         const BarostatSettings& barostat = s.barostat;
-        add("barostat", barostat.kind, barostat.shape, barostat.interval, barostat.time,
-            barostat.kind == BarostatKind::cRescale ? barostat.temperature : 0);
+        add("barostat", barostat.kind, barostat.shape, barostat.interval, barostat.time);
+        if (barostat.kind == BarostatKind::cRescale)
+            add("ensemble temperature", barostat.followsAnnealing,
+                barostat.followsAnnealing ? 0 : barostat.temperature);
         for (const auto& [name, t] :
              {std::pair("ref-p", barostat.pressure), {"compressibility", barostat.compressibility}})
             add(name, t.xx, t.yy, t.zz, t.xy, t.xz, t.yz);

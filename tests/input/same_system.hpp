@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/system.hpp"
+#include "core/model/system.hpp"
 
 #include <gtest/gtest.h>
 

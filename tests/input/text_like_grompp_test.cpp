@@ -23,7 +23,8 @@ protected:
                                                 input.coordinates.string(), input.index ? "-n index.ndx" : "")));
         input.allowedWarnings = 9;
         input.restraints = input.coordinates = folder / input.coordinates;
-        input.mdp = folder / input.mdp, input.topology = folder / input.topology;
+        input.mdp = folder / input.mdp;
+        input.topology = folder / input.topology;
         if (input.index) input.index = folder / *input.index;
         text::Files files;
         text::Remarks remarks;

@@ -1,5 +1,5 @@
 // What the installed grompp cannot vouch for: rules that are newer than it, random numbers, and where files are found.
-#include "core/units.hpp"
+#include "core/base/units.hpp"
 #include "tests/input/mixture.hpp"
 
 #include <gmock/gmock.h>
@@ -49,7 +49,7 @@ TEST(TextValues, MapsGoByResidue)
     mixture.files["types.itp"] +=
         "[ cmaptypes ]\nC-* C-GLY C-GLY N-* C-* 1 2 2 1 2 3 4\nC-* C-ALA C-ALA N-* C-* 1 2 2 5 6 7 8\n";
     mixture.edit("topol.top", "[ exclusions ]", "[ cmap ]\n1 2 3 4 5 1\n[ exclusions ]");
-    EXPECT_EQ(termsOf(mixture.read(), TermKind::correctionMap).at(0).parameters[0], 1);
+    EXPECT_EQ(termsOf(mixture.read(), TermKind::cmap).at(0).parameters[0], 1);
 }
 
 TEST(TextValues, ImpropersAfterTheFirstOfATypeAreOrderedLikeLeap)
@@ -84,7 +84,8 @@ TEST(TextValues, IncludesAreFoundBesideThenInFoldersThenInLibraries)
         for (const std::string& folder : folders)
             contents[folder + "types.itp"] = types + fmt::format("[ atomtypes ]\nC 1{} 0 A 0 0", folder.size());
         TextInput input = mixture.input;
-        input.includeFolders = {"I"}, input.allowedWarnings = 1;
+        input.includeFolders = {"I"};
+        input.allowedWarnings = 1;
         text::Files files(contents, {"lib"});
         text::Remarks remarks;
         return readText(input, files, {}, 1, remarks).model.topology.moleculeTypes[0].atoms[0].mass;

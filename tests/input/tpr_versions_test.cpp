@@ -15,7 +15,8 @@ public:
     {
         put("VERSION old", 4, version, version < 100 ? 24 : 26, "release", 2, 1, 0, 0.F);
         put(1, 1, 128, 256, 0, 1); // what it holds; GROMACS 2018 writes such numbers for "yes"
-        put(3.F, 0.F, 0.F, 0.F, 4.F, 0.F, 0.F, 0.F, 5.F), zeros(9 + 9 + 1);
+        put(3.F, 0.F, 0.F, 0.F, 4.F, 0.F, 0.F, 0.F, 5.F);
+        zeros(9 + 9 + 1);
         putTopology();
         put(1.F, 1.F, 1.F, 1.1F, 1.F, 1.F, 0.1F, 0.2F, 0.3F, 0.4F, 0.5F, 0.6F);
         putInteractions(isVerlet);
@@ -29,7 +30,11 @@ private:
     void putOne(std::int64_t value) { out_.putInt64(value); }
     void putOne(float value) { out_.putFloat(value); }
     void putOne(double value) { out_.putDouble(value); }
-    void putOne(std::string_view text) { out_.putInt32(int(text.size()) + 1), out_.putString(text); }
+    void putOne(std::string_view text)
+    {
+        out_.putInt32(int(text.size()) + 1);
+        out_.putString(text);
+    }
     void put(auto... values) { (putOne(values), ...); }
     void zeros(int words)
     {
@@ -46,34 +51,50 @@ private:
         put(1e-3F, 1e-6F, 0.11F, 900.F, 0.11F, 900.F, 0.1F, 0.1F);                // and its parameters
         put(1, 0, 2, 1);                                                          // a molecule type
         for (const float q : {0.5F, -0.5F}) put(12.F, q, 12.F, q, 0, 0, 0, 0, 6); // its atoms
-        zeros(6), put(0, 7, int(' '));                                            // their names, and their residue
-        put(3, 1, 0, 1), zeros(constraint - 1), put(3, 2, 0, 1), zeros(functions - constraint - 1);
-        put(1, 0, 2, 2, 4, 0, 2, 4, 0, 1, 0, 1);     // a charge group, and exclusions
-        put(1, 0, 1, 2, 0, 0, 2), zeros(since(103)); // a block
-        put(1), zeros(6 + 2);                        // an atom type, and no maps
+        zeros(6);
+        put(0, 7, int(' ')); // their names, and their residue
+        put(3, 1, 0, 1);
+        zeros(constraint - 1);
+        put(3, 2, 0, 1);
+        zeros(functions - constraint - 1);
+        put(1, 0, 2, 2, 4, 0, 2, 4, 0, 1, 0, 1); // a charge group, and exclusions
+        put(1, 0, 1, 2, 0, 0, 2);
+        zeros(since(103)); // a block
+        put(1);
+        zeros(6 + 2); // an atom type, and no maps
         for (int grouping = 0; grouping < 10; grouping++) put(1, 0);
-        put(1, 1), zeros(10);
+        put(1, 1);
+        zeros(10);
     }
 
     void putInteractions(bool isVerlet)
     {
         put(0, 0, 0, std::int64_t(5000), std::int64_t(20), 1, 50, int(isVerlet == (version_ < 94)), 0, 15, 2, 0.05F, 25,
             0);
-        zeros(before(100) + 2), put(100, 200, 300, 400, 500, 600, 1.5, 0.002, 500.F);
-        put(-1.F, 1.3F), zeros(before(108) + 1);
-        put(3, 1, 0.F, 1.2F, 0, 1, 0.F, 1.1F, 1, 2.F, 0.F, 1.F), zeros(12); // cut-offs, and no implicit solvent
-        put(0.12F, 20, 24, 28, 5, 1e-6F), zeros(since(93) + 2 + before(100) + since(93));
+        zeros(before(100) + 2);
+        put(100, 200, 300, 400, 500, 600, 1.5, 0.002, 500.F);
+        put(-1.F, 1.3F);
+        zeros(before(108) + 1);
+        put(3, 1, 0.F, 1.2F, 0, 1, 0.F, 1.1F, 1, 2.F, 0.F, 1.F);
+        zeros(12); // cut-offs, and no implicit solvent
+        put(0.12F, 20, 24, 28, 5, 1e-6F);
+        zeros(since(93) + 2 + before(100) + since(93));
     }
 
     void putDynamics()
     {
         put(1, 6, 0, 5, 2, 0, 10, 2.F);
         for (const float value : {1.F, 4e-5F}) put(value, 0.F, 0.F, 0.F, value, 0.F, 0.F, 0.F, value);
-        zeros(7 + 1 + 9), put(6.F), zeros(12 + 9);       // restraints, shake-tol, free energy, NMR
+        zeros(7 + 1 + 9);
+        put(6.F);
+        zeros(12 + 9);                                   // restraints, shake-tol, free energy, NMR
         put(0.01F, 10.F, 0, 0, 0.F, 0, 6, 30.F, 2, 0.F); // minimisation and constraints
-        zeros(since(97)), put(1993), zeros(10 + 8);      // the seed; driven flow, and the user's numbers
+        zeros(since(97));
+        put(1993);
+        zeros(10 + 8);                                   // the seed; driven flow, and the user's numbers
         zeros(before(106) + 2 + since(112) + since(99)); // special methods
-        put(1, 1, 1, 1, 1, 2.F, 310.F, 0.5F), zeros(3 + 3 + 1 + 2);
+        put(1, 1, 1, 1, 1, 2.F, 310.F, 0.5F);
+        zeros(3 + 3 + 1 + 2);
         zeros(8 + before(111, 6) + since(96) + 4 + since(111)); // walls, fields, swapping, QM/MM and modules
     }
 

@@ -1,4 +1,4 @@
-#include "core/units.hpp"
+#include "core/base/units.hpp"
 #include "io/input/water_box.hpp"
 #include "tests/input/refusal.hpp"
 #include "tests/input/sample.hpp"

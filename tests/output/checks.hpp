@@ -1,7 +1,7 @@
 // What the tests of the output formats share.
 #pragma once
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "tests/support/scratch.hpp"
 
 #include <gmock/gmock.h>

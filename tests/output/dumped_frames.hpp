@@ -1,7 +1,7 @@
 // A trajectory as `gmx dump -f` prints it.
 #pragma once
 
-#include "core/vec.hpp"
+#include "core/base/vec.hpp"
 #include "tests/output/checks.hpp"
 
 #include <algorithm>

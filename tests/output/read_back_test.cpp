@@ -39,8 +39,10 @@ TEST_F(ReadBack, XtcThatGromacsPackedGivesWhatGromacsReads)
 {
     for (const int atoms : {9, 10, 3000}) {
         const auto writer = openFullTrajectory(scratch / "in.trr", atoms);
-        for (int step = 0; const float bond : {0.01F, 0.3F, 20.F, 4000.F})
-            step += 10, writer->write({step, 0.5 * step, box, chain(atoms, bond)});
+        for (int step = 0; const float bond : {0.01F, 0.3F, 20.F, 4000.F}) {
+            step += 10;
+            writer->write({step, 0.5 * step, box, chain(atoms, bond)});
+        }
         gmx("-nobackup trjconv -f in.trr -o packed.xtc");
         gmx("-nobackup trjconv -f packed.xtc -o unpacked.trr");
         const std::vector<StoredFrame> ours = framesOf(scratch / "packed.xtc"),

@@ -19,7 +19,8 @@ Moments momentsOf(Next next)
     Moments m;
     for (int step = 0; step < samples; step++) {
         const double value = next(step);
-        m.mean += value / samples, m.variance += value * value / samples;
+        m.mean += value / samples;
+        m.variance += value * value / samples;
     }
     m.variance -= m.mean * m.mean;
     return m;
@@ -56,8 +57,8 @@ TEST(CRescale, SamplesTheVolumeOfAnIdealGas)
                                         isotropic(1 / pressure), 300};
         double volume = atoms * kTOverP;
         const Moments got = momentsOf([&](int step) {
-            const Box stretch = cRescaleStretch(barostat, isotropic(atoms * kTOverP * pressure / volume), volume, 0.04,
-                                                RandomStream(2, RandomPurpose::barostat, step));
+            const Box stretch = cRescaleBoxScaling(barostat, isotropic(atoms * kTOverP * pressure / volume), volume,
+                                                   0.04, RandomStream(2, RandomPurpose::barostat, step));
             return volume *= stretch.volume();
         });
         EXPECT_NEAR(got.mean / kTOverP, atoms + 1, 0.7);

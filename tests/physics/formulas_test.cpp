@@ -28,7 +28,7 @@ TEST(ListedTerms, ForcesAreTheSlopeOfTheEnergy)
     std::vector<Float4> points(25);
     for (Float4& point : points)
         point = makeFloat4(randomVector(random, 1).as<float>(), float(randomVector(random, 1).x));
-    const CorrectionMapsView map{5, points};
+    const CmapView map{5, points};
     for (int number = 0; number < termKindCount; number++)
         for (int trial = 0; trial < 20; trial++) {
             const auto kind = TermKind(number);
@@ -165,7 +165,8 @@ TEST(Ewald, ThePolynomialErrsByLessThanTheCutOffNeglects)
     for (const double tolerance : {1e-3, 1e-5, 3e-6, 1e-6, 1e-7, 1e-9}) {
         Model model;
         InteractionSettings& s = model.settings.interactions;
-        s.coulombCutoff = 1.2, s.ewaldTolerance = tolerance;
+        s.coulombCutoff = 1.2;
+        s.ewaldTolerance = tolerance;
         const double beta = ewaldBeta(s);
         EXPECT_NEAR(std::erfc(beta * 1.2), tolerance, 1e-9 * tolerance);
         const auto exactForce = [&](double r) {
@@ -203,7 +204,8 @@ GroupVectors<double, size> shake(const GroupVectors<double, size>& before, Group
         for (const auto& [a, b] : ties) {
             const Vec3d old = before[a] - before[b], now = x[a] - x[b];
             const double g = (norm2(old) - norm2(now)) / (2 * dot(old, now) * (invMass[a] + invMass[b]));
-            x[a] += g * invMass[a] * old, x[b] -= g * invMass[b] * old;
+            x[a] += g * invMass[a] * old;
+            x[b] -= g * invMass[b] * old;
         }
     return x;
 }

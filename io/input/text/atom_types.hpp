@@ -1,7 +1,7 @@
 // [ defaults ], [ atomtypes ], [ nonbond_params ] and [ pairtypes ].
 #pragma once
 
-#include "core/topology.hpp"
+#include "core/model/topology.hpp"
 #include "io/input/lacking.hpp"
 #include "io/input/text/names.hpp"
 #include "io/input/text/remarks.hpp"

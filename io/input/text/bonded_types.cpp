@@ -104,7 +104,8 @@ void BondedTypes::orderLikeLeap(const Match& match, Interaction& dihedral)
             std::ranges::sort(std::span(corners).first(3));
             std::swap(c, d);
         } else {
-            improperPatterns_.insert(pattern), improperAtoms_.insert(atoms);
+            improperPatterns_.insert(pattern);
+            improperAtoms_.insert(atoms);
         }
     }
     std::ranges::transform(corners, dihedral.atoms.begin(), &Corner::atom);

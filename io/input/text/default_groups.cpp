@@ -28,8 +28,10 @@ ResidueKinds usualResidues()
         "argn ash asn1 asp1 aspp cym cyn cys1 cysh cyx glh glup his his1 hisa hisb hisp hsd hse hsp lsn lyn lyp "
         "lysh pheh pheu phl trph trpu tyrh tyru");                           // other protonations and spellings
     add("protein", "abu aib dala meleu meval pglu ace ct3 nac nh2 nhe nme"); // rarer residues, and caps
-    for (const char* const end : {"", "3", "5", "n"})
-        add("dna", "a c g t", "d", end), add("rna", "a c g t u", "r", end);
+    for (const char* const end : {"", "3", "5", "n"}) {
+        add("dna", "a c g t", "d", end);
+        add("rna", "a c g t u", "r", end);
+    }
     add("rna", "a c g u");
     add("water", "hoh ohh sol t3h t3p t4p t5p tip wat");
     add("ion", "br ca cal cl cl- cs cu cu1 f i ib+ k li mg na na+ oh rb zn");

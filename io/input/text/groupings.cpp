@@ -83,7 +83,8 @@ void subtractConstraints(const MoleculeType& type, std::span<int> halves)
     for (const Constraint& constraint : type.constraints) {
         int &first = halves[constraint.atoms[0]], &second = halves[constraint.atoms[1]];
         const int ofFirst = second > 0 ? 1 : 2, ofSecond = first > 0 ? 1 : 2;
-        first = std::max(first - ofFirst, 0), second = std::max(second - ofSecond, 0);
+        first = std::max(first - ofFirst, 0);
+        second = std::max(second - ofSecond, 0);
     }
     for (const Settle& water : type.settles)
         for (const int atom : water.atoms) halves[atom] = std::max(halves[atom] - 2, 0);

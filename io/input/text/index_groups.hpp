@@ -1,7 +1,7 @@
 // Groups of atoms by name: those of an .ndx file, or else the default ones.
 #pragma once
 
-#include "core/topology.hpp"
+#include "core/model/topology.hpp"
 #include "io/input/text/line.hpp"
 
 #include <functional>

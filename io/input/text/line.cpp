@@ -56,6 +56,11 @@ bool LineReader::next()
     return true;
 }
 
+bool LineReader::isAtEnd() const
+{
+    return std::ranges::all_of(rest_, isBlank);
+}
+
 void Line::assign(const Place& place, std::string_view text)
 {
     Place::operator=(place);
@@ -137,7 +142,10 @@ std::string suggestion(std::string_view word, const std::vector<std::string_view
     for (const std::string_view name : names) {
         const std::string plain = folded(name.substr(0, longest));
         if (std::abs(std::ssize(plain) - std::ssize(wanted)) >= least) continue;
-        if (const int distance = editDistance(wanted, plain); distance < least) least = distance, nearest = name;
+        if (const int distance = editDistance(wanted, plain); distance < least) {
+            least = distance;
+            nearest = name;
+        }
     }
     return nearest.empty() ? "" : fmt::format("; did you mean '{}'?", nearest);
 }

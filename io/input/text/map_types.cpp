@@ -1,6 +1,6 @@
 #include "io/input/text/map_types.hpp"
 
-#include "core/range.hpp"
+#include "core/base/range.hpp"
 #include "io/input/text/parameters.hpp"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // [ cmaptypes ].
 #pragma once
 
-#include "core/topology.hpp"
+#include "core/model/topology.hpp"
 #include "io/input/text/names.hpp"
 #include "io/input/text/remarks.hpp"
 
@@ -19,11 +19,11 @@ public:
     /// The first that fits, in the order given.
     std::optional<int> find(const Atoms& atoms) const;
     int size() const { return int(types_.size()); }
-    const CorrectionMaps& maps() const { return maps_; }
+    const CmapGrids& maps() const { return maps_; }
 
 private:
     std::vector<Atoms> types_;
-    CorrectionMaps maps_;
+    CmapGrids maps_;
 };
 
 } // namespace halite::text

@@ -1,7 +1,7 @@
 // A molecule type as a topology writes it.
 #pragma once
 
-#include "core/units.hpp"
+#include "core/base/units.hpp"
 #include "io/input/functions.hpp"
 #include "io/input/text/line.hpp"
 

@@ -98,7 +98,7 @@ void MoleculeLine::readInteraction(std::string_view directive, bool ordersLikeLe
     entry.values = given.value_or(TermParameters{});
     if (function.is(TermKind::pair14)) {
         entry.values = pairParameters(entry, given);
-    } else if (function.is(TermKind::correctionMap)) {
+    } else if (function.is(TermKind::cmap)) {
         entry.values = {float(mapOf(entry, given))};
     } else if (isSite(function)) {
         entry.lacksParameters = !given;

@@ -13,8 +13,10 @@ void checkCharge(const Topology& topology, const Source& top, Remarks& remarks)
     double total = 0;
     for (std::size_t type = 0; type < counts.size(); type++) {
         double charge = 0, rounding = 0;
-        for (const Atom& atom : topology.moleculeTypes[type].atoms)
-            charge += atom.charge, rounding += std::abs(atom.charge) * std::numeric_limits<float>::epsilon() / 2;
+        for (const Atom& atom : topology.moleculeTypes[type].atoms) {
+            charge += atom.charge;
+            rounding += std::abs(atom.charge) * std::numeric_limits<float>::epsilon() / 2;
+        }
         const bool isWhole = std::abs(charge - std::round(charge)) <= std::max(rounding, 1e-6);
         total += double(counts[type]) * (isWhole ? std::round(charge) : charge);
     }
@@ -85,8 +87,10 @@ void checkExclusionDistances(const System& system, const Place& place, Remarks& 
             for (const int other : row) {
                 if (first + other < id) continue;
                 const Vec3d apart = (system.positions[first + other] - system.positions[id]).as<double>();
-                if (const double distance2 = norm2(system.box.nearestImage(apart)); distance2 > longest2)
-                    longest2 = distance2, pair = {id, first + other};
+                if (const double distance2 = norm2(system.box.nearestImage(apart)); distance2 > longest2) {
+                    longest2 = distance2;
+                    pair = {id, first + other};
+                }
             }
             id++;
         }
@@ -119,7 +123,7 @@ void checkEnsemble(const Model& model, const Mdp& mdp, Remarks& remarks)
         if (options.thermostat == "Nose-Hoover" && settings.barostat.time < 1.9 * longestTau)
             remarks.warn(barostat, "Parrinello-Rahman resonates with Nose-Hoover unless tau-p is twice tau-t or more");
     }
-    const bool isRestrained = !model.topology.anchors.empty();
+    const bool isRestrained = !model.topology.referencePositions.empty();
     if (isRestrained && options.barostat != "no" && options.restraintScaling == "no")
         remarks.warn(barostat,
                      "the box changes but the places that atoms are restrained to do not; set refcoord-scaling");
@@ -134,8 +138,10 @@ void compareAtoms(const Topology& topology, const Structure& structure, const So
                   Remarks& remarks)
 {
     if (std::ssize(structure.positions) != topology.atomCount())
-        coordinates.whole().refuse("it has {} atoms, but the [ molecules ] of {} add up to {}",
-                                   structure.positions.size(), top.name, topology.atomCount());
+        coordinates.whole().refuse(
+            "it has {} atoms, but the [ molecules ] of {} add up to {}{}", structure.positions.size(), top.name,
+            topology.atomCount(),
+            std::ssize(structure.positions) < topology.atomCount() ? "; mend those, or is the file cut short?" : "");
     int differing = 0, firstDiffering = 0;
     topology.forEachMolecule([&](int type, int id) {
         for (const Atom& atom : topology.moleculeTypes[type].atoms) {

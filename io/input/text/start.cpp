@@ -1,6 +1,6 @@
 #include "io/input/text/start.hpp"
 
-#include "core/units.hpp"
+#include "core/base/units.hpp"
 #include "io/input/normal_vector.hpp"
 
 #include <bit>
@@ -39,7 +39,10 @@ std::vector<Vec3> thermalVelocities(const Topology& topology, double temperature
         if (atom.mass == 0) return;
         const Vec3d velocity = 1 / std::sqrt(atom.mass) * normalVector(seed, id);
         velocities[id] = velocity.as<float>();
-        mass += atom.mass, momentum += atom.mass * velocity, twiceKinetic += atom.mass * norm2(velocity), freedom += 3;
+        mass += atom.mass;
+        momentum += atom.mass * velocity;
+        twiceKinetic += atom.mass * norm2(velocity);
+        freedom += 3;
     });
     forEachAtomOf(topology, all, [&](int id, const Atom& atom) {
         if (atom.mass == 0) return;
@@ -77,11 +80,11 @@ void anchorRestraints(const Source& reference, const std::vector<bool>& isRestra
     topology.forEachMolecule([&](int type, int first) {
         for (const PositionRestraint& restraint : topology.moleculeTypes[type].positionRestraints) {
             const int id = first + restraint.atom;
-            if (!topology.anchors.empty() && topology.anchors.back().id == id) continue;
+            if (!topology.referencePositions.empty() && topology.referencePositions.back().id == id) continue;
             Vec3d place = positions[id].as<double>();
             if (scalesAll) place = structure.box.fractional(place);
             if (scalesCentre) place -= centres[comGroups.of(id)];
-            topology.anchors.push_back({.id = id, .fixed = place.as<float>()});
+            topology.referencePositions.push_back({.id = id, .fixed = place.as<float>()});
         }
     });
 }

@@ -124,7 +124,7 @@ Topology buildTopology(TopFile& file, const Mdp& mdp, Lacking& lacking, Remarks&
     Topology topology{.title = file.title,
                       .blocks = file.blocks,
                       .coulomb14Scale = types.coulomb14Scale(),
-                      .correctionMaps = file.field.maps.maps()};
+                      .cmapGrids = file.field.maps.maps()};
     for (Molecule& molecule : file.molecules) {
         constrain(molecule, mdp.constraints);
         dropTermsFixedBySites(molecule, remarks);

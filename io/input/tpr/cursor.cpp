@@ -1,6 +1,6 @@
 #include "io/input/tpr/cursor.hpp"
 
-#include "core/assert.hpp"
+#include "core/base/assert.hpp"
 
 namespace halite::tpr {
 namespace {

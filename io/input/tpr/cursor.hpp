@@ -1,8 +1,8 @@
 // Reads the values of a .tpr file one after another, and never past its end.
 #pragma once
 
-#include "core/error.hpp"
-#include "core/vec.hpp"
+#include "core/base/error.hpp"
+#include "core/base/vec.hpp"
 #include "io/input/choice.hpp"
 
 #include <bit>

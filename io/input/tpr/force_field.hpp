@@ -1,7 +1,7 @@
 // The parameters of a .tpr file, which the interactions of all molecules share.
 #pragma once
 
-#include "core/topology.hpp"
+#include "core/model/topology.hpp"
 #include "io/input/lacking.hpp"
 #include "io/input/tpr/functions.hpp"
 

@@ -1,7 +1,7 @@
 // One [ moleculetype ] in a .tpr file.
 #pragma once
 
-#include "core/topology.hpp"
+#include "core/model/topology.hpp"
 #include "io/input/tpr/force_field.hpp"
 #include "io/input/tpr/symbols.hpp"
 

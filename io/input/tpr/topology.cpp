@@ -11,20 +11,22 @@ namespace {
 
 /// The file has a position for every atom of a block with restraints. The settings will say how they scale.
 void readAnchors(Cursor& in, const MoleculeType& type, int molecules, int firstId,
-                 std::vector<RestraintAnchor>& anchors)
+                 std::vector<ReferencePosition>& anchors)
 {
     const int count = in.count({.reals = 3}), size = int(type.atoms.size());
-    if (!type.positionRestraints.empty() && count != std::int64_t(molecules) * size)
-        in.damaged("restrained molecules lack their reference positions");
-    for (int atom = 0; atom < count; ++atom) {
+    // There are more where grompp has split the block around a QM or neural region: each part keeps them all.
+    const int used = type.positionRestraints.empty() ? 0 : molecules * size;
+    if (count < used) in.damaged("restrained molecules lack their reference positions");
+    for (int atom = 0; atom < used; ++atom) {
         const Vec3 position = in.vector().as<float>();
         if (std::ranges::binary_search(type.positionRestraints, atom % size, {}, &PositionRestraint::atom))
             anchors.push_back({.id = firstId + atom, .fixed = position});
     }
+    in.skip({.reals = 3}, count - used);
 }
 
 std::vector<MoleculeBlock> readBlocks(Cursor& in, const std::vector<MoleculeType>& types, int atomCount,
-                                      std::vector<RestraintAnchor>& anchors)
+                                      std::vector<ReferencePosition>& anchors)
 {
     in.enter("the list of molecules");
     std::vector<MoleculeBlock> blocks;
@@ -54,10 +56,10 @@ void skipIntermolecularInteractions(Cursor& in, const ForceField& field, Lacking
 }
 
 /// The file's derivatives are per degree.
-CorrectionMaps readCorrectionMaps(Cursor& in, const std::vector<MoleculeType>& types)
+CmapGrids readCorrectionMaps(Cursor& in, const std::vector<MoleculeType>& types)
 {
     const int count = in.count({.reals = 4});
-    CorrectionMaps maps{.side = in.integer()};
+    CmapGrids maps{.side = in.integer()};
     if (count > 0 && maps.side <= 0) in.damaged("a correction map has no points");
     for (int map = 0; map < count; ++map)
         for (int left = in.checkedCount(std::int64_t(maps.side) * maps.side, {.reals = 4}); left > 0; --left) {
@@ -67,7 +69,7 @@ CorrectionMaps readCorrectionMaps(Cursor& in, const std::vector<MoleculeType>& t
         }
     for (const MoleculeType& type : types)
         for (const Term& term : type.terms)
-            if (term.kind == TermKind::correctionMap && (term.parameters[0] < 0 || term.parameters[0] >= float(count)))
+            if (term.kind == TermKind::cmap && (term.parameters[0] < 0 || term.parameters[0] >= float(count)))
                 in.damaged("a term uses a correction map that is not there");
     return maps;
 }
@@ -87,7 +89,7 @@ Topology readTopology(Cursor& in, const Symbols& symbols, int atomCount, Lacking
     std::vector<Lacking> lackingByType(in.count({.integers = int(field.functions.size())}));
     for (Lacking& ofType : lackingByType)
         topology.moleculeTypes.push_back(readMoleculeType(in, symbols, field, ofType));
-    topology.blocks = readBlocks(in, topology.moleculeTypes, atomCount, topology.anchors);
+    topology.blocks = readBlocks(in, topology.moleculeTypes, atomCount, topology.referencePositions);
     // A type without molecules may ask for anything.
     for (const MoleculeBlock& block : topology.blocks) lacking.addAll(lackingByType[block.type]);
 
@@ -95,7 +97,7 @@ Topology readTopology(Cursor& in, const Symbols& symbols, int atomCount, Lacking
     skipIntermolecularInteractions(in, field, lacking);
     if (!in.has(version::atomicNumbersRemoved)) // with what an implicit solvent once took from each type
         in.skipList({.integers = 1, .reals = in.has(version::implicitSolventRemoved) ? 0 : 5});
-    topology.correctionMaps = readCorrectionMaps(in, topology.moleculeTypes);
+    topology.cmapGrids = readCorrectionMaps(in, topology.moleculeTypes);
     return topology;
 }
 

@@ -1,7 +1,7 @@
 // The topology in a .tpr file.
 #pragma once
 
-#include "core/topology.hpp"
+#include "core/model/topology.hpp"
 #include "io/input/lacking.hpp"
 #include "io/input/tpr/symbols.hpp"
 

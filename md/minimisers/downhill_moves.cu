@@ -1,4 +1,4 @@
-#include "md/minimisers/steepest_descent.hpp"
+#include "md/minimisers/downhill_moves.hpp"
 
 #include "core/device/for_each.hpp"
 #include "md/constraints/group_constraints.hpp"
@@ -18,24 +18,13 @@ struct ProjectForces {
     template<int size>
     HALITE_INLINE void move(int first, const GroupRule& rule) const
     {
-        double largest = 0; // the square of a clash's force overflows a float
-        for (int k = 0; k < size; k++)
-            largest = std::max(largest, norm(groups.allowed(first + k, forces[first + k]).as<double>()));
-        if (size == 1 || largest == 0) return;
-        // A central difference cancels both the constraints' curvature and what they are off by already.
-        const auto scale = float(1e-3 / largest);
-        GroupVectors<float, size> here{}, ahead{}, behind{};
+        GroupVectors<float, size> offsets{}, given{};
         for (int k = 0; k < size; k++) {
-            const Vec3 shift = scale * groups.allowed(first + k, forces[first + k]);
-            here[k] = groups.x[first + k] - groups.x[first];
-            ahead[k] = here[k] + shift;
-            behind[k] = here[k] - shift;
+            offsets[k] = groups.x[first + k] - groups.x[first];
+            given[k] = groups.allowed(first + k, forces[first + k]);
         }
-        const Correction<float, size> forth = groups.constrain<size>(rule, here, ahead);
-        const Correction<float, size> back = groups.constrain<size>(rule, here, behind);
-        for (int k = 0; k < size && forth.found && back.found; k++)
-            forces[first + k] +=
-                groups.allowed(first + k, (0.5F / scale) * (forth.displacement[k] - back.displacement[k]));
+        const GroupVectors<float, size> correction = groups.motionCorrection<size>(rule, offsets, given);
+        for (int k = 0; k < size; k++) forces[first + k] += groups.allowed(first + k, correction[k]);
     }
 };
 
@@ -91,22 +80,20 @@ struct GoBack {
 
 } // namespace
 
-Descent::Descent(Domain& domain, const Box& box)
-    : domain_(domain), home_(domain.atoms), box_(box), forces_(home_.stream().device(), "forces to descend by"),
-      largest_(home_.stream().device(), "largest force", 1), squares_(home_.stream().device(), "squared forces", 1),
-      clock_(home_.stream(), 0), faults_{Buffer<Fault>(home_.stream().device(), "fault", 1), clock_}
+DownhillMoves::DownhillMoves(Domain& domain)
+    : domain_(domain), home_(domain.atoms), forces_(home_.addField("forces to descend by")),
+      largest_(home_.stream().device(), "largest force", 1), squares_(home_.stream().device(), "squared forces", 1)
 {
     // Sites are never moved, so whatever velocity the input gave them must not count as a way back.
     clear(home_.stream(), "clear velocities", home_.velocities());
 }
 
-ForceSizes Descent::takeForces(const Buffer<Vec3>& forces)
+ForceSizes DownhillMoves::takeForces(const Buffer<Vec3>& forces)
 {
     Stream& stream = home_.stream();
-    forces_.resize(forces.size());
     copy(stream, "constrain forces", forces_, forces);
-    domain_.network.aim(box_);
-    domain_.network.project(forces_);
+    domain_.lincs.aim();
+    domain_.lincs.project(forces_);
     clear(stream, "clear sums", largest_);
     clear(stream, "clear sums", squares_);
     {
@@ -120,28 +107,29 @@ ForceSizes Descent::takeForces(const Buffer<Vec3>& forces)
     return {largest.value(), largest.atom(), download(stream, squares_).front()};
 }
 
-bool Descent::move(float scale)
+bool DownhillMoves::move(float scale)
 {
     Stream& stream = home_.stream();
-    clear(stream, "clear sums", faults_.first);
-    domain_.network.aim(box_);
+    domain_.faults.clear();
+    domain_.lincs.aim();
     {
         Launch launch(stream, "descend");
         forEach(launch, {0, home_.groupCount()},
-                Displace{GroupConstraints::of(launch, domain_), launch.read(forces_), scale, faults_.reporter(launch)});
+                Displace{GroupConstraints::of(launch, domain_), launch.read(forces_), scale,
+                         domain_.faults.reporter(launch)});
     }
-    domain_.network.correct(box_, home_.positions(), {.velocityGain = -1, .faults = &faults_});
-    domain_.sites.place(box_);
-    return home_.ranks().sum(std::int64_t(download(stream, faults_.first).front().cause)) == 0;
+    domain_.lincs.correct(home_.positions(), {.velocityGain = -1, .faults = &domain_.faults});
+    domain_.sites.place();
+    return home_.ranks().sum(std::int64_t(domain_.faults.read().cause)) == 0;
 }
 
-void Descent::undo()
+void DownhillMoves::undo()
 {
     {
         Launch launch(home_.stream(), "descend");
         forEach(launch, {0, home_.count()}, GoBack{launch.read(home_.velocities()), launch.write(home_.positions())});
     }
-    domain_.sites.place(box_);
+    domain_.sites.place();
 }
 
 } // namespace halite

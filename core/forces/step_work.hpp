@@ -1,0 +1,32 @@
+// What a step has to do, decided before it starts. GROMACS calls this StepWorkload.
+#pragma once
+
+#include <compare>
+
+namespace halite {
+
+/// Two steps with equal work launch the same kernels with the same arguments, until the next search.
+struct StepWork {
+    bool isDynamics = false; ///< time advances and the pair list is pruned; not so in a single evaluation
+    bool isFirst = false;    ///< of the whole run, not of a job that continues it; it always has a search
+    bool search = false;     ///< atoms migrate, and the pair list is built
+
+    bool virial = false;        ///< the forces sum their energies and the virial
+    bool energies = false;      ///< those are reported, with group energies and the constraints' error
+    bool kineticEnergy = false; ///< it is summed, for a report or for coupling
+
+    bool thermostat = false, barostat = false, comRemoval = false; ///< whether each acts on this step's sums
+    bool finishesThermostat = false; ///< a thermostat that is split in two halves does its second
+    bool scalesVelocities = false;   ///< the update applies the scalings of the StepParameters
+    bool scalesBox = false;          ///< the box follows the velocity that a barostat gave it in the last step
+
+    bool positions = false, velocities = false, forces = false; ///< whether each is gathered for a frame
+
+    bool frame() const { return positions || velocities || forces; }
+    /// Whether the host must act in the middle of the step, which then cannot be a CUDA graph.
+    bool needsHost() const { return search || virial || kineticEnergy || scalesBox || frame(); }
+
+    auto operator<=>(const StepWork&) const = default;
+};
+
+} // namespace halite

@@ -1,0 +1,66 @@
+#include "core/model/force_sums.hpp"
+
+#include "core/base/assert.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace halite {
+namespace {
+
+/// Scripts pick the terms of an .edr file by their numbers, so the order matters.
+constexpr auto mdrunsOrder = std::to_array<std::string_view>(
+    {"Bond",           "G96Bond",       "Morse",         "Harmonic Pot.",  "Restraint Pot.", "Angle",
+     "G96Angle",       "Restr. Angles", "U-B",           "Proper Dih.",    "Ryckaert-Bell.", "Restr. Dih.",
+     "CBT Dih.",       "Fourier Dih.",  "Improper Dih.", "Per. Imp. Dih.", "CMAP Dih.",      "LJ-14",
+     "Coulomb-14",     "LJ (SR)",       "Disper. corr.", "Coulomb (SR)",   "Coul. recip.",   "LJ recip.",
+     "Position Rest.", "Flat-b. P-R.",  "Dis. Rest.",    "D.R.Viol. (nm)", "Dih. Rest."});
+
+std::ptrdiff_t rankOf(const ForceSums::Term& term)
+{
+    return std::ranges::find(mdrunsOrder, term.name) - mdrunsOrder.begin();
+}
+
+} // namespace
+
+void ForceSums::declare(const Term& term)
+{
+    if (has(term.name)) return;
+    const auto place = std::ranges::upper_bound(terms_, rankOf(term), {}, rankOf);
+    values.insert(values.begin() + (place - terms_.begin()), 0);
+    terms_.insert(place, term);
+}
+
+std::size_t ForceSums::indexOf(std::string_view name) const
+{
+    return std::ranges::find(terms_, name, &Term::name) - terms_.begin();
+}
+
+bool ForceSums::has(std::string_view name) const
+{
+    return indexOf(name) < terms_.size();
+}
+
+double ForceSums::operator[](std::string_view name) const
+{
+    return has(name) ? values[indexOf(name)] : 0;
+}
+
+void ForceSums::add(std::string_view name, double value)
+{
+    if (has(name))
+        values[indexOf(name)] += value;
+    else // zero times a distance that is not finite is NaN, which the declared terms then show too
+        HALITE_ASSERT(value == 0 || std::isnan(value));
+}
+
+double ForceSums::potential() const
+{
+    double sum = 0;
+    for (std::size_t k = 0; k < terms_.size(); k++)
+        if (terms_[k].isPotential) sum += values[k];
+    return sum;
+}
+
+} // namespace halite

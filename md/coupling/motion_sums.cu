@@ -1,0 +1,96 @@
+#include "md/coupling/motion_sums.hpp"
+
+#include "core/device/for_each.hpp"
+#include "md/constraints/group_constraints.hpp"
+
+#include <utility>
+
+namespace halite {
+namespace {
+
+struct AddKinetic {
+    unsigned atomClass;
+    std::span<const AtomIdentity> identities;
+    std::span<const float> masses;
+    std::span<const Vec3> velocities;
+
+    HALITE_INLINE void operator()(int atom, KineticSums& sums) const
+    {
+        const AtomIdentity identity = identities[atom];
+        if (identity.atomClass != atomClass) return;
+        const double mass = masses[identity.moltypeAtom];
+        const Vec3d v = velocities[atom].as<double>();
+        sums.energy += (mass / 2) * outer(v, v);
+        sums.momentum += mass * v;
+        sums.mass += mass;
+    }
+};
+
+struct AddStarErrors {
+    GroupConstraints groups;
+
+    HALITE_INLINE void operator()(int group, ConstraintErrors& errors) const
+    {
+        const int first = groups.starts[group];
+        const GroupRule& rule = groups.rules[groups.identities[first].moltypeAtom];
+        for (int k = 1; k < rule.size && !rule.isRigidWater; k++)
+            errors.add(groups.x[first + k] - groups.x[first], rule.length[k]);
+    }
+};
+
+} // namespace
+
+MotionSums::MotionSums(const Model& model, int classes, Domain& domain)
+    : domain_(domain), home_(domain.atoms), stream_(home_.stream()), classes_(classes),
+      masses_(uploaded(stream_, "masses", massesOf(model.topology))),
+      kinetic_(uploaded(stream_, "kinetic sums", std::vector<KineticSums>(2 * std::size_t(classes_)))),
+      kineticOnHost_(stream_.device().host(), "kinetic sums on the host", kinetic_.size()),
+      virial_(uploaded(stream_, "constraint virial", std::vector<Tensor>(1))),
+      virialOnHost_(stream_.device().host(), "constraint virial on the host", 1),
+      errors_(uploaded(stream_, "constraint errors", std::vector<ConstraintErrors>(1))),
+      errorsOnHost_(stream_.device().host(), "constraint errors on the host", 1)
+{
+}
+
+void MotionSums::addKineticEnergy(Moment moment)
+{
+    if (home_.count() == 0) return;
+    Launch launch(stream_, "kinetic energy");
+    const auto sums = launch.accumulate(kinetic_).subspan(moment == Moment::earlier ? 0 : classes_);
+    for (int group = 0; group < classes_; group++)
+        sumEach(launch, {0, home_.count()},
+                AddKinetic{unsigned(group), launch.read(home_.identities()), launch.read(masses_),
+                           launch.read(home_.velocities())},
+                sums.subspan(group));
+}
+
+void MotionSums::addConstraintErrors()
+{
+    domain_.lincs.sumErrors(errors_);
+    if (home_.count() > 0) {
+        Launch launch(stream_, "constraint errors");
+        sumEach(launch, {0, home_.groupCount()}, AddStarErrors{GroupConstraints::of(launch, domain_)},
+                launch.accumulate(errors_));
+    }
+    copy(stream_, "sums D2H", errorsOnHost_, errors_);
+    clear(stream_, "clear sums", errors_);
+    hasErrors_ = true;
+}
+
+MotionSums::Totals MotionSums::collect()
+{
+    copy(stream_, "sums D2H", kineticOnHost_, kinetic_);
+    copy(stream_, "sums D2H", virialOnHost_, virial_);
+    const Fault found = domain_.faults.read();
+    clear(stream_, "clear sums", kinetic_);
+    clear(stream_, "clear sums", virial_);
+    Launch launch(kineticOnHost_.device(), "read sums");
+    const auto kinetic = launch.read(kineticOnHost_);
+    return {{kinetic.begin(), kinetic.begin() + classes_},
+            {kinetic.begin() + classes_, kinetic.end()},
+            launch.read(virialOnHost_).front(),
+            std::exchange(hasErrors_, false) ? launch.read(errorsOnHost_).front() : ConstraintErrors{},
+            found};
+}
+
+} // namespace halite

@@ -1,0 +1,52 @@
+// The sums over a rank's atoms that reports and coupling need beside those of the forces.
+#pragma once
+
+#include "core/forces/step_work.hpp"
+#include "md/domain.hpp"
+
+namespace halite {
+
+/// Of one class of atoms.
+struct KineticSums {
+    Tensor energy{};
+    Vec3d momentum{};
+    double mass = 0;
+};
+
+class MotionSums {
+public:
+    /// Leap-frog reports the mean of two half steps. Other integrators have only the present one.
+    enum class Moment : std::uint8_t { earlier, present };
+
+    /// What has been summed since the last collect().
+    struct Totals {
+        std::vector<KineticSums> earlier, present; ///< by class
+        Tensor constraintVirial{};
+        ConstraintErrors constraintErrors;
+        Fault fault;
+    };
+
+    MotionSums(const Model& model, int classes, Domain& domain);
+
+    /// Where the integrator books it; null unless the step needs it.
+    Buffer<Tensor>* constraintVirial(const StepWork& work) { return work.virial ? &virial_ : nullptr; }
+    void addKineticEnergy(Moment moment);
+    /// Of all constraints but those of rigid waters, which have an exact solution. Collective.
+    void addConstraintErrors();
+
+    /// Waits for the stream, and gives this rank's share.
+    Totals collect();
+
+private:
+    Domain& domain_;
+    HomeAtoms& home_;
+    Stream& stream_;
+    int classes_;
+    Buffer<float> masses_; ///< by moltype atom
+    Buffer<KineticSums> kinetic_, kineticOnHost_;
+    Buffer<Tensor> virial_, virialOnHost_;
+    Buffer<ConstraintErrors> errors_, errorsOnHost_;
+    bool hasErrors_ = false; ///< since the last collect()
+};
+
+} // namespace halite

@@ -1,0 +1,87 @@
+#include "md/coupling/observer.hpp"
+
+#include "core/base/units.hpp"
+#include "physics/dispersion_correction.hpp"
+
+#include <numeric>
+
+namespace halite {
+namespace {
+
+double kineticTemperature(double kineticEnergy, double degreesOfFreedom)
+{
+    return degreesOfFreedom > 0 ? 2 * kineticEnergy / (degreesOfFreedom * boltzmann) : 0;
+}
+
+Tensor totalOf(const std::vector<Tensor>& tensors)
+{
+    return std::accumulate(tensors.begin(), tensors.end(), Tensor{});
+}
+
+} // namespace
+
+Observer::Observer(Engine& engine, MotionSums& sums, StepMonitor& monitor)
+    : engine_(engine), groups_(engine.model().settings.thermostat.groups), sums_(sums), monitor_(monitor),
+      dispersionVirialTimesVolume_(DispersionTail(engine.model()).virial(1).xx),
+      hasLincs_(hasLincs(engine.model().topology))
+{
+}
+
+Measurement Observer::measure(const StepWork& work)
+{
+    sums_.addKineticEnergy(MotionSums::Moment::present);
+    if (work.energies && hasLincs_) sums_.addConstraintErrors();
+    Measurement measured{.motion = sums_.collect()};
+    auto& [energies, motion] = measured;
+    if (work.virial) energies.sums = engine_.forces().collectSums();
+    if (work.energies) energies.groupEnergies = engine_.forces().collectGroupEnergies();
+    double faults = motion.fault.isEmpty() ? 0 : 1;
+    {
+        const ScopedTimer timer(engine_.streams().local().device().timings(), "MPI: sums");
+        engine_.ranks().sumAll(motion.earlier, motion.present, motion.constraintVirial, motion.constraintErrors,
+                               energies.sums.values, energies.sums.virial, energies.groupEnergies, faults);
+    }
+    if (faults > 0) monitor_.handle(motion.fault, engine_.step());
+    return measured;
+}
+
+std::vector<Tensor> Observer::byTemperatureGroup(const std::vector<KineticSums>& classes) const
+{
+    std::vector<Tensor> energies(groups_.size());
+    for (std::size_t c = 0; c < classes.size(); c++)
+        energies[engine_.plan().survey.classes[c].temperatureGroup] += classes[c].energy;
+    return energies;
+}
+
+Observables Observer::observe(const Measurement& measured, const std::vector<Tensor>& kinetic) const
+{
+    Observables seen{.forces = measured.energies.sums,
+                     .constraintError = measured.motion.constraintErrors.relativeRms(),
+                     .groupEnergies = measured.energies.groupEnergies};
+    seen.forces.virial += measured.motion.constraintVirial;
+    setTemperatures(seen, kinetic);
+    for (const KineticSums& sums : measured.motion.present) seen.mass += sums.mass;
+    const double volume = engine_.box().volume();
+    const double toPressure = 2 * barPerPressureUnit / volume;
+    seen.dispersionPressure = -toPressure * dispersionVirialTimesVolume_ / volume;
+    seen.pressure = toPressure * (totalOf(kinetic) - seen.forces.virial);
+    return seen;
+}
+
+void Observer::setTemperatures(Observables& seen, const std::vector<Tensor>& kinetic) const
+{
+    seen.kineticEnergy = totalOf(kinetic).trace();
+    seen.temperature = temperatureOf(kinetic);
+    seen.groupTemperatures.resize(groups_.size());
+    for (std::size_t g = 0; g < groups_.size(); g++)
+        seen.groupTemperatures[g] = kineticTemperature(kinetic[g].trace(), groups_[g].degreesOfFreedom);
+}
+
+double Observer::temperatureOf(const std::vector<Tensor>& kinetic) const
+{
+    double freedom = 0;
+    for (const TemperatureGroup& group : groups_) freedom += group.degreesOfFreedom;
+    return kineticTemperature(totalOf(kinetic).trace(), freedom);
+}
+
+} // namespace halite

@@ -1,0 +1,104 @@
+#include "md/engine.hpp"
+
+#include "md/share_out.hpp"
+
+namespace halite {
+
+Engine::Engine(const System& system, RunPlan plan, const Resources& resources, const RunState& state,
+               const Methods& methods)
+    : model_(system.model), plan_(std::move(plan)), streams_(resources),
+      parameters_(parametersIn(streams_.update(), state.box)),
+      hostParameters_(streams_.stateIsApart() ? std::optional(parametersIn(streams_.state(), state.box))
+                                              : std::nullopt),
+      domain_(model_, plan_, streams_.stateRoutes(), streams_.state(), stateParameters(),
+              shareOut(system, state, plan_, ranks())),
+      forces_(model_, plan_, methods, streams_, parameters_, domain_)
+{
+    for (const auto& method : methods) methods_.push_back(method.get());
+    setStep(state.step);
+    restoreMethods(state.sections);
+}
+
+StepParameters Engine::parametersIn(Stream& stream, const Box& box) const
+{
+    return {stream, box, plan_.pme.points, model_.settings.timeAtStepZero, model_.settings.timeStep};
+}
+
+void Engine::setState(const System& system, const RunState& state)
+{
+    setBox(state.box);
+    setStep(state.step);
+    domain_.atoms.assign(shareOut(system, state, plan_, ranks()));
+    restoreMethods(state.sections);
+}
+
+RunState Engine::state() const
+{
+    return {.step = step_,
+            .box = box(),
+            .positions = home().gather(home().positions()),
+            .velocities = home().gather(home().velocities()),
+            .sections = saveMethods()};
+}
+
+StateSections Engine::saveMethods() const
+{
+    StateSections sections;
+    for (Method* const method : methods_)
+        if (std::vector<double> section = method->save(); !section.empty())
+            sections[method->name()] = std::move(section);
+    return sections;
+}
+
+void Engine::restoreMethods(const StateSections& sections)
+{
+    for (Method* const method : methods_)
+        if (const auto section = sections.find(method->name()); section != sections.end())
+            method->restore(section->second);
+}
+
+void Engine::setBox(const Box& box)
+{
+    if (box == this->box()) return;
+    forces_.joinStreams(); // a prune may still be reading the old box
+    parameters_.setBox(box);
+    if (hostParameters_) hostParameters_->setBox(box);
+}
+
+void Engine::setStep(std::int64_t step, std::optional<double> time)
+{
+    step_ = step;
+    const double now = time.value_or(model_.settings.timeAt(step));
+    parameters_.setClock(step, now);
+    if (hostParameters_) hostParameters_->setClock(step, now);
+}
+
+void Engine::computeForces(const StepWork& work)
+{
+    if (work.isDynamics && hostParameters_) hostParameters_->tick();
+    forces_.compute(work);
+}
+
+void Engine::finishStep()
+{
+    domain_.sites.place();
+    forces_.joinStreams();
+}
+
+Energies Engine::evaluate()
+{
+    repartition();
+    computeForces({.search = true, .virial = true, .energies = true});
+    forces_.joinStreams();
+    Energies energies{forces_.collectSums(), forces_.collectGroupEnergies()};
+    ranks().sumAll(energies.sums.values, energies.sums.virial, energies.groupEnergies);
+    return energies;
+}
+
+Evaluation evaluate(const System& system, const RunPlan& plan, const Resources& resources, const Methods& methods)
+{
+    Engine engine(system, plan, resources, plan.startOf(system), methods);
+    return {engine.evaluate(), engine.gatherForces()};
+}
+
+} // namespace halite

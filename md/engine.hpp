@@ -1,0 +1,85 @@
+// A system on its ranks: the streams, the atoms and the forces. Dynamics, minimisers and reruns all work through it.
+// It has no files and waits only for its own streams, so one process can drive many.
+#pragma once
+
+#include "md/force_schedule.hpp"
+
+namespace halite {
+
+/// The energies of one set of positions, summed over the ranks.
+struct Energies {
+    ForceSums sums;
+    std::vector<GroupPairEnergies> groupEnergies;
+};
+
+struct Evaluation : Energies {
+    std::vector<Vec3> forces; ///< in input order, and on the root alone
+};
+
+/// All members but the getters are collective.
+class Engine {
+public:
+    /// Keeps a copy of the system's model, and this rank's share of the state's atoms, which only the root needs to
+    /// have. `plan` is that of the system as it is given. The methods must outlive this.
+    Engine(const System& system, RunPlan plan, const Resources& resources, const RunState& state,
+           const Methods& methods = {});
+
+    /// Replaces the atoms, the box, the step and the methods' state. The next forces need a search.
+    void setState(const System& system, const RunState& state);
+    /// Without the coupling. The atoms are on the root alone.
+    RunState state() const;
+    StateSections saveMethods() const;
+    void restoreMethods(const StateSections& sections);
+
+    /// The positions are not scaled with it.
+    void setBox(const Box& box);
+    /// The step that comes next. Only single evaluations may have a time that is not the step's own.
+    void setStep(std::int64_t step, std::optional<double> time = std::nullopt);
+    void setScalings(const std::vector<VelocityScaling>& scalings) { stateParameters().setScalings(scalings); }
+
+    /// Searches, computes the forces, and waits for the energies.
+    Energies evaluate();
+    /// Of the latest step or evaluation, in input order; on the root alone.
+    std::vector<Vec3> gatherForces() const { return domain_.atoms.gather(forces_.forces()); }
+
+    // The parts of a step.
+    void repartition() { domain_.repartition(); }
+    void computeForces(const StepWork& work);
+    /// Places the virtual sites, and joins the streams.
+    void finishStep();
+    /// For the host's own count, after a step that was launched or played as a graph.
+    void countStep() { step_++; }
+    void waitForStreams() { streams_.update().synchronize(); }
+
+    std::int64_t step() const { return step_; }
+    const Box& box() const { return parameters_.box(); }
+    const Model& model() const { return model_; }
+    const RunPlan& plan() const { return plan_; }
+    RunPlan& plan() { return plan_; }
+    const Communicator& ranks() const { return streams_.routes().ranks(); }
+    Streams& streams() { return streams_; }
+    const Routes& routes() const { return streams_.routes(); }
+    Domain& domain() { return domain_; }
+    const HomeAtoms& home() const { return domain_.atoms; }
+    ForceSchedule& forces() { return forces_; }
+    const PairForces& pairs() const { return forces_.pairs(); }
+
+private:
+    StepParameters& stateParameters() { return hostParameters_ ? *hostParameters_ : parameters_; }
+    StepParameters parametersIn(Stream& stream, const Box& box) const;
+
+    Model model_;
+    RunPlan plan_;
+    std::vector<Method*> methods_;
+    Streams streams_;
+    std::int64_t step_ = 0;
+    StepParameters parameters_;                    ///< on the device of the forces
+    std::optional<StepParameters> hostParameters_; ///< if the state is apart from that
+    Domain domain_;
+    ForceSchedule forces_;
+};
+
+/// The forces and energies of the system as it is given. Collective.
+Evaluation evaluate(const System& system, const RunPlan& plan, const Resources& resources, const Methods& methods = {});
+
+} // namespace halite

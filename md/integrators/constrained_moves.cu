@@ -1,0 +1,195 @@
+#include "md/integrators/constrained_moves.hpp"
+
+#include "core/device/for_each.hpp"
+#include "md/constraints/group_constraints.hpp"
+
+namespace halite {
+namespace {
+
+struct KickAndDrift {
+    GroupConstraints groups;
+    FaultReporter report;
+    float kickTime, timeStep;
+    std::span<const Vec3> forces;
+    std::span<const VelocityScaling> scalings; ///< by class, or empty
+
+    HALITE_INLINE void operator()(int group) const { groups.dispatch(group, *this); }
+    HALITE_INLINE void operator()(int group, Tensor& virial) const { groups.dispatch(group, *this, virial); }
+
+    template<int size, class... Virial>
+    HALITE_INLINE void move(int first, const GroupRule& rule, Virial&... virial) const
+    {
+        const float dt = timeStep, invDt = 1 / dt;
+        GroupVectors<float, size> x{}, v{}, before{}, moved{};
+        int runaway = -1;
+        HALITE_UNROLL
+        for (int k = 0; k < size; k++) {
+            x[k] = groups.x[first + k];
+            const Vec3 old = groups.v[first + k], gain = (kickTime * rule.invMass[k]) * forces[first + k];
+            v[k] = groups.allowed(first + k, scalings.empty() ? old + gain : scaledVelocity(first + k, old, gain));
+            before[k] = x[k] - x[0];
+            moved[k] = before[k] + dt * v[k];
+            if (!(norm2(dt * v[k]) < longestMove * longestMove)) runaway = first + k;
+        }
+        if (runaway >= 0) {
+            const Vec3 force = forces[runaway];
+            report(std::isfinite(force.x + force.y + force.z) ? Fault::tooFast : Fault::forceNotFinite,
+                   groups.identities[runaway].id);
+            return;
+        }
+        const Correction<float, size> correction = groups.constrain<size>(rule, before, moved);
+        if (!correction.found) {
+            report(Fault::constraintFailed, groups.identities[first].id);
+            return;
+        }
+        HALITE_UNROLL
+        for (int k = 1; k < size && !rule.isRigidWater; k++) {
+            const Vec3 bond = (moved[k] + correction.displacement[k]) - (moved[0] + correction.displacement[0]);
+            const float invLength = 1 / rule.length[k];
+            report.checkRotation(invLength * before[k], invLength * bond, groups.identities[first + k].id);
+        }
+        HALITE_UNROLL
+        for (int k = 0; k < size; k++) {
+            const Vec3 kick = groups.allowed(first + k, invDt * correction.displacement[k]);
+            groups.v[first + k] = v[k] + kick;
+            groups.x[first + k] = x[k] + dt * (v[k] + kick);
+            ((virial += outer(before[k], (-0.5F * invDt / rule.invMass[k]) * kick).template as<double>()), ...);
+        }
+    }
+
+    HALITE_INLINE Vec3 scaledVelocity(int atom, const Vec3& v, const Vec3& gain) const
+    {
+        const auto& [before, after] = scalings[groups.identities[atom].atomClass];
+        return after * (Vec3{dot(before.a, v), dot(before.b, v), dot(before.c, v)} + gain);
+    }
+};
+
+struct KickAndProject {
+    GroupConstraints groups;
+    FaultReporter report;
+    float kickTime;
+    std::span<const Vec3> forces; ///< empty if there is no kick
+
+    HALITE_INLINE void operator()(int group) const { groups.dispatch(group, *this); }
+    HALITE_INLINE void operator()(int group, Tensor& virial) const { groups.dispatch(group, *this, virial); }
+
+    template<int size, class... Virial>
+    HALITE_INLINE void move(int first, const GroupRule& rule, Virial&... virial) const
+    {
+        GroupVectors<float, size> offsets{}, v{};
+        HALITE_UNROLL
+        for (int k = 0; k < size; k++) {
+            const Vec3 force = forces.empty() ? Vec3{} : forces[first + k];
+            if (!std::isfinite(force.x + force.y + force.z)) {
+                report(Fault::forceNotFinite, groups.identities[first + k].id);
+                return;
+            }
+            offsets[k] = groups.x[first + k] - groups.x[first];
+            v[k] = groups.allowed(first + k, groups.v[first + k] + (kickTime * rule.invMass[k]) * force);
+        }
+        const GroupVectors<float, size> correction = groups.motionCorrection<size>(rule, offsets, v);
+        HALITE_UNROLL
+        for (int k = 0; k < size; k++) {
+            const Vec3 change = groups.allowed(first + k, correction[k]);
+            groups.v[first + k] = v[k] + change;
+            ((virial += outer(offsets[k], (-0.5F / (kickTime * rule.invMass[k])) * change).template as<double>()), ...);
+        }
+    }
+};
+
+struct ConstrainStart {
+    GroupConstraints groups;
+    FaultReporter report;
+    float timeStep; ///< 0 leaves the velocities alone
+
+    HALITE_INLINE void operator()(int group) const { groups.dispatch(group, *this); }
+
+    template<int size>
+    HALITE_INLINE void move(int first, const GroupRule& rule) const
+    {
+        GroupVectors<float, size> given{}, placed{}, stepBack{};
+        for (int k = 0; k < size; k++) given[k] = groups.x[first + k] - groups.x[first];
+        const Correction<float, size> toPlace = groups.constrain<size>(rule, given, given);
+        for (int k = 0; k < size; k++) {
+            placed[k] = given[k] + toPlace.displacement[k] - toPlace.displacement[0];
+            stepBack[k] = placed[k] - timeStep * groups.v[first + k];
+        }
+        const Correction<float, size> earlier = groups.constrain<size>(rule, placed, stepBack);
+        if (!toPlace.found || !earlier.found) {
+            report(Fault::constraintFailed, groups.identities[first].id);
+            return;
+        }
+        for (int k = 0; k < size; k++) {
+            groups.x[first + k] += groups.allowed(first + k, toPlace.displacement[k]);
+            if (timeStep != 0)
+                groups.v[first + k] -= groups.allowed(first + k, (1 / timeStep) * earlier.displacement[k]);
+        }
+    }
+};
+
+struct StepBack {
+    float timeStep;
+    std::span<const Vec3> x, v;
+    std::span<Vec3> earlier;
+
+    HALITE_INLINE void operator()(int atom) const { earlier[atom] = x[atom] - timeStep * v[atom]; }
+};
+
+} // namespace
+
+void kickAndDrift(Domain& domain, const Buffer<Vec3>& forces, float kickTime, float timeStep, bool isScaled,
+                  ConstraintVirial virial)
+{
+    HomeAtoms& home = domain.atoms;
+    domain.lincs.aim();
+    if (home.count() > 0) {
+        Launch launch(home.stream(), virial ? "update with virial" : "update");
+        const KickAndDrift move{GroupConstraints::of(launch, domain),
+                                domain.faults.reporter(launch),
+                                kickTime,
+                                timeStep,
+                                launch.read(forces),
+                                isScaled ? domain.parameters.scalings(launch) : std::span<const VelocityScaling>()};
+        forEach(launch, Range{0, home.groupCount()}, move, virial);
+    }
+    const float rate = 1 / timeStep;
+    domain.lincs.correct(home.positions(),
+                         {.velocityGain = rate, .faults = &domain.faults, .virial = virial, .forceGain = rate * rate});
+}
+
+void kickAndProject(Domain& domain, const Buffer<Vec3>* forces, float kickTime, ConstraintVirial virial)
+{
+    HomeAtoms& home = domain.atoms;
+    if (home.count() > 0) {
+        Launch launch(home.stream(), virial ? "half kick with virial" : "half kick");
+        const KickAndProject move{GroupConstraints::of(launch, domain), domain.faults.reporter(launch), kickTime,
+                                  forces ? launch.read(*forces) : std::span<const Vec3>()};
+        forEach(launch, Range{0, home.groupCount()}, move, virial);
+    }
+    domain.lincs.aim();
+    domain.lincs.project(home.velocities(), {.virial = virial, .forceGain = 1 / kickTime});
+}
+
+void constrainPositions(Domain& domain, float timeStep)
+{
+    HomeAtoms& home = domain.atoms;
+    {
+        Launch launch(home.stream(), "constrain the start");
+        forEach(launch, {0, home.groupCount()},
+                ConstrainStart{GroupConstraints::of(launch, domain), domain.faults.reporter(launch), timeStep});
+    }
+    domain.lincs.aim();
+    domain.lincs.correct(home.positions(), {.faults = &domain.faults});
+    if (domain.lincs.isEmpty() || timeStep == 0) return;
+    Buffer<Vec3> earlier(home.stream().device(), "earlier positions", home.count());
+    {
+        Launch launch(home.stream(), "constrain the start");
+        forEach(
+            launch, {0, home.count()},
+            StepBack{timeStep, launch.read(home.positions()), launch.read(home.velocities()), launch.write(earlier)});
+    }
+    domain.lincs.aim();
+    domain.lincs.correct(earlier, {.velocityGain = -1 / timeStep, .faults = &domain.faults});
+}
+
+} // namespace halite

@@ -1,0 +1,26 @@
+// integrator = md. The velocities are always half a step behind the positions.
+#pragma once
+
+#include "md/integrators/constrained_moves.hpp"
+#include "md/integrators/integrator.hpp"
+
+namespace halite {
+
+class LeapFrog : public Integrator {
+public:
+    explicit LeapFrog(const IntegratorSetup& setup) : setup_(setup), timeStep_(float(setup.settings.timeStep)) {}
+
+    void constrainStart() override { constrainPositions(setup_.domain, timeStep_); }
+
+    void update(const StepWork& work) override
+    {
+        kickAndDrift(setup_.domain, setup_.forces, timeStep_, timeStep_, work.scalesVelocities,
+                     setup_.sums.constraintVirial(work));
+    }
+
+private:
+    IntegratorSetup setup_;
+    float timeStep_;
+};
+
+} // namespace halite

@@ -1,0 +1,49 @@
+// integrator = md-vv: Swope et al., J. Chem. Phys. 76, 637 (1982), with RATTLE. A step finishes the last one's second
+// half kick once it has the forces, and then makes its own first half kick and the drift.
+#pragma once
+
+#include "md/integrators/constrained_moves.hpp"
+#include "md/integrators/integrator.hpp"
+
+namespace halite {
+
+class VelocityVerlet final : public Integrator {
+public:
+    explicit VelocityVerlet(const IntegratorSetup& setup) : setup_(setup), halfStep_(float(setup.settings.timeStep / 2))
+    {
+    }
+
+    bool hasWholeStepVelocities() const override { return true; }
+
+    void constrainStart() override
+    {
+        constrainPositions(setup_.domain);
+        kickAndProject(setup_.domain, nullptr, halfStep_, nullptr);
+    }
+
+    void afterForces(const StepWork& work) override
+    {
+        if (!work.isFirst) {
+            kickAndProject(setup_.domain, &setup_.forces, halfStep_, setup_.sums.constraintVirial(work));
+            return;
+        }
+        // The input's velocities are at the whole step already. As in mdrun, a kick that is taken back gives the
+        // virial.
+        HomeAtoms& home = setup_.domain.atoms;
+        Buffer<Vec3> given(home.stream().device(), "starting velocities", home.count());
+        copy(home.stream(), "half kick", given, home.velocities());
+        kickAndProject(setup_.domain, &setup_.forces, halfStep_, setup_.sums.constraintVirial(work));
+        copy(home.stream(), "half kick", home.velocities(), given);
+    }
+
+    void update(const StepWork& work) override
+    {
+        kickAndDrift(setup_.domain, setup_.forces, halfStep_, 2 * halfStep_, work.scalesVelocities, nullptr);
+    }
+
+private:
+    IntegratorSetup setup_;
+    float halfStep_;
+};
+
+} // namespace halite

@@ -1,0 +1,57 @@
+// An optional method, such as an applied field or pulling. GROMACS calls this IMDModule.
+// docs/architecture.md shows how to add one.
+#pragma once
+
+#include "comm/routes.hpp"
+#include "core/forces/force_provider.hpp"
+#include "core/model/system.hpp"
+
+#include <memory>
+
+namespace halite {
+
+/// What a provider is built from. All of it outlives the provider.
+struct ProviderSetup {
+    const Model& model;
+    const Routes& routes; ///< between the ranks' devices
+    Stream& searchStream; ///< the local one, in which ForceProvider::onSearch() works
+    const StepParameters& parameters;
+    SumLayout& sums;
+};
+
+/// A text file that a method appends to during the run, if the user names it.
+struct MethodOutput {
+    std::string name;   ///< of mdrun's flag for it, without the dash
+    std::string header; ///< what a new file starts with
+};
+
+/// Every rank has its own object, which must outlive the engine that is built from it.
+class Method {
+public:
+    virtual ~Method() = default;
+
+    /// For the log, and the name of its section in a checkpoint.
+    virtual std::string name() const = 0;
+    /// One line for the log and for `halite check`.
+    virtual std::string description() const = 0;
+
+    virtual void declareEnergies(ForceSums& /*sums*/) const {}
+    /// Collective.
+    virtual std::vector<std::unique_ptr<ForceProvider>> makeProviders(const ProviderSetup& setup) = 0;
+
+    virtual std::vector<MethodOutput> outputs() const { return {}; }
+    /// What a step adds to one of its outputs(), as whole lines. It is called on the root, after that step.
+    virtual std::string linesOf(const MethodOutput& /*output*/, std::int64_t /*step*/, double /*time*/) const
+    {
+        return {};
+    }
+
+    /// What it needs to go on from the start of the next step; empty if nothing. Collective, and alike on all ranks.
+    virtual std::vector<double> save() { return {}; }
+    /// Collective; after makeProviders(). It is not called for a start whose state has no such section.
+    virtual void restore(std::span<const double> /*section*/) {}
+};
+
+using Methods = std::vector<std::unique_ptr<Method>>;
+
+} // namespace halite

@@ -1,0 +1,15 @@
+#include "methods/methods.hpp"
+
+#include "methods/external/electric_field.hpp"
+
+namespace halite {
+
+Methods methodsOf(const Model& model)
+{
+    Methods methods;
+    for (const auto make : {makeElectricField})
+        if (auto method = make(model)) methods.push_back(std::move(method));
+    return methods;
+}
+
+} // namespace halite

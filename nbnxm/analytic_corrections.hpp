@@ -1,0 +1,23 @@
+// The terms of the pair potential that need no positions: the self energies of the Ewald sums and of the reaction
+// field, and the dispersion correction.
+#pragma once
+
+#include "core/forces/force_provider.hpp"
+#include "physics/dispersion_correction.hpp"
+
+namespace halite {
+
+class AnalyticCorrections final : public ForceProvider {
+public:
+    static void declareEnergies(const Model& model, ForceSums& sums);
+
+    explicit AnalyticCorrections(const Model& model);
+
+    void addAnalyticTerms(ForceSums& sums, const Box& box) const override;
+
+private:
+    double coulombSelfEnergy_, ljSelfEnergy_;
+    DispersionTail dispersionTail_;
+};
+
+} // namespace halite
