@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the linters that are missing, and runs them on the named files and folders, or on the whole project.
 #
-#   scripts/lint.sh [PATH...]          clang-format, ruff, mypy, shellcheck and clang-tidy
+#   scripts/lint.sh [PATH...]          clang-format, ruff, mypy, shellcheck, the layering and clang-tidy
 #   scripts/lint.sh --fix [PATH...]    only formats, in place
 set -euo pipefail
 
@@ -50,6 +50,7 @@ else
     over python .venv/bin/ruff check
     over typed .venv/bin/mypy
     over shell shellcheck --external-sources
+    over cxx .venv/bin/python scripts/layers.py
     over cxx .venv/bin/python scripts/tidy.py
 fi
 

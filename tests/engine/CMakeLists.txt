@@ -1,9 +1,9 @@
-set(sources delay_test.cu domains_test.cpp dynamics_test.cpp forces_test.cpp main.cpp messages_test.cpp
-            order_checker.cpp outgrown_plan_test.cpp pair_list_test.cpp properties_test.cpp reference.cpp
-            stream_order_test.cpp systems.cpp)
+set(sources centre_restraint.cu delay_test.cu domains_test.cpp dynamics_test.cpp forces_test.cpp main.cpp
+            messages_test.cpp order_checker.cpp outgrown_plan_test.cpp pair_list_test.cpp properties_test.cpp
+            reference.cpp seams_test.cpp stream_order_test.cpp systems.cpp)
 halite_portable_sources(${sources})
 add_executable(test_engine ${sources})
-target_link_libraries(test_engine PRIVATE halite_audit halite_input halite_md GTest::gmock MPI::MPI_C)
+target_link_libraries(test_engine PRIVATE halite_audit halite_input halite_methods GTest::gmock MPI::MPI_C)
 target_compile_definitions(test_engine PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 
 # halite_engine_test(NAME RANKS FILTER THREADS). A run in which no test passed is reported as skipped.
@@ -27,6 +27,8 @@ halite_engine_test(long_runs 1 "LongRun.*/Cpu" 1)
 halite_engine_test(long_runs 2 "LongRun.*/Cpu" 1)
 halite_engine_test(outgrown_plan 1 "OutgrownPlan.*/Cpu" 1)
 halite_engine_test(outgrown_plan 3 "OutgrownPlan.*/Cpu-*Gas*" 1)
+halite_engine_test(seams 1 "Seams.*:ElectricField.*-*RealGpu*" 1)
+halite_engine_test(seams 3 "Seams.*-*RealGpu*" 1)
 halite_engine_test(domains 1 "Domains.*:Balancing.*" 1)
 halite_engine_test(messages 6 "Messages.*" 1)
 halite_engine_test(shared_memory 1 "SharedMemory.*" 1)

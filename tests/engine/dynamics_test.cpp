@@ -329,6 +329,35 @@ TEST_P(LongRun, ReachesTheTemperatureAndPressureOfItsBaths)
     EXPECT_NEAR(pressure, 200, 35);
 }
 
+TEST_P(LongRun, OfVelocityVerletWithChainsConservesItsEnergyAndHasCanonicalFluctuations)
+{
+    System system = coarseGrainedWater(4);
+    Settings& settings = system.model.settings;
+    settings.integrator = IntegratorKind::velocityVerlet;
+    settings.thermostat.kind = ThermostatKind::noseHoover;
+    settings.thermostat.interval = 2;
+    settings.thermostat.chainLength = 4;
+    settings.output.energyCalculation = 11;
+    settings.list.driftTolerance = 1e-5;
+    Device device(GetParam().kind);
+    Simulation simulation(system, planRun(system, request()), resources(device));
+    const Observables first = *after(1001, simulation).observables;
+    constexpr int samples = 1500;
+    double mean = 0, squares = 0, furthest = 0;
+    for (int taken = 0; taken < samples;)
+        if (const auto seen = simulation.advance().observables) {
+            mean += seen->temperature / samples;
+            squares += seen->temperature * seen->temperature / samples;
+            furthest = std::max(furthest, std::abs(seen->conservedEnergy - first.conservedEnergy));
+            taken++;
+        }
+    // Some 300 independent samples give the mean to 1 K and the spread to 4%; these are four times that.
+    const double spread = 320 * std::sqrt(2 / settings.thermostat.groups[0].degreesOfFreedom);
+    EXPECT_NEAR(mean, 320, 4);
+    EXPECT_NEAR(std::sqrt(squares - mean * mean), spread, 0.16 * spread);
+    EXPECT_LT(furthest, 0.01 * first.kineticEnergy) << "the bath itself trades 5% of it back and forth";
+}
+
 TEST_P(LongRun, OfStochasticDynamicsGivesRigidWaterItsTemperature)
 {
     System system = chainInWater();

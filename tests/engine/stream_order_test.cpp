@@ -1,4 +1,6 @@
+#include "methods/methods.hpp"
 #include "tests/engine/backends.hpp"
+#include "tests/engine/centre_restraint.hpp"
 #include "tests/engine/order_checker.hpp"
 #include "tests/engine/systems.hpp"
 
@@ -16,7 +18,7 @@ using Type = Operation::Type;
 class StreamOrder : public BackendTest {
 protected:
     /// Steps that search, prune, sum energies, couple and write a frame, and plain ones between them.
-    Trace traceOf(System system, bool balancesLoad = false, int* graphLaunches = nullptr) const
+    Trace traceOf(System system, bool balancesLoad = false, int* graphLaunches = nullptr, const Methods& methods = {}) const
     {
         Settings& settings = system.model.settings;
         settings.output.energyCalculation = 7;
@@ -33,7 +35,7 @@ protected:
 
         Tracer tracer;
         Device device(GetParam().kind, {.observer = &tracer});
-        Simulation simulation(system, plan, resources(device));
+        Simulation simulation(system, plan, resources(device), methods);
         for (int step = 0; step < 15; step++) simulation.advance({.positions = step == 10, .forces = step == 10});
         if (graphLaunches) *graphLaunches = int(simulation.graphLaunches());
         return tracer.trace();
@@ -68,6 +70,21 @@ TEST_P(StreamOrder, TheStepIsAGraphUnlessTheHostHasAPartInIt)
     int graphs = 0;
     EXPECT_THAT(findRaces(traceOf(system, false, &graphs)), IsEmpty());
     EXPECT_EQ(graphs > 0, !GetParam().stateOnHost && (ranks.size() == 1 || !GetParam().route));
+}
+
+TEST_P(StreamOrder, TheStepHasNoRaceWithMethodsVelocityVerletAndABarostat)
+{
+    System system = withSitesOfEveryKind(withConstraintNetwork(chainInWater()));
+    Settings& settings = system.model.settings;
+    settings.integrator = IntegratorKind::velocityVerlet;
+    settings.barostat = {BarostatKind::berendsen, BarostatShape::isotropic, 4, 1, {1, 1, 1}, {4e-5, 4e-5, 4e-5}};
+    system.model.methodOptions = {{"electric-field-x", "1 10 0 0"}};
+    Methods methods = methodsOf(system.model);
+    methods.push_back(std::make_unique<CentreRestraint>(CentreRestraint::Options{.atoms = {0, 20}, .stiffness = 100}));
+    const Trace trace = traceOf(system, false, nullptr, methods);
+    EXPECT_THAT(findRaces(trace), IsEmpty());
+    for (const char* name : {"electric field", "centre restraint", "half kick", "set the box"})
+        EXPECT_GT(launchesOf(trace, name), 2) << name;
 }
 
 TEST_P(StreamOrder, TheStepHasNoRaceWhenTheDomainsMove)
