@@ -1,2 +1,3 @@
-halite_room(comm SOURCES communicator.cpp exchange.cpp routes.cpp transport.cu PUBLIC halite_core PRIVATE MPI::MPI_C)
+halite_room(comm SOURCES communicator.cpp device_sum.cu exchange.cpp routes.cpp transport.cu
+            PUBLIC halite_core PRIVATE MPI::MPI_C)
 target_compile_definitions(halite_comm PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)

@@ -11,9 +11,13 @@
 namespace halite {
 namespace {
 
-/// MPI counts in int, which is enough for items where it is not for bytes.
+/// An MPI type of one item. MPI counts in int, which a message's bytes may overflow where its items do not.
 struct ItemType {
-    explicit ItemType(int bytes) { MPI_Type_contiguous(bytes, MPI_BYTE, &mpi), MPI_Type_commit(&mpi); }
+    explicit ItemType(int bytes)
+    {
+        MPI_Type_contiguous(bytes, MPI_BYTE, &mpi);
+        MPI_Type_commit(&mpi);
+    }
     ItemType(const ItemType&) = delete;
     ItemType& operator=(const ItemType&) = delete;
     ~ItemType() { MPI_Type_free(&mpi); }
@@ -145,14 +149,14 @@ void Communicator::sendItems(int to, const void* items, int count, int itemSize)
     MPI_Send(items, count, ItemType(itemSize).mpi, to, int(Exchange::Tag::root), handle_->mpi);
 }
 
-void Communicator::receiveItems(int from, int itemSize, const std::function<void*(int)>& roomFor) const
+void Communicator::receiveItems(int from, int itemSize, const std::function<void*(int)>& storageFor) const
 {
     const ItemType item(itemSize);
     MPI_Status status;
     MPI_Probe(from, int(Exchange::Tag::root), handle_->mpi, &status);
     int count = 0;
     MPI_Get_count(&status, item.mpi, &count);
-    MPI_Recv(roomFor(count), count, item.mpi, from, int(Exchange::Tag::root), handle_->mpi, MPI_STATUS_IGNORE);
+    MPI_Recv(storageFor(count), count, item.mpi, from, int(Exchange::Tag::root), handle_->mpi, MPI_STATUS_IGNORE);
 }
 
 void Communicator::idle() const

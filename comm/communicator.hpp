@@ -1,4 +1,4 @@
-// The ranks of a run, and what they do together. What communicates must be called by all of them.
+// The ranks of a run. Every method that communicates is collective: all ranks must call it, in the same order.
 #pragma once
 
 #include <cstddef>
@@ -14,7 +14,7 @@
 
 namespace halite {
 
-/// MPI, from start to end. A program has one.
+/// Initialises and finalises MPI. A program has one.
 class MpiSession {
 public:
     MpiSession();
@@ -38,7 +38,7 @@ public:
     static Communicator world();
     static Communicator self();
 
-    /// The ranks that give the same `group`, in their order. It lasts until MPI ends.
+    /// Returns a communicator of the ranks that give the same `group`, in their order. It lasts until MPI ends.
     Communicator split(int group) const;
 
     int rank() const { return rank_; }
@@ -47,7 +47,7 @@ public:
 
     void sum(std::span<double> values) const;
     std::int64_t sum(std::int64_t value) const;
-    /// Sums structs that hold doubles alone, and vectors of them, in place and with one message.
+    /// Sums structs of doubles, and vectors of such structs, in place and with one message.
     template<class... Sums>
     void sumAll(Sums&... all) const
     {
@@ -91,10 +91,14 @@ public:
     {
         if (!isRoot()) return send(0, std::span<const T>(mine));
         use(mine);
-        for (int rank = 1; rank < size_; rank++) mine.clear(), receive(rank, mine), use(mine);
+        for (int rank = 1; rank < size_; rank++) {
+            mine.clear();
+            receive(rank, mine);
+            use(mine);
+        }
     }
 
-    /// Lets MPI go on with its messages, and other processes have the core, while this rank waits by other means.
+    /// Lets MPI make progress and yields the core, for a rank that is polling. It is not collective.
     void idle() const;
 
     /// Each rank's text, on every rank.
@@ -134,7 +138,7 @@ private:
     explicit Communicator(std::shared_ptr<const Handle> handle);
     void sumParts(std::initializer_list<std::span<std::byte>> parts) const;
     void sendItems(int to, const void* items, int count, int itemSize) const;
-    void receiveItems(int from, int itemSize, const std::function<void*(int count)>& roomFor) const;
+    void receiveItems(int from, int itemSize, const std::function<void*(int count)>& storageFor) const;
     std::vector<int> allCounts(int count) const;
     void gatherItems(const void* mine, void* all, const std::vector<int>& counts, int itemSize, bool toAll) const;
 

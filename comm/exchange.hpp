@@ -6,7 +6,7 @@
 
 namespace halite {
 
-/// A run of items that goes to a peer, or comes from it. Messages between two ranks pair up in the order listed.
+/// A run of items that goes to a peer, or comes from it. Sends and receives are matched in the order listed.
 struct Message {
     int peer = 0;
     Range items;
@@ -34,7 +34,8 @@ public:
         haloForces,
         meshRows,
         moments,
-        mailboxes
+        mailboxes,
+        sums
     };
 
     Exchange(Communicator ranks, Tag tag);

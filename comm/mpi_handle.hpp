@@ -1,4 +1,4 @@
-// For this folder alone. MPI's default handler ends the job on any error, so no call's result is checked.
+// Only comm/ includes this header. MPI's default handler ends the job on any error, so no call's result is checked.
 #pragma once
 
 #include "comm/communicator.hpp"

@@ -50,7 +50,8 @@ Routes::Routes(const Communicator& ranks, Device& device, std::optional<Route> w
 {
     if (ranks.size() == 1) return;
     const std::vector<std::string> hosts = ranks.allGather(hostName());
-    // It gains from a network that reads GPU memory. Within a host it may stage in pieces, which is slower than ours.
+    // CUDA-aware MPI gains from a network that reads GPU memory. Within a host it may stage in pieces, which is slower
+    // than Halite's own staging.
     const bool mpiMayPay = !wish && std::ranges::count(hosts, hosts.front()) < ranks.size();
     if (!device.isCpu() && (mpiMayPay || wish == Route::mpi)) considerMpi(device, wish == Route::mpi);
     whyNotPeers_ = "-halo asks for it";
@@ -66,10 +67,12 @@ Routes::Routes(const Communicator& ranks, Device& device, std::optional<Route> w
 void Routes::considerMpi(const Device& device, bool isWanted)
 {
     const bool works = device.isRealGpu() ? mpiTakesGpuMemory() && (isWanted || mpiAnswersForThisRun()) : isWanted;
-    if (ranks_.sum(std::int64_t(works)) == ranks_.size())
-        std::ranges::replace(routes_, Route::staged, fallback_ = Route::mpi);
-    else if (isWanted)
+    if (ranks_.sum(std::int64_t(works)) == ranks_.size()) {
+        fallback_ = Route::mpi;
+        std::ranges::replace(routes_, Route::staged, fallback_);
+    } else if (isWanted) {
         throw SharedError("-halo mpi: this MPI does not say that it takes GPU memory; use -halo auto");
+    }
 }
 
 void Routes::findPeers(Device& device, const std::vector<std::string>& hosts)

@@ -1,4 +1,4 @@
-// Which way data takes from this rank's device to each other rank's.
+// The route that data takes from this rank's device to each other rank's.
 #pragma once
 
 #include "comm/communicator.hpp"
@@ -18,19 +18,19 @@ enum class Route : std::uint8_t {
 /// The route between two ranks is the same both ways.
 class Routes {
 public:
-    /// Staged, or on a CPU by MPI. That always works.
+    /// Takes the route that always works: staged on a GPU, and MPI on a CPU.
     Routes(const Communicator& ranks, const Device& device);
-    /// For all ranks together. With no wish, it takes peer stores wherever they work, and across hosts CUDA-aware MPI
-    /// if that is confirmed. Throws if a wish cannot be met.
+    /// Collective. With no wish, it takes peer stores wherever they work, and across hosts CUDA-aware MPI if every rank
+    /// confirms support. Throws if a wish cannot be met.
     Routes(const Communicator& ranks, Device& device, std::optional<Route> wish);
 
     const Communicator& ranks() const { return ranks_; }
     Route to(int rank) const { return routes_[rank]; }
-    /// That of the ranks which peer stores do not reach.
+    /// The route to the ranks that peer stores do not reach.
     Route fallback() const { return fallback_; }
     /// Whether the host has no part in any message of any rank.
     bool needNoHost() const { return needNoHost_; }
-    /// For all ranks together; the root gets the text for the log.
+    /// Collective. The root gets the text for the log.
     std::string description() const;
 
 private:

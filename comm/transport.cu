@@ -6,12 +6,14 @@
 namespace halite::detail {
 namespace {
 
+/// Where a sender is to store one message and its flag.
 struct Address {
     gpu::MemoryHandle items, flags;
     int firstItem, flag;
+    Identity itemsAllocation, flagsAllocation, flagIdentity; ///< for the stream-order checker
 };
 
-/// The counts wrap around.
+/// Whether a flag has reached `round`. The counts may wrap around.
 HALITE_INLINE bool shows(unsigned& flag, unsigned round)
 {
     return int(atomic::loadFromPeer(flag) - round) >= 0;
@@ -27,8 +29,8 @@ HALITE_INLINE void awaitRound(std::span<unsigned> flags, RoundCounters& counters
     atomic::fenceForPeers();
 }
 
-/// One thread waits, so that the rest of the GPU is free for the kernels that it waits for. It has a time-out, since
-/// a kernel that spins may outlast the end of the job.
+/// One thread waits, so that the rest of the GPU is free for the kernels that it waits for. The wait has a time-out,
+/// since a kernel that spins may outlast the end of the job.
 struct AwaitPeers {
     static constexpr int patience = 120; // s
 
@@ -80,15 +82,24 @@ std::vector<Message> takingRoute(const Routes& routes, Route route, std::vector<
 
 std::vector<Message> oneItemEach(std::vector<Message> messages)
 {
-    for (int k = 0; Message& message : messages) message.items = {k, k + 1}, k++;
+    for (int k = 0; Message& message : messages) {
+        message.items = {k, k + 1};
+        k++;
+    }
     return messages;
+}
+
+/// The device for memory that MPI may be given. Not every CUDA-aware MPI takes memory from a stream-ordered pool.
+Device& deviceForMpi(const Routes& routes, Device& device)
+{
+    return device.isRealGpu() && routes.fallback() == Route::mpi ? device.shareable() : device;
 }
 
 } // namespace
 
 TransportBase::TransportBase(const Routes& routes, Exchange::Tag tag, Stream& stream, const TransportNames& names,
                              std::size_t itemSize)
-    : stream_(&stream), names_(names), outgoing_(stream.device(), names.outgoing),
+    : stream_(&stream), names_(names), outgoing_(deviceForMpi(routes, stream.device()), names.outgoing),
       deliveries_(stream.device(), "deliveries"), counters_(stream.device(), "round counters", 1), routes_(routes),
       itemSize_(itemSize), exchange_(routes.ranks(), tag), outgoingOnHost_(stream.device().host(), names.outgoing),
       incomingOnHost_(stream.device().host(), names.incoming), flags_(mailboxDevice(), "peer flags"),
@@ -100,34 +111,37 @@ Device& TransportBase::mailboxDevice() const
 {
     for (int rank = 0; rank < routes_.ranks().size(); rank++)
         if (routes_.to(rank) == Route::peer) return stream_->device().shareable();
-    return stream_->device();
+    return deviceForMpi(routes_, stream_->device());
 }
 
 void TransportBase::plan(const std::vector<Message>& sends, const std::vector<Message>& receives,
-                         std::span<std::byte> incoming)
+                         std::span<std::byte> incoming, Identity incomingAllocation)
 {
     sentCount_ = sends.empty() ? 0 : sends.back().items.end;
-    mpiSends_ = takingRoute(routes_, routes_.fallback(), sends),
+    mpiSends_ = takingRoute(routes_, routes_.fallback(), sends);
     mpiReceives_ = takingRoute(routes_, routes_.fallback(), receives);
+    selfReceives_ = takingRoute(routes_, Route::self, receives);
     traffic_ = {};
     for (const auto& [peer, items] : sends)
         if (!items.empty() && routes_.to(peer) != Route::self)
             traffic_ = traffic_ + Traffic{1, double(items.size()) * double(itemSize_)};
     clear(*stream_, "plan messages", counters_);
     outgoing_.resize(mpiSends_.empty() ? 0 : sentCount_ * itemSize_);
-    if (isStaged())
-        outgoingOnHost_.resize(outgoing_.size()), incomingOnHost_.resize(mpiReceives_.empty() ? 0 : incoming.size());
+    if (isStaged()) {
+        outgoingOnHost_.resize(outgoing_.size());
+        incomingOnHost_.resize(mpiReceives_.empty() ? 0 : incoming.size());
+    }
 
     const std::vector<Delivery> toPeers =
-        swapAddresses(takingRoute(routes_, Route::peer, sends), takingRoute(routes_, Route::peer, receives), incoming);
+        swapAddresses(takingRoute(routes_, Route::peer, sends), takingRoute(routes_, Route::peer, receives), incoming,
+                      incomingAllocation);
     signals_ = !toPeers.empty();
     std::byte* outgoing = nullptr;
     {
         Launch launch(*stream_, "plan messages");
         outgoing = launch.write(outgoing_).data();
     }
-    const std::vector<Message> fromSelf = takingRoute(routes_, Route::self, receives);
-    auto nextFromSelf = fromSelf.begin();
+    auto nextFromSelf = selfReceives_.begin();
     auto nextToPeer = toPeers.begin();
     std::vector<Delivery> deliveries;
     for (const auto& [peer, items] : sends) {
@@ -145,9 +159,13 @@ void TransportBase::plan(const std::vector<Message>& sends, const std::vector<Me
 }
 
 std::vector<Delivery> TransportBase::swapAddresses(const std::vector<Message>& sends,
-                                                   const std::vector<Message>& receives, std::span<std::byte> incoming)
+                                                   const std::vector<Message>& receives, std::span<std::byte> incoming,
+                                                   Identity incomingAllocation)
 {
     flags_.resize(receives.size());
+    flagIdentities_.resize(receives.size());
+    std::ranges::generate(flagIdentities_, newIdentity);
+    peerStores_.clear();
     if (sends.empty() && receives.empty()) return {};
     SharedMemory& memory = *mailboxDevice().sharedMemory();
     std::vector<Address> here, there(sends.size());
@@ -157,7 +175,7 @@ std::vector<Delivery> TransportBase::swapAddresses(const std::vector<Message>& s
         launch.clear(std::as_writable_bytes(flags));
         for (const Message& message : receives)
             here.push_back({memory.handleOf(incoming.data()), memory.handleOf(flags.data()), message.items.begin,
-                            int(here.size())});
+                            int(here.size()), incomingAllocation, flags_.allocation(), flagIdentities_[here.size()]});
     }
     stream_->synchronize(); // the flags are down before any peer learns of them
     Exchange addresses(routes_.ranks(), Exchange::Tag::mailboxes);
@@ -172,23 +190,41 @@ std::vector<Delivery> TransportBase::swapAddresses(const std::vector<Message>& s
         deliveries.push_back({sends[k].items.end,
                               items + std::ptrdiff_t(itemSize_) * (there[k].firstItem - sends[k].items.begin),
                               flags + there[k].flag});
+        const std::size_t first = there[k].firstItem, flag = there[k].flag;
+        peerStores_.push_back(
+            {{Access::Kind::write, there[k].itemsAllocation, names_.incoming, first, first + sends[k].items.size()},
+             {Access::Kind::accumulate, there[k].flagsAllocation, "peer flags", flag, flag + 1},
+             there[k].flagIdentity});
     }
     return deliveries;
 }
 
-void TransportBase::afterPacking(const std::function<std::span<std::byte>(Launch&)>& incoming)
+void TransportBase::declareStores(Launch& launch, const WriteIncoming& incoming)
+{
+    launch.write(outgoing_);
+    for (const Message& message : selfReceives_) incoming(launch, message.items);
+    for (const PeerStore& store : peerStores_) {
+        launch.declare(store.items);
+        launch.declare(store.flag);
+        launch.raisesFlag(store.flagIdentity);
+    }
+}
+
+void TransportBase::afterPacking(const WriteIncoming& incoming)
 {
     if (isStaged()) copy(*stream_, names_.toHost, outgoingOnHost_, outgoing_);
     stream_->record(sent_);
     if (stream_->device().isCpu()) post(incoming);
 }
 
-void TransportBase::post(const std::function<std::span<std::byte>(Launch&)>& incoming)
+void TransportBase::post(const WriteIncoming& incoming)
 {
     sent_.waitOnHost();
     Launch launch(stream_->device().host(), names_.messages);
-    exchange_.startBytes(launch.read(isStaged() ? outgoingOnHost_ : outgoing_), mpiSends_,
-                         isStaged() ? launch.write(incomingOnHost_) : incoming(launch), mpiReceives_, itemSize_);
+    std::span<std::byte> to;
+    for (const Message& message : mpiReceives_)
+        to = isStaged() ? launch.write(incomingOnHost_) : incoming(launch, message.items);
+    exchange_.startBytes(launch.read(isStaged() ? outgoingOnHost_ : outgoing_), mpiSends_, to, mpiReceives_, itemSize_);
 }
 
 bool TransportBase::hasArrived()
@@ -196,10 +232,10 @@ bool TransportBase::hasArrived()
     Launch launch(stream_->device(), "look for messages");
     const unsigned round = launch.read(counters_)[0].received + 1;
     return exchange_.isDone() &&
-           std::ranges::all_of(launch.write(flags_), [&](unsigned& flag) { return shows(flag, round); });
+           std::ranges::all_of(launch.accumulate(flags_), [&](unsigned& flag) { return shows(flag, round); });
 }
 
-void TransportBase::finish(const std::function<std::span<std::byte>(Launch&)>& incoming)
+void TransportBase::finish(const WriteIncoming& incoming)
 {
     if (!mpiSends_.empty() || !mpiReceives_.empty()) {
         if (!stream_->device().isCpu()) post(incoming);
@@ -208,25 +244,24 @@ void TransportBase::finish(const std::function<std::span<std::byte>(Launch&)>& i
     }
     if (isStaged() && !mpiReceives_.empty()) {
         Launch launch(*stream_, names_.toDevice);
-        const std::span<std::byte> to = incoming(launch);
         const auto from = launch.read(incomingOnHost_);
         for (const Message& message : mpiReceives_) {
             const std::size_t first = message.items.begin * itemSize_, size = message.items.size() * itemSize_;
-            launch.copy(to.subspan(first, size), from.subspan(first, size));
+            launch.copy(incoming(launch, message.items).subspan(first, size), from.subspan(first, size));
         }
     }
     const bool stampsArrival = names_.isTimed && !stream_->device().isCpu() && !mpiReceives_.empty();
-    if (flags_.size() > 0 || stampsArrival) awaitPeers(incoming);
+    if (flags_.size() > 0 || stampsArrival) awaitPeers();
 }
 
-void TransportBase::awaitPeers(const std::function<std::span<std::byte>(Launch&)>& incoming)
+void TransportBase::awaitPeers()
 {
     Launch launch(*stream_, names_.await);
-    if (flags_.size() > 0) incoming(launch); // the peers' stores count as this launch's
+    for (const Identity flag : flagIdentities_) launch.awaitsFlag(flag);
     if (stream_->device().isCpu())
-        awaitRound(launch.write(flags_), launch.write(counters_)[0], CallsMpi{routes_.ranks()});
+        awaitRound(launch.accumulate(flags_), launch.write(counters_)[0], CallsMpi{routes_.ranks()});
     else
-        forEach(launch, {0, 1}, AwaitPeers{launch.write(flags_), launch.write(counters_)});
+        forEach(launch, {0, 1}, AwaitPeers{launch.accumulate(flags_), launch.write(counters_)});
 }
 
 } // namespace halite::detail

@@ -39,18 +39,25 @@ namespace detail {
 
 /// Where the items of one message are stored.
 struct Delivery {
-    int end;        ///< of its items
+    int end;        ///< one past the message's last item
     std::byte* to;  ///< where item 0 would be
     unsigned* flag; ///< in the peer's memory; null unless the route is peer stores
 };
 
-/// They count the rounds since the plan, on the device so that a round can be replayed.
+/// Counts of the rounds since the plan. They live on the device, so that a CUDA graph can hold a round.
 struct RoundCounters {
     int blocksDone;
     unsigned sent, received;
     Period latest; ///< from the start of packing to the arrival of all that comes in
 };
 
+/// What one message by peer stores touches on the receiving rank, for the stream-order checker.
+struct PeerStore {
+    Access items, flag;
+    Identity flagIdentity;
+};
+
+/// The packing kernel. It stores each item straight to where the item's route needs it.
 template<class T, class Pack>
 struct Deliver {
     static constexpr int threads = 256, blocksPerMultiprocessor = 4;
@@ -82,8 +89,8 @@ struct Deliver {
         raiseFlags();
     }
 
-    /// Each thread takes a piece of each message. A packer may have runAt(item), the items that lie in a row from
-    /// there.
+    /// Each thread takes a piece of each message. If the packer has runAt(item), which gives the items that are
+    /// contiguous from `item` on, they are copied in one go.
     void onCpu() const
     {
 #pragma omp parallel if (deliveries.back().end >= 8 * fewestItemsForThreads)
@@ -112,26 +119,33 @@ struct Deliver {
     }
 };
 
-/// All that does not depend on the type of the items.
+/// The part of a Transport that does not depend on the type of its items.
 class TransportBase {
 public:
     const Event& sent() const { return sent_; }
-    /// On a CPU, after a start: whether finish() would have nothing to wait for.
+    /// Whether finish() would have nothing to wait for. Only a CPU may ask, after start().
     bool hasArrived();
-    /// Of one round.
+    /// What this rank sends in one round.
     Traffic traffic() const { return traffic_; }
-    /// On a GPU; it is empty unless the rank has both sent and received. It waits for the stream.
+    /// When the latest round ran on a GPU. The period is empty unless the rank has both sent and received.
+    /// This waits for the stream.
     Period latestRound() const { return download(*stream_, counters_).front().latest; }
 
 protected:
+    /// Declares that a launch writes a range of the incoming items, and returns the bytes of them all.
+    using WriteIncoming = std::function<std::span<std::byte>(Launch&, Range items)>;
+
     TransportBase(const Routes& routes, Exchange::Tag tag, Stream& stream, const TransportNames& names,
                   std::size_t itemSize);
 
-    /// Of the incoming items: peers must be able to store into them.
+    /// The device for the incoming items, whose memory peers and MPI must be able to store into.
     Device& mailboxDevice() const;
-    void plan(const std::vector<Message>& sends, const std::vector<Message>& receives, std::span<std::byte> incoming);
-    void afterPacking(const std::function<std::span<std::byte>(Launch&)>& incoming);
-    void finish(const std::function<std::span<std::byte>(Launch&)>& incoming);
+    void plan(const std::vector<Message>& sends, const std::vector<Message>& receives, std::span<std::byte> incoming,
+              Identity incomingAllocation);
+    /// Declares all that the packing kernel stores into by way of the deliveries.
+    void declareStores(Launch& launch, const WriteIncoming& incoming);
+    void afterPacking(const WriteIncoming& incoming);
+    void finish(const WriteIncoming& incoming);
 
     Stream* stream_;
     TransportNames names_;
@@ -142,27 +156,31 @@ protected:
     Buffer<RoundCounters> counters_;
 
 private:
-    /// Tells the ranks that store here where to, and learns the same from those that this one stores into.
+    /// Tells the ranks that store into this one where to store, and learns the same from those that it stores into.
     std::vector<Delivery> swapAddresses(const std::vector<Message>& sends, const std::vector<Message>& receives,
-                                        std::span<std::byte> incoming);
-    void post(const std::function<std::span<std::byte>(Launch&)>& incoming);
-    void awaitPeers(const std::function<std::span<std::byte>(Launch&)>& incoming);
+                                        std::span<std::byte> incoming, Identity incomingAllocation);
+    void post(const WriteIncoming& incoming);
+    void awaitPeers();
     bool isStaged() const { return routes_.fallback() == Route::staged; }
 
     Routes routes_;
     std::size_t itemSize_;
     Exchange exchange_;
-    std::vector<Message> mpiSends_, mpiReceives_;
+    std::vector<Message> mpiSends_, mpiReceives_, selfReceives_;
+    std::vector<PeerStore> peerStores_;
     Buffer<std::byte> outgoingOnHost_, incomingOnHost_;
     Buffer<unsigned> flags_; ///< one for each message from a peer
+    std::vector<Identity> flagIdentities_;
     Event sent_;
     Traffic traffic_;
 };
 
 } // namespace detail
 
-/// With peer stores, a round overwrites what the last one brought. So between two rounds, each rank must have had a
-/// message from those that it sends to which they sent after using the first.
+/// Sends items of type T in rounds, each of which is a start() and a finish() on every rank that takes part.
+///
+/// With peer stores, a round overwrites the receiver's incoming() without asking. So before its next round, a sender
+/// must have had some message that the receiver sent after it had used the last. The stream-order checker tests this.
 template<class T>
 class Transport : public detail::TransportBase {
 public:
@@ -171,26 +189,27 @@ public:
     {
     }
 
-    /// Each list covers its items in order. It waits for the stream and for the peers.
+    /// Each list of messages must cover its items in order. This waits for the stream and for the peers.
     void plan(const std::vector<Message>& sends, const std::vector<Message>& receives)
     {
         incoming_.resize(receives.empty() ? 0 : receives.back().items.end);
         std::span<std::byte> memory;
         {
             Launch launch(*stream_, "plan messages");
-            memory = bytes()(launch);
+            memory = bytes()(launch, Range{0, 0});
         }
-        TransportBase::plan(sends, receives, memory);
+        TransportBase::plan(sends, receives, memory, incoming_.allocation());
     }
 
-    /// Sends pack(item) for each item, where pack = packFor(launch). It waits for nothing. For .cu files.
+    /// Sends pack(item) for each item, where pack = packFor(launch). This waits for nothing.
+    /// Only .cu files may call it.
     template<class PackFor>
     void start(const PackFor& packFor)
     {
         if (sentCount_ > 0) {
             using Deliver = detail::Deliver<T, decltype(packFor(std::declval<Launch&>()))>;
             Launch launch(*stream_, names_.pack);
-            launch.write(outgoing_), launch.write(incoming_); // the deliveries point into them
+            declareStores(launch, bytes());
             constexpr int mostBlocks = 512;
             const Deliver deliver{packFor(launch), launch.read(deliveries_), launch.write(counters_),
                                   std::min(mostBlocks, divideUp(sentCount_, 2 * Deliver::threads))};
@@ -204,7 +223,7 @@ public:
         afterPacking(bytes());
     }
 
-    /// Work that follows in the stream finds the items in incoming(). It holds the host for those that come by MPI.
+    /// Work that follows in the stream finds the items in incoming(). The host waits for those that come by MPI.
     void finish() { TransportBase::finish(bytes()); }
 
     const Buffer<T>& incoming() const { return incoming_; }
@@ -212,7 +231,7 @@ public:
 private:
     auto bytes()
     {
-        return [this](Launch& launch) { return std::as_writable_bytes(launch.write(incoming_)); };
+        return [this](Launch& launch, Range items) { return std::as_writable_bytes(launch.write(incoming_, items)); };
     }
 
     Buffer<T> incoming_;

@@ -5,6 +5,7 @@
 #include <fftw3.h>
 #include <omp.h>
 
+#include <algorithm>
 #include <optional>
 
 #if HALITE_CUDA
@@ -14,7 +15,7 @@
 namespace halite {
 namespace {
 
-/// `batch` real transforms of those sizes, and unless `columns` is 0, that many side by side of `length` along x.
+/// A rank does `batch` real transforms of `sizes`, and `columns` interleaved complex transforms of `length` along x.
 struct Shape {
     std::vector<int> sizes;
     int batch, length, columns;
@@ -30,11 +31,11 @@ public:
         fftwf_set_timelimit(2); // s
         const unsigned effort = timesPlans ? FFTW_MEASURE : FFTW_ESTIMATE;
         const auto& [sizes, batch, length, columns] = shape;
-        const int rank = int(sizes.size()), reals = int(mesh.size()) / batch, waves = int(spectra.size()) / batch;
+        const int rank = int(sizes.size()), reals = int(mesh.size()) / batch, complexes = int(spectra.size()) / batch;
         auto* complex = reinterpret_cast<fftwf_complex*>(spectra.data());
         forward_.reset(fftwf_plan_many_dft_r2c(rank, sizes.data(), batch, mesh.data(), nullptr, 1, reals, complex,
-                                               nullptr, 1, waves, effort));
-        backward_.reset(fftwf_plan_many_dft_c2r(rank, sizes.data(), batch, complex, nullptr, 1, waves, mesh.data(),
+                                               nullptr, 1, complexes, effort));
+        backward_.reset(fftwf_plan_many_dft_c2r(rank, sizes.data(), batch, complex, nullptr, 1, complexes, mesh.data(),
                                                 nullptr, 1, reals, effort));
         if (columns == 0) return;
         complex = reinterpret_cast<fftwf_complex*>(spectrum.data());
@@ -74,8 +75,10 @@ public:
     CufftPlan(std::vector<int> sizes, int batch, bool sideBySide, cufftType type, gpu::StreamHandle stream)
     {
         int* const layout = sideBySide ? sizes.data() : nullptr; // null has cuFFT ignore the strides
-        check(
-            cufftPlanMany(&handle_, int(sizes.size()), sizes.data(), layout, batch, 1, layout, batch, 1, type, batch));
+        check(cufftCreate(&handle_));
+        check(cufftSetAutoAllocation(handle_, 0));
+        check(cufftMakePlanMany(handle_, int(sizes.size()), sizes.data(), layout, batch, 1, layout, batch, 1, type,
+                                batch, &workBytes_));
         check(cufftSetStream(handle_, stream));
     }
     CufftPlan(const CufftPlan&) = delete;
@@ -83,18 +86,31 @@ public:
     ~CufftPlan() { cufftDestroy(handle_); }
 
     cufftHandle get() const { return handle_; }
+    /// The size of the work area that the plan must be given before it runs.
+    std::size_t workBytes() const { return workBytes_; }
 
 private:
     cufftHandle handle_ = 0;
+    std::size_t workBytes_ = 0;
 };
 
 class CufftPlans final : public Fft::Plans {
 public:
-    CufftPlans(const Shape& shape, gpu::StreamHandle stream)
-        : forward_(shape.sizes, shape.batch, false, CUFFT_R2C, stream),
-          backward_(shape.sizes, shape.batch, false, CUFFT_C2R, stream)
+    CufftPlans(const Shape& shape, Stream& stream)
+        : forward_(shape.sizes, shape.batch, false, CUFFT_R2C, stream.handle()),
+          backward_(shape.sizes, shape.batch, false, CUFFT_C2R, stream.handle()),
+          workArea_(stream.device(), "FFT work area")
     {
-        if (shape.columns > 0) alongX_.emplace(std::vector{shape.length}, shape.columns, true, CUFFT_C2C, stream);
+        std::vector<const CufftPlan*> plans{&forward_, &backward_};
+        if (shape.columns > 0)
+            plans.push_back(
+                &alongX_.emplace(std::vector{shape.length}, shape.columns, true, CUFFT_C2C, stream.handle()));
+        // The plans run in one stream, so they can share a work area.
+        std::size_t bytes = 1;
+        for (const CufftPlan* plan : plans) bytes = std::max(bytes, plan->workBytes());
+        workArea_.resize(bytes);
+        Launch launch(stream, "plan FFT");
+        for (const CufftPlan* plan : plans) check(cufftSetWorkArea(plan->get(), launch.write(workArea_).data()));
     }
 
     void forward(std::span<float> mesh, std::span<Complex> spectrum) override
@@ -114,6 +130,7 @@ public:
 private:
     CufftPlan forward_, backward_;
     std::optional<CufftPlan> alongX_;
+    Buffer<std::byte> workArea_; ///< last, since its release waits for the transforms before their plans are destroyed
 };
 #endif
 
@@ -131,18 +148,19 @@ Int3 fastMesh(Int3 points)
     return points;
 }
 
-Fft::Fft(Stream& stream, const Int3& points, int planes, int waves, bool timesPlans)
+Fft::Fft(Stream& stream, const Int3& points, int planes, int slabWidth, bool timesPlans)
     : stream_(&stream), isWhole_(planes == points.x),
       mesh_(stream.device(), "PME mesh", std::size_t(planes) * points.y * points.z),
       planeSpectra_(stream.device(), "PME spectrum", std::size_t(planes) * points.y * (points.z / 2 + 1)),
-      spectrum_(stream.device(), "PME waves", isWhole_ ? 0 : std::size_t(points.x) * waves * (points.z / 2 + 1))
+      spectrum_(stream.device(), "PME k-space slab",
+                isWhole_ ? 0 : std::size_t(points.x) * slabWidth * (points.z / 2 + 1))
 {
     if (planes == 0) return;
     const Shape shape = isWhole_ ? Shape{{points.x, points.y, points.z}, 1, 0, 0}
-                                 : Shape{{points.y, points.z}, planes, points.x, waves * (points.z / 2 + 1)};
+                                 : Shape{{points.y, points.z}, planes, points.x, slabWidth * (points.z / 2 + 1)};
 #if HALITE_CUDA
     if (stream.handle()) {
-        plans_ = std::make_unique<CufftPlans>(shape, stream.handle());
+        plans_ = std::make_unique<CufftPlans>(shape, stream);
         return;
     }
 #endif
@@ -156,19 +174,24 @@ Fft::~Fft() = default;
 void Fft::forward()
 {
     Launch launch(*stream_, "forward FFT");
-    plans_->forward(launch.write(mesh_), launch.write(planeSpectra_));
+    const auto mesh = launch.write(mesh_);
+    const auto spectra = launch.write(planeSpectra_);
+    launch.run([plans = plans_.get(), mesh, spectra] { plans->forward(mesh, spectra); });
 }
 
 void Fft::backward()
 {
     Launch launch(*stream_, "backward FFT");
-    plans_->backward(launch.write(planeSpectra_), launch.write(mesh_));
+    const auto spectra = launch.write(planeSpectra_);
+    const auto mesh = launch.write(mesh_);
+    launch.run([plans = plans_.get(), spectra, mesh] { plans->backward(spectra, mesh); });
 }
 
 void Fft::alongX(bool isForward)
 {
     Launch launch(*stream_, "FFT along x");
-    plans_->alongX(launch.write(spectrum_), isForward);
+    const auto spectrum = launch.write(spectrum_);
+    launch.run([plans = plans_.get(), spectrum, isForward] { plans->alongX(spectrum, isForward); });
 }
 
 } // namespace halite

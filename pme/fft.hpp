@@ -1,8 +1,8 @@
 // The real FFT of a slab of the mesh: FFTW on the host, cuFFT on a GPU. Neither direction is normalised.
 #pragma once
 
-#include "core/device/launch.hpp"
 #include "core/base/vec.hpp"
+#include "core/device/launch.hpp"
 
 #include <memory>
 
@@ -17,26 +17,27 @@ struct alignas(8) Complex {
 /// The smallest mesh, no coarser than `points`, whose sizes have no prime factor above 7.
 Int3 fastMesh(Int3 points);
 
-/// Owns its meshes, since a plan is tied to their place. A spectrum has z from 0 to half the points.
+/// An Fft owns its meshes, since a plan is bound to their addresses. In k-space, z runs from 0 to half the points.
 class Fft {
 public:
-    /// It has that many planes along x, and that many waves along y. With all of them, it transforms x too.
-    /// With `timesPlans` a CPU tries several ways, so that rounding may differ from run to run.
-    Fft(Stream& stream, const Int3& points, int planes, int waves, bool timesPlans);
+    /// This rank has `planes` planes of the mesh along x, and a k-space slab that is `slabWidth` wide along y. If it
+    /// has all the planes, forward() and backward() transform x too. With `timesPlans` a CPU tries several algorithms,
+    /// so that rounding may differ from run to run.
+    Fft(Stream& stream, const Int3& points, int planes, int slabWidth, bool timesPlans);
     Fft(const Fft&) = delete;
     Fft& operator=(const Fft&) = delete;
     ~Fft();
 
     Buffer<float>& mesh() { return mesh_; }
-    /// What the transform of the planes gives.
+    /// The output of forward(), and the input of backward().
     Buffer<Complex>& planeSpectra() { return planeSpectra_; }
-    /// All of x for its waves along y.
+    /// This rank's k-space slab: all of x and z, for its part of y.
     Buffer<Complex>& spectrum() { return isWhole_ ? planeSpectra_ : spectrum_; }
 
     void forward();
-    /// It spoils the spectra.
+    /// The inverse of forward(). It overwrites planeSpectra().
     void backward();
-    /// In place on spectrum(), if forward() and backward() leave x out.
+    /// Transforms spectrum() along x, in place, for a rank that does not have all the planes.
     void alongX(bool isForward);
 
     class Plans {

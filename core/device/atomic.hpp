@@ -25,7 +25,7 @@ HALITE_INLINE double onGrid(double value)
     return std::rint(value * 0x1p20) * 0x1p-20;
 }
 
-/// The sum is the same in any order.
+/// Adds on that grid, so that the sum is the same in any order.
 HALITE_INLINE void addExactly(double& target, double value)
 {
     add(target, onGrid(value));
@@ -38,7 +38,9 @@ HALITE_INLINE void add(Float4& target, const Vec3& value)
     asm volatile("red.global.add.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(&target)), "f"(value.x),
                  "f"(value.y), "f"(value.z), "f"(0.0F));
 #else
-    add(target.x, value.x), add(target.y, value.y), add(target.z, value.z);
+    add(target.x, value.x);
+    add(target.y, value.y);
+    add(target.z, value.z);
 #endif
 }
 
@@ -64,7 +66,7 @@ HALITE_INLINE bool claim(int& target, int expected, int value)
 #endif
 }
 
-// For memory that another GPU or process uses too.
+// The rest is for memory that another GPU or process uses too.
 
 HALITE_INLINE void fenceForPeers()
 {

@@ -1,6 +1,10 @@
 #include "core/device/device.hpp"
 
+#include "core/device/recording.hpp"
+
+#include <atomic>
 #include <new>
+#include <random>
 
 namespace halite {
 namespace {
@@ -9,10 +13,21 @@ constexpr std::align_val_t cacheLine{64};
 
 } // namespace
 
+Identity newIdentity()
+{
+    // Each process counts from a random start, which keeps the ranks' identities apart with no message.
+    static std::atomic<Identity> latest = [] {
+        std::random_device random;
+        return std::uniform_int_distribution<Identity>(0, Identity{1} << 63)(random);
+    }();
+    return ++latest;
+}
+
 Device::Device(DeviceKind kind, DeviceOptions options) : kind_(kind), options_(options)
 {
     if (isCpu()) return;
     host_ = std::make_unique<Device>(DeviceKind::cpu, options);
+    host_->owner_ = this;
     host_->pinned_ = isRealGpu();
 }
 
@@ -20,20 +35,33 @@ Device& Device::shareable()
 {
     if (!shareable_) {
         shareable_ = std::make_unique<Device>(kind_, options_);
+        shareable_->owner_ = owner_;
         shareable_->sharedMemory_ = std::make_unique<SharedMemory>(isRealGpu());
     }
     return *shareable_;
 }
 
-void* Device::allocate(std::size_t bytes) const
+std::shared_ptr<void> Device::allocate(std::size_t bytes) const
 {
-    if (sharedMemory_) return sharedMemory_->allocate(bytes);
-    if (isRealGpu()) return gpu::allocate(bytes);
-    return pinned_ ? gpu::allocatePinned(bytes) : ::operator new(bytes, cacheLine);
+    refuseInGraph("allocate memory");
+    void* memory = nullptr;
+    if (sharedMemory_)
+        memory = sharedMemory_->allocate(bytes);
+    else if (isRealGpu())
+        memory = gpu::allocate(bytes);
+    else if (pinned_)
+        memory = gpu::allocatePinned(bytes);
+    else
+        memory = ::operator new(bytes, cacheLine);
+    return {memory, [this](void* allocation) { release(allocation); }};
 }
 
 void Device::release(void* memory) const noexcept
 {
+    if (recording()) recording()->noteRelease();
+    // Any stream of this Device may still be using the memory. No other Device's can be.
+    if (isRealGpu() || pinned_)
+        for (const gpu::StreamHandle stream : owner_->streams_) gpu::drain(stream);
     if (sharedMemory_)
         sharedMemory_->release(memory);
     else if (isRealGpu())
@@ -42,6 +70,11 @@ void Device::release(void* memory) const noexcept
         gpu::releasePinned(memory);
     else
         ::operator delete(memory, cacheLine);
+}
+
+void Device::refuseInGraph(const char* action) const
+{
+    if (recording()) throw GraphError(std::string("cannot ") + action);
 }
 
 } // namespace halite

@@ -2,19 +2,21 @@
 #pragma once
 
 #include "core/device/shared_memory.hpp"
+#include "core/device/stream_observer.hpp"
 #include "core/device/timings.hpp"
 
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 namespace halite {
 
-class StreamObserver;
+class Recording;
 
 enum class DeviceKind : std::uint8_t {
     cpu, ///< work is done by the time its launch returns
-    gpu, ///< the one that gpu::select() chose
+    gpu, ///< the GPU that gpu::select() chose
     /// Runs the GPU's kernels and schedule on the host, so that both are tested where there is no GPU.
     emulatedGpu,
 };
@@ -27,6 +29,7 @@ struct DeviceOptions {
     StreamObserver* observer = nullptr;
 };
 
+/// A process may have many Devices on one GPU, and none waits for another's work. One thread at a time may use each.
 class Device {
 public:
     explicit Device(DeviceKind kind, DeviceOptions options = {});
@@ -41,21 +44,34 @@ public:
     Timings* timings() const { return options_.timings; }
     StreamObserver* observer() const { return options_.observer; }
 
-    /// The CPU as this device's partner: its memory is pinned if this is a GPU.
+    /// The CPU that drives this device. Its memory is pinned if this device is a GPU.
     Device& host() { return host_ ? *host_ : *this; }
 
     /// This device, with memory that other ranks can map.
     Device& shareable();
-    /// Of a device that shareable() gave; else null.
+    /// Null unless this device came from shareable().
     SharedMemory* sharedMemory() const { return sharedMemory_.get(); }
 
-    void* allocate(std::size_t bytes) const;
-    void release(void* memory) const noexcept;
+    /// Every stream may use the memory at once. Releasing it makes the host wait for this Device's streams.
+    std::shared_ptr<void> allocate(std::size_t bytes) const;
+
+    /// The graph that is being recorded, or null.
+    Recording* recording() const { return owner_->recording_; }
+    void setRecording(Recording* recording) { owner_->recording_ = recording; }
+    /// Throws GraphError if a graph is being recorded. `action` completes "a CUDA graph cannot".
+    void refuseInGraph(const char* action) const;
 
 private:
+    friend class Stream;
+
+    void release(void* memory) const noexcept;
+
     DeviceKind kind_;
     DeviceOptions options_;
     bool pinned_ = false;
+    Device* owner_ = this; ///< the device whose host() or shareable() this is; it keeps the next two members
+    std::vector<gpu::StreamHandle> streams_;
+    Recording* recording_ = nullptr;
     std::unique_ptr<Device> host_, shareable_;
     std::unique_ptr<SharedMemory> sharedMemory_;
 };

@@ -1,4 +1,4 @@
-// Time as work on a device sees it. Unlike events, it costs no launch, and goes on working in a replay.
+// The clock that kernels read. Unlike timing by events, it costs no launch and works inside a CUDA graph.
 #pragma once
 
 #include "core/base/portable.hpp"
@@ -9,7 +9,7 @@
 
 namespace halite {
 
-/// In ns. All the work of one device reads the same clock.
+/// The time in ns. All the work of one device reads the same clock.
 HALITE_INLINE std::uint64_t deviceTime()
 {
 #ifdef __CUDA_ARCH__
@@ -21,7 +21,7 @@ HALITE_INLINE std::uint64_t deviceTime()
 #endif
 }
 
-/// By deviceTime(). An end that has not been reached is 0.
+/// An interval of deviceTime(). A bound that has not been reached yet is 0.
 struct Period {
     std::uint64_t begin = 0, end = 0;
 
@@ -31,7 +31,7 @@ struct Period {
 
 struct KernelTimes {
     unsigned long long blockTime = 0; ///< in ns, summed over the blocks of all launches
-    Period latest;                    ///< of the last launch
+    Period latest;                    ///< when the last launch ran
 };
 
 } // namespace halite

@@ -1,4 +1,4 @@
-// Per-item work, written once and run by OpenMP or CUDA. For .cu files.
+// Per-item work, written once and run by OpenMP or CUDA. Only .cu files may launch it.
 #pragma once
 
 #include "core/device/atomic.hpp"
@@ -25,6 +25,25 @@ HALITE_INLINE void addAtomically(Sums& total, const DoublesOf<Sums>& values)
     HALITE_UNROLL
     for (std::size_t k = 0; k < values.size(); k++)
         if (values[k] != 0) atomic::addExactly(target[k], values[k]);
+}
+
+template<class Work>
+void forEachOnHost(Range items, const Work& work)
+{
+#pragma omp parallel for schedule(static) if (items.size() >= fewestItemsForThreads)
+    for (int item = items.begin; item < items.end; item++) work(item);
+}
+
+template<class Work, class Sums>
+void sumEachOnHost(Range items, const Work& work, Sums& total)
+{
+#pragma omp parallel if (items.size() >= fewestItemsForThreads)
+    {
+        Sums sums{};
+#pragma omp for schedule(static) nowait
+        for (int item = items.begin; item < items.end; item++) work(item, sums);
+        detail::addAtomically(total, std::bit_cast<DoublesOf<Sums>>(sums));
+    }
 }
 
 #ifdef __CUDACC__
@@ -54,7 +73,7 @@ __global__ void __launch_bounds__(itemsPerBlock)
 
 } // namespace detail
 
-/// For a struct that holds doubles alone. The result is the same in any order.
+/// Adds one struct of doubles to another. The total does not depend on the order of such additions.
 template<class Sums>
 void addAtomically(Sums& total, const Sums& part)
 {
@@ -75,12 +94,11 @@ void forEach(const Launch& launch, Range items, const Work& work)
     }
 #endif
     HALITE_ASSERT(!launch.gpuStream());
-#pragma omp parallel for schedule(static) if (items.size() >= detail::fewestItemsForThreads)
-    for (int item = items.begin; item < items.end; item++) work(item);
+    launch.run([items, work] { detail::forEachOnHost(items, work); });
 }
 
-/// Calls work(item, sums) for each item, and adds what it adds to `sums` to `total`. Sums holds doubles alone.
-/// The result is the same in every run with as many threads.
+/// Calls work(item, sums) for each item, and adds the sums of all threads to `total`. Sums is a struct of doubles.
+/// The result is the same in every run with the same number of threads.
 template<class Work, class Sums>
 void sumEach(const Launch& launch, Range items, const Work& work, std::span<Sums> total)
 {
@@ -96,13 +114,7 @@ void sumEach(const Launch& launch, Range items, const Work& work, std::span<Sums
     }
 #endif
     HALITE_ASSERT(!launch.gpuStream());
-#pragma omp parallel if (items.size() >= detail::fewestItemsForThreads)
-    {
-        Sums sums{};
-#pragma omp for schedule(static) nowait
-        for (int item = items.begin; item < items.end; item++) work(item, sums);
-        addAtomically(total.front(), sums);
-    }
+    launch.run([items, work, total] { detail::sumEachOnHost(items, work, total.front()); });
 }
 
 /// As sumEach(), or as forEach() if `total` is null.

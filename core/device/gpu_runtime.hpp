@@ -1,4 +1,5 @@
-// The calls to the CUDA runtime that the rest of core is built on. They throw RunError, but for those that release.
+// The calls to the CUDA runtime that the rest of core is built on. They throw RunError, unless they are noexcept.
+// None of them waits for the whole GPU.
 #pragma once
 
 #include <array>
@@ -33,24 +34,27 @@ Inventory inventory();
 /// Makes a GPU this process's own. With `yield`, a thread that waits for it gives way to others on its core.
 void select(int index, bool yield);
 
+// Any stream may use an allocation at once. Before memory is released, all work that uses it must have finished.
+
+/// GPU memory from a stream-ordered pool, which neither CUDA IPC nor every CUDA-aware MPI can take.
 void* allocate(std::size_t bytes);
-void* allocatePinned(std::size_t bytes);
-/// Both first wait for all work that was launched, since any of it may use the memory.
 void release(void* memory) noexcept;
+/// Pinned host memory. A released block is kept for reuse, since freeing it would wait for the whole GPU.
+void* allocatePinned(std::size_t bytes);
 void releasePinned(void* memory) noexcept;
-/// Only waits for that. A failure shows at the next call.
-void finishAll() noexcept;
+/// GPU memory for CUDA IPC and CUDA-aware MPI. A released block is kept for the same reason.
+void* allocateShareable(std::size_t bytes);
+void releaseShareable(void* memory) noexcept;
 
 /// What another process on this host needs to map an allocation.
 using MemoryHandle = std::array<char, 64>;
 MemoryHandle share(const void* memory);
-/// Null if this GPU cannot reach that memory.
+/// Returns null if this GPU cannot reach that memory. The mapping lasts until the process ends.
 void* map(const MemoryHandle& handle);
-void unmap(void* memory) noexcept;
 
-/// Of the selected GPU.
+/// The UUID of the selected GPU.
 std::string uuid();
-/// Whether it runs the kernels of several processes side by side, and not in time slices.
+/// Whether the GPU runs the kernels of several processes side by side, and not in time slices.
 bool isUnderMps();
 int multiprocessors();
 
@@ -61,6 +65,8 @@ void endRange() noexcept;
 StreamHandle createStream(const char* name, bool highPriority);
 void destroy(StreamHandle stream) noexcept;
 void synchronize(StreamHandle stream);
+/// As synchronize(), for destructors. A failure shows at the next call.
+void drain(StreamHandle stream) noexcept;
 bool isDone(StreamHandle stream);
 
 EventHandle createEvent(bool timed);
@@ -71,10 +77,11 @@ void synchronize(EventHandle event);
 bool isDone(EventHandle event);
 double secondsBetween(EventHandle start, EventHandle stop);
 
-/// Between these two, what is launched in the stream, or in one that waits for it, goes into `graph`, which may be
-/// null.
+/// Until endCapture(), work that is launched in the stream, or in one that waits for it, is recorded and not run.
 void beginCapture(StreamHandle stream);
+/// Updates `graph`, or makes a new one if it is null or has other nodes.
 void endCapture(StreamHandle stream, GraphHandle& graph);
+void abandonCapture(StreamHandle stream) noexcept;
 void launch(GraphHandle graph, StreamHandle stream);
 void destroy(GraphHandle graph) noexcept;
 

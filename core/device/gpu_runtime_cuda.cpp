@@ -1,22 +1,15 @@
 #include "core/device/gpu_runtime.hpp"
 
-#include "core/base/error.hpp"
+#include "core/device/cuda_check.hpp"
 
-#include <cuda_runtime_api.h>
 #include <nvtx3/nvToolsExtCudaRt.h>
 
-#include <bit>
 #include <memory>
 #include <span>
 #include <utility>
 
 namespace halite::gpu {
 namespace {
-
-void check(cudaError_t status, const char* action)
-{
-    if (status != cudaSuccess) throw RunError("the GPU failed to {}: {}", action, cudaGetErrorString(status));
-}
 
 int attribute(cudaDeviceAttr which)
 {
@@ -77,61 +70,6 @@ void select(int index, bool yield)
     check(cudaSetDeviceFlags(yield ? cudaDeviceScheduleYield : cudaDeviceScheduleAuto), "start");
 }
 
-void* allocate(std::size_t bytes)
-{
-    void* memory = nullptr;
-    check(cudaMalloc(&memory, bytes), "allocate memory");
-    return memory;
-}
-
-void* allocatePinned(std::size_t bytes)
-{
-    void* memory = nullptr;
-    check(cudaMallocHost(&memory, bytes), "pin host memory");
-    return memory;
-}
-
-void release(void* memory) noexcept
-{
-    finishAll();
-    cudaFree(memory);
-}
-
-void releasePinned(void* memory) noexcept
-{
-    finishAll();
-    cudaFreeHost(memory);
-}
-
-void finishAll() noexcept
-{
-    cudaDeviceSynchronize();
-}
-
-MemoryHandle share(const void* memory)
-{
-    cudaIpcMemHandle_t handle{};
-    // A handle that stays zero cannot be mapped, which is how the other side learns of it.
-    if (cudaIpcGetMemHandle(&handle, const_cast<void*>(memory)) != cudaSuccess) cudaGetLastError();
-    return std::bit_cast<MemoryHandle>(handle);
-}
-
-void* map(const MemoryHandle& handle)
-{
-    void* memory = nullptr;
-    if (cudaIpcOpenMemHandle(&memory, std::bit_cast<cudaIpcMemHandle_t>(handle), cudaIpcMemLazyEnablePeerAccess) ==
-        cudaSuccess)
-        return memory;
-    cudaGetLastError();
-    return nullptr;
-}
-
-void unmap(void* memory) noexcept
-{
-    cudaDeviceSynchronize();
-    cudaIpcCloseMemHandle(memory);
-}
-
 std::string uuid()
 {
     return uuidIn(ownProperties());
@@ -175,6 +113,11 @@ void destroy(StreamHandle stream) noexcept
 void synchronize(StreamHandle stream)
 {
     check(cudaStreamSynchronize(stream), "finish its work");
+}
+
+void drain(StreamHandle stream) noexcept
+{
+    cudaStreamSynchronize(stream);
 }
 
 bool isDone(StreamHandle stream)
@@ -231,12 +174,19 @@ void endCapture(StreamHandle stream, GraphHandle& graph)
     cudaGraph_t captured = nullptr;
     check(cudaStreamEndCapture(stream, &captured), "record a graph");
     const std::unique_ptr<CUgraph_st, decltype(&cudaGraphDestroy)> owner(captured, cudaGraphDestroy);
-    // New arguments and sizes are patched in, which is much faster than building anew. Other nodes are not.
+    // New arguments and sizes are patched in, which is much faster than building anew. That fails if the nodes differ.
     cudaGraphExecUpdateResultInfo outcome{};
     if (graph && cudaGraphExecUpdate(graph, captured, &outcome) == cudaSuccess) return;
     cudaGetLastError();
     if (graph) destroy(std::exchange(graph, nullptr));
     check(cudaGraphInstantiate(&graph, captured, cudaGraphInstantiateFlagUseNodePriority), "build a graph");
+}
+
+void abandonCapture(StreamHandle stream) noexcept
+{
+    cudaGraph_t captured = nullptr;
+    if (cudaStreamEndCapture(stream, &captured) == cudaSuccess && captured) cudaGraphDestroy(captured);
+    cudaGetLastError();
 }
 
 void launch(GraphHandle graph, StreamHandle stream)

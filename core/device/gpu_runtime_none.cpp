@@ -18,16 +18,17 @@ void* allocate(std::size_t) { std::abort(); }
 void* allocatePinned(std::size_t) { std::abort(); }
 void release(void*) noexcept { std::abort(); }
 void releasePinned(void*) noexcept { std::abort(); }
-void finishAll() noexcept { std::abort(); }
+void* allocateShareable(std::size_t) { std::abort(); }
+void releaseShareable(void*) noexcept { std::abort(); }
 MemoryHandle share(const void*) { std::abort(); }
 void* map(const MemoryHandle&) { std::abort(); }
-void unmap(void*) noexcept { std::abort(); }
 std::string uuid() { std::abort(); }
 bool isUnderMps() { std::abort(); }
 int multiprocessors() { std::abort(); }
 StreamHandle createStream(const char*, bool) { std::abort(); }
 void destroy(StreamHandle) noexcept { std::abort(); }
 void synchronize(StreamHandle) { std::abort(); }
+void drain(StreamHandle) noexcept { std::abort(); }
 bool isDone(StreamHandle) { std::abort(); }
 EventHandle createEvent(bool) { std::abort(); }
 void destroy(EventHandle) noexcept { std::abort(); }
@@ -38,6 +39,7 @@ bool isDone(EventHandle) { std::abort(); }
 double secondsBetween(EventHandle, EventHandle) { std::abort(); }
 void beginCapture(StreamHandle) { std::abort(); }
 void endCapture(StreamHandle, GraphHandle&) { std::abort(); }
+void abandonCapture(StreamHandle) noexcept { std::abort(); }
 void launch(GraphHandle, StreamHandle) { std::abort(); }
 void destroy(GraphHandle) noexcept { std::abort(); }
 void copy(StreamHandle, void*, const void*, std::size_t) { std::abort(); }

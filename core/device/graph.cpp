@@ -1,35 +1,76 @@
 #include "core/device/graph.hpp"
 
+#include "core/base/assert.hpp"
+#include "core/device/recording.hpp"
+
 namespace halite {
+namespace {
+
+/// While this object lives, the work of a stream's Device is recorded and not run.
+class CaptureScope {
+public:
+    CaptureScope(Stream& stream, Recording& recording, std::vector<Timer*>& timers) : stream_(&stream)
+    {
+        if (stream.handle()) gpu::beginCapture(stream.handle());
+        stream.device().setRecording(&recording);
+        if (Timings* const timings = stream.device().timings()) timings->recordInto(&timers);
+    }
+    CaptureScope(const CaptureScope&) = delete;
+    CaptureScope& operator=(const CaptureScope&) = delete;
+    ~CaptureScope()
+    {
+        if (Timings* const timings = stream_->device().timings()) timings->recordInto(nullptr);
+        stream_->device().setRecording(nullptr);
+        if (stream_->handle() && !hasEnded_) gpu::abandonCapture(stream_->handle());
+    }
+
+    void end(gpu::GraphHandle& graph)
+    {
+        hasEnded_ = true;
+        if (stream_->handle()) gpu::endCapture(stream_->handle(), graph);
+    }
+
+private:
+    Stream* stream_;
+    bool hasEnded_ = false;
+};
+
+} // namespace
+
+Graph::Graph(Stream& stream) : stream_(&stream) {}
 
 Graph::~Graph()
 {
     if (graph_) gpu::destroy(graph_);
 }
 
-void Graph::record(std::function<void()> work)
+void Graph::record(const std::function<void()>& work)
 {
-    work_ = std::move(work);
-    if (!stream_->handle()) return;
-    Timings* const timings = stream_->device().timings();
-    const ScopedTimer timer(timings, "record a graph");
+    stream_->device().refuseInGraph("record another graph");
+    const ScopedTimer timer(stream_->device().timings(), "record a graph");
+    forget();
     timers_.clear();
-    if (timings) timings->recordInto(&timers_);
-    gpu::beginCapture(stream_->handle());
-    work_();
-    gpu::endCapture(stream_->handle(), graph_);
-    if (timings) timings->recordInto(nullptr);
+    auto recording = std::make_unique<Recording>(*stream_);
+    CaptureScope capture(*stream_, *recording, timers_);
+    work();
+    recording->close();
+    capture.end(graph_);
+    recording_ = std::move(recording);
 }
 
 void Graph::play()
 {
-    if (!stream_->handle()) {
-        work_();
-        return;
-    }
+    HALITE_ASSERT(isRecorded());
+    stream_->device().refuseInGraph("launch another graph");
     const ScopedTimer timer(stream_->device().timings(), "launch a graph");
-    gpu::launch(graph_, stream_->handle());
+    recording_->replay();
+    if (stream_->handle()) gpu::launch(graph_, stream_->handle());
     for (Timer* const own : timers_) own->count();
+}
+
+void Graph::forget()
+{
+    recording_.reset();
 }
 
 } // namespace halite

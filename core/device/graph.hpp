@@ -1,4 +1,4 @@
-// Work that is recorded once and then launched many times, each at the cost of one launch.
+// A CUDA graph: work that is recorded once and then launched many times, each at the cost of one launch.
 #pragma once
 
 #include "core/device/stream.hpp"
@@ -7,25 +7,29 @@
 
 namespace halite {
 
+/// For a GPU, real or emulated. Both throw GraphError (recording.hpp) if the rules below are broken.
 class Graph {
 public:
-    explicit Graph(Stream& stream) : stream_(&stream) {}
+    explicit Graph(Stream& stream);
     Graph(const Graph&) = delete;
     Graph& operator=(const Graph&) = delete;
     ~Graph();
 
-    /// `work` may use other streams if they wait for this one first, and this one for them last. It must neither
-    /// allocate nor hold the host. A real GPU calls it now, for a CUDA graph, and any other device at each play().
-    void record(std::function<void()> work);
+    /// Calls `work` once, and keeps its launches, with their arguments as they are now, in place of running them.
+    /// - Another stream must first wait for an event of the graph, and the graph's stream must wait for it at the end.
+    /// - No wait may lead into or out of the graph.
+    /// - `work` must not allocate, free, or make the host wait or touch a buffer.
+    void record(const std::function<void()>& work);
+    /// Launches the recorded work. None of its buffers may have been reallocated since.
     void play();
 
-    bool isRecorded() const { return bool(work_); }
-    /// For when anything has changed that the work took from the host.
-    void forget() { work_ = nullptr; }
+    bool isRecorded() const { return recording_ != nullptr; }
+    /// To be called when an argument or a buffer of the recorded work has changed.
+    void forget();
 
 private:
     Stream* stream_;
-    std::function<void()> work_;
+    std::unique_ptr<Recording> recording_;
     gpu::GraphHandle graph_ = nullptr;
     std::vector<Timer*> timers_;
 };

@@ -1,20 +1,25 @@
 #include "core/device/launch.hpp"
 
+#include "core/device/recording.hpp"
+
 #include <algorithm>
 
 namespace halite {
 
 Launch::Launch(Stream& stream, const char* name)
     : name_(name), handle_(stream.handle()), observer_(stream.device().observer()),
-      timer_(stream.device().timings(), name, stream.name(), handle_)
+      recording_(stream.device().recording()), timer_(stream.device().timings(), name, stream.name(), handle_)
 {
-    if (observer_) observer_->launched(stream.timeline(), name);
+    if (recording_) recording_->noteLaunch(stream, name);
+    if (observer_)
+        run([observer = observer_, timeline = stream.timeline(), name] { observer->launched(timeline, name); });
 }
 
 Launch::Launch(Device& host, const char* name) : name_(name), observer_(host.observer()), timer_(host.timings(), name)
 {
     HALITE_ASSERT(host.isCpu());
-    if (observer_) observer_->launched(nullptr, name);
+    host.refuseInGraph("hold work of the host");
+    if (observer_) observer_->launched({}, name);
 }
 
 void Launch::copy(std::span<std::byte> to, std::span<const std::byte> from) const
@@ -23,7 +28,7 @@ void Launch::copy(std::span<std::byte> to, std::span<const std::byte> from) cons
     if (handle_ && !from.empty())
         gpu::copy(handle_, to.data(), from.data(), from.size());
     else
-        std::ranges::copy(from, to.begin());
+        run([=] { std::ranges::copy(from, to.begin()); });
 }
 
 void Launch::clear(std::span<std::byte> memory) const
@@ -31,7 +36,33 @@ void Launch::clear(std::span<std::byte> memory) const
     if (handle_)
         gpu::clear(handle_, memory.data(), memory.size());
     else
-        std::ranges::fill(memory, std::byte{0});
+        run([=] { std::ranges::fill(memory, std::byte{0}); });
+}
+
+void Launch::declare(const Access& access) const
+{
+    if (observer_) run([observer = observer_, access] { observer->accessed(access); });
+}
+
+void Launch::raisesFlag(Identity flag) const
+{
+    if (observer_) run([observer = observer_, flag] { observer->raisedFlag(flag); });
+}
+
+void Launch::awaitsFlag(Identity flag) const
+{
+    if (observer_) run([observer = observer_, flag] { observer->awaitedFlag(flag); });
+}
+
+void Launch::declare(const Access& access, const std::shared_ptr<void>& memory) const
+{
+    if (recording_) recording_->noteBuffer(access.buffer, memory);
+    declare(access);
+}
+
+void Launch::addToGraph(std::function<void()> work) const
+{
+    recording_->add(std::move(work));
 }
 
 } // namespace halite

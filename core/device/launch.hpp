@@ -1,12 +1,13 @@
-// One piece of work in a stream, with the buffers that it touches; and the copies built on that.
+// One piece of work in a stream, with the buffers that it touches. Copies and clears are built on it.
 #pragma once
 
 #include "core/base/assert.hpp"
-#include "core/device/buffer.hpp"
 #include "core/base/range.hpp"
+#include "core/device/buffer.hpp"
 #include "core/device/stream.hpp"
 #include "core/device/stream_observer.hpp"
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -31,7 +32,7 @@ public:
         return view(Access::Kind::read, buffer, part...);
     }
 
-    /// Writing includes reading.
+    /// A launch that writes a buffer may also read it.
     template<class T, class... Part>
     std::span<T> write(Buffer<T>& buffer, Part... part)
     {
@@ -48,27 +49,51 @@ public:
     void copy(std::span<std::byte> to, std::span<const std::byte> from) const;
     void clear(std::span<std::byte> memory) const;
 
+    /// Does the work of a launch that is no CUDA kernel. The emulated GPU keeps a copy of `work` in a graph that is
+    /// being recorded, so `work` must capture by value.
+    template<class Work>
+    void run(const Work& work) const
+    {
+        if (recording_)
+            addToGraph(work);
+        else
+            work();
+    }
+
+    // These tell the StreamObserver what a launch does in another rank's memory, and how the ranks are ordered.
+    void declare(const Access& access) const;
+    void raisesFlag(Identity flag) const;
+    void awaitsFlag(Identity flag) const;
+
 private:
     template<class T>
     std::span<T> view(Access::Kind kind, const Buffer<T>& buffer)
     {
-        if (observer_) observer_->accessed(Access{kind, buffer.allocation_, buffer.name_, 0, buffer.size_});
-        return {buffer.data_.get(), buffer.size_};
+        return view(kind, buffer, 0, buffer.size_);
     }
 
     template<class T>
     std::span<T> view(Access::Kind kind, const Buffer<T>& buffer, Range part)
     {
         HALITE_ASSERT(part.begin >= 0 && std::size_t(part.end) <= buffer.size_);
-        if (observer_)
-            observer_->accessed(
-                Access{kind, buffer.allocation_, buffer.name_, std::size_t(part.begin), std::size_t(part.end)});
-        return {buffer.data_.get(), buffer.size_};
+        return view(kind, buffer, std::size_t(part.begin), std::size_t(part.end));
     }
+
+    template<class T>
+    std::span<T> view(Access::Kind kind, const Buffer<T>& buffer, std::size_t begin, std::size_t end)
+    {
+        if (observer_ || recording_)
+            declare(Access{kind, buffer.allocation_, buffer.name_, begin, end}, buffer.memory_);
+        return {static_cast<T*>(buffer.memory_.get()), buffer.size_};
+    }
+
+    void declare(const Access& access, const std::shared_ptr<void>& memory) const;
+    void addToGraph(std::function<void()> work) const;
 
     const char* name_;
     gpu::StreamHandle handle_ = nullptr;
     StreamObserver* observer_;
+    Recording* recording_ = nullptr;
     ScopedTimer timer_;
 };
 
@@ -90,7 +115,7 @@ void clear(Stream& stream, const char* name, Buffer<T>& buffer)
     launch.clear(std::as_writable_bytes(launch.write(buffer)));
 }
 
-/// Sizes and fills a buffer, and waits for the stream. Not for an ordinary step.
+/// Sizes and fills a buffer, and waits for the stream. An ordinary step must not call this.
 template<class T>
 void upload(Stream& stream, Buffer<T>& to, const std::vector<T>& from)
 {
@@ -110,7 +135,7 @@ Buffer<T> uploaded(Stream& stream, const char* name, const std::vector<T>& conte
     return buffer;
 }
 
-/// Waits for the stream. Not for an ordinary step.
+/// Returns a part of a buffer's contents, and waits for the stream. An ordinary step must not call this.
 template<class T>
 std::vector<T> download(Stream& stream, const Buffer<T>& from, Range part)
 {

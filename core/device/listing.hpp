@@ -20,7 +20,10 @@ struct ListValues {
     {
         int found = 0;
         find(item, [&](const T& value, int key = 0) {
-            if (counts.empty()) values[starts[item] + found] = value, keys[starts[item] + found] = key;
+            if (counts.empty()) {
+                values[starts[item] + found] = value;
+                keys[starts[item] + found] = key;
+            }
             found++;
         });
         if (!counts.empty()) counts[item] = found;
@@ -36,7 +39,7 @@ struct Reorder {
     HALITE_INLINE void operator()(int k) const { to[k] = from[order[k]]; }
 };
 
-/// The first of each run of equal keys adds the whole run.
+/// The thread at the start of each run of equal keys adds the whole run.
 template<class Targets>
 struct AddByKey {
     std::span<const std::uint32_t> sortedKeys;
@@ -56,7 +59,7 @@ struct AddByKey {
 
 } // namespace detail
 
-/// Puts `values` in the sorter's order, by way of `spare`, which it spoils.
+/// Puts `values` in the sorter's order, and overwrites `spare`.
 template<class T>
 void reorder(Stream& stream, const char* work, const Sorter& sorter, Buffer<T>& values, Buffer<T>& spare)
 {
@@ -67,11 +70,12 @@ void reorder(Stream& stream, const char* work, const Sorter& sorter, Buffer<T>& 
     std::swap(values, spare);
 }
 
-/// Any number of values for each of some items. Only .cu files may fill or sort one. Both wait for the stream.
+/// A list with any number of values for each item. fill() and sortByKey() wait for the stream, and only .cu files
+/// may call them.
 template<class T>
 class Listing {
 public:
-    /// `work` is for the timers.
+    /// `name` names the buffer, and `work` the launches.
     Listing(Stream& stream, const char* name, const char* work)
         : stream_(&stream), work_(work), values_(stream.device(), name), spare_(stream.device(), name),
           keyStarts_(stream.device(), "key starts"), scanner_(stream.device()), sorter_(stream.device())
@@ -87,7 +91,8 @@ public:
             Launch launch(*stream_, work_);
             forEach(launch, {0, items}, Pass{finderFor(launch), launch.write(scanner_.counts(items))});
         }
-        values_.resize(scanner_.scan(*stream_)), sorter_.keys().resize(values_.size());
+        values_.resize(scanner_.scan(*stream_));
+        sorter_.keys().resize(values_.size());
         Launch launch(*stream_, work_);
         forEach(launch, {0, items},
                 Pass{.find = finderFor(launch),
@@ -96,7 +101,7 @@ public:
                      .keys = launch.write(sorter_.keys())});
     }
 
-    /// Returns where the values of each key start, and then their number.
+    /// Returns the index of the first value of each key, followed by the number of values.
     std::vector<int> sortByKey(int keyCount)
     {
         sorter_.sort(*stream_, keyCount);
@@ -107,9 +112,9 @@ public:
 
     int count() const { return values_.count(); }
     const Buffer<T>& values() const { return values_; }
-    /// Until sortByKey(): where the values of each item start, and then their number.
+    /// The index of the first value of each item, followed by the number of values. sortByKey() outdates it.
     const Buffer<int>& starts() const { return scanner_.starts(); }
-    /// It has the key of each value.
+    /// The sorter holds the key of each value.
     Sorter& sorter() { return sorter_; }
 
 private:

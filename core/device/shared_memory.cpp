@@ -20,7 +20,7 @@ struct HostHandle {
     std::array<char, sizeof(gpu::MemoryHandle) - 2 * sizeof(int)> name;
 };
 
-/// It is null if the file is no good.
+/// Returns null if the file cannot be mapped.
 void* mapFile(int file, std::size_t bytes)
 {
     void* const memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
@@ -38,7 +38,10 @@ std::shared_ptr<void> allocateOnHost(std::size_t bytes, gpu::MemoryHandle& handl
         throw RunError("cannot get memory to share with other ranks: {}; raise the limit (ulimit -a), or use -halo mpi",
                        latestSystemError());
     handle = std::bit_cast<gpu::MemoryHandle>(own);
-    return {memory, [=](void* mapping) { munmap(mapping, bytes), close(own.file); }};
+    return {memory, [=](void* mapping) {
+                munmap(mapping, bytes);
+                close(own.file);
+            }};
 }
 
 std::shared_ptr<void> mapOnHost(const HostHandle& handle)
@@ -66,27 +69,25 @@ void* SharedMemory::allocate(std::size_t bytes)
         if (spare.bytes == bytes && !std::exchange(spare.isInUse, true)) return spare.memory.get();
 
     Block added{.bytes = bytes};
-    if (onRealGpu_)
-        added.memory = {gpu::allocate(bytes), gpu::release}, added.handle = gpu::share(added.memory.get());
-    else
+    if (onRealGpu_) {
+        added.memory = {gpu::allocateShareable(bytes), gpu::releaseShareable};
+        added.handle = gpu::share(added.memory.get());
+    } else {
         added.memory = allocateOnHost(bytes, added.handle);
+    }
     return (blocks_[added.memory.get()] = added).memory.get();
 }
 
 void SharedMemory::release(void* allocation) noexcept
 {
-    if (onRealGpu_) gpu::finishAll();
     blocks_.find(allocation)->second.isInUse = false;
 }
 
 void* SharedMemory::map(const gpu::MemoryHandle& handle)
 {
-    std::shared_ptr<void>& mapping = mapped_[handle];
-    if (mapping) return mapping.get();
-    if (!onRealGpu_)
-        mapping = mapOnHost(std::bit_cast<HostHandle>(handle));
-    else if (void* const memory = gpu::map(handle))
-        mapping.reset(memory, gpu::unmap);
+    if (onRealGpu_) return gpu::map(handle);
+    std::shared_ptr<void>& mapping = mappedOnHost_[handle];
+    if (!mapping) mapping = mapOnHost(std::bit_cast<HostHandle>(handle));
     return mapping.get();
 }
 

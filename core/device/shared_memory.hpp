@@ -13,11 +13,11 @@ public:
     explicit SharedMemory(bool onRealGpu) : onRealGpu_(onRealGpu) {}
 
     void* allocate(std::size_t bytes);
-    /// Another process may have it mapped, so it is kept for the next allocation of its size. Like gpu::release(),
-    /// this waits for all work that was launched.
+    /// Keeps the block for the next allocation of its size, since another process may have it mapped. All work that
+    /// uses it must have finished.
     void release(void* allocation) noexcept;
     const gpu::MemoryHandle& handleOf(const void* allocation) const { return blocks_.at(allocation).handle; }
-    /// Another process's allocation, or null if it cannot be reached from here.
+    /// Maps another process's allocation. Returns null if it cannot be reached from here.
     void* map(const gpu::MemoryHandle& handle);
 
 private:
@@ -30,7 +30,7 @@ private:
 
     bool onRealGpu_;
     std::map<const void*, Block> blocks_;
-    std::map<gpu::MemoryHandle, std::shared_ptr<void>> mapped_;
+    std::map<gpu::MemoryHandle, std::shared_ptr<void>> mappedOnHost_;
 };
 
 } // namespace halite

@@ -1,5 +1,5 @@
 // Kernels whose threads work together in warps and blocks. On an emulated GPU the same code runs on the host.
-// For .cu files.
+// Only .cu files may launch them.
 #pragma once
 
 #include "core/device/launch.hpp"
@@ -110,8 +110,10 @@ void launchBlocks(const Launch& launch, int blocks, const Kernel& kernel)
     }
 #endif
     HALITE_ASSERT(!launch.gpuStream());
-    const auto shared = std::make_unique<typename Kernel::Shared>();
-    emulator::run(blocks, Kernel::threads, [&](int block, int index) { kernel(Thread{block, index}, *shared); });
+    launch.run([blocks, kernel] {
+        const auto shared = std::make_unique<typename Kernel::Shared>();
+        emulator::run(blocks, Kernel::threads, [&](int block, int index) { kernel(Thread{block, index}, *shared); });
+    });
 }
 
 } // namespace halite::simt

@@ -14,7 +14,7 @@ namespace emulator {
 /// Runs the blocks one after another. `threads` is a multiple of the warp's width.
 void run(int blocks, int threads, const std::function<void(int block, int index)>& kernel);
 
-// For the kernel to call.
+// The emulated kernel calls these.
 int lane();
 /// Waits for the rest of the warp, and returns what each lane gave.
 const std::array<std::uint32_t, warpWidth>& shareInWarp(std::uint32_t value);

@@ -52,7 +52,9 @@ Sorter::Sorter(Device& device)
 void Sorter::sort(Stream& stream, [[maybe_unused]] std::uint64_t keyLimit)
 {
     const int count = keys_.count();
-    sortedKeys_.resize(count), items_.resize(count), order_.resize(count);
+    sortedKeys_.resize(count);
+    items_.resize(count);
+    order_.resize(count);
     if (count == 0) return;
     Launch launch(stream, "search: sort");
     const auto keys = launch.read(keys_);
@@ -69,9 +71,11 @@ void Sorter::sort(Stream& stream, [[maybe_unused]] std::uint64_t keyLimit)
         return;
     }
 #endif
-    std::ranges::copy(items, order.begin());
-    std::ranges::stable_sort(order, {}, [&](int item) { return keys[item]; });
-    std::ranges::transform(order, sortedKeys.begin(), [&](int item) { return keys[item]; });
+    launch.run([=] {
+        std::ranges::copy(items, order.begin());
+        std::ranges::stable_sort(order, {}, [&](int item) { return keys[item]; });
+        std::ranges::transform(order, sortedKeys.begin(), [&](int item) { return keys[item]; });
+    });
 }
 
 void Sorter::findStarts(Stream& stream, int keyLimit, Buffer<int>& starts) const

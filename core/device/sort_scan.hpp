@@ -12,7 +12,7 @@ class Sorter {
 public:
     explicit Sorter(Device& device);
 
-    /// To be filled with the key of each item.
+    /// The caller fills this buffer with the key of each item.
     Buffer<std::uint32_t>& keys() { return keys_; }
 
     /// Every key must be below `keyLimit`.
@@ -42,7 +42,7 @@ public:
     /// Waits for the stream, and returns the total.
     int scan(Stream& stream);
 
-    /// One for each item, and then the total.
+    /// The place of each item's first output, followed by the total.
     const Buffer<int>& starts() const { return starts_; }
 
 private:

@@ -1,12 +1,12 @@
 #include "core/device/stream.hpp"
 
-#include "core/device/stream_observer.hpp"
+#include "core/device/recording.hpp"
 
 namespace halite {
 namespace {
 
 template<class Handle>
-void holdHost(const Device& device, Handle handle)
+void blockHost(const Device& device, Handle handle)
 {
     if (!handle) return;
     const ScopedTimer timer(device.timings(), "wait for the GPU");
@@ -20,7 +20,7 @@ void holdHost(const Device& device, Handle handle)
 } // namespace
 
 Event::Event(Device& device, const char* name)
-    : device_(&device), name_(name), handle_(device.isRealGpu() ? gpu::createEvent(false) : nullptr)
+    : device_(&device), label_{name, newIdentity()}, handle_(device.isRealGpu() ? gpu::createEvent(false) : nullptr)
 {
 }
 
@@ -31,24 +31,54 @@ Event::~Event()
 
 void Event::waitOnHost() const
 {
-    if (device_->observer() && !device_->observer()->waits(nullptr, *this)) return;
-    holdHost(*device_, handle_);
+    device_->refuseInGraph("make the host wait");
+    checkIsOutsideGraph();
+    if (device_->observer() && !device_->observer()->waits({}, label_)) return;
+    blockHost(*device_, handle_);
+}
+
+void Event::checkIsOutsideGraph() const
+{
+    if (isInGraph_)
+        throw GraphError(std::string("holds the latest record of '") + name() +
+                         "', so nothing outside it can wait for that");
 }
 
 Stream::Stream(Device& device, const char* name, Priority priority)
-    : device_(&device), name_(name),
+    : device_(&device), name_(name), identity_(newIdentity()),
       handle_(device.isRealGpu() ? gpu::createStream(name, priority == Priority::high) : nullptr)
 {
+    if (handle_) device.owner_->streams_.push_back(handle_);
 }
 
 Stream::~Stream()
 {
-    if (handle_) gpu::destroy(handle_);
+    if (!handle_) return;
+    // A buffer that is released later can no longer wait for this stream.
+    gpu::drain(handle_);
+    std::erase(device_->owner_->streams_, handle_);
+    gpu::destroy(handle_);
+}
+
+Timeline Stream::timeline()
+{
+    if (device_->isCpu()) return {};
+    const Recording* const recording = device_->recording();
+    return recording && recording->includes(*this) ? recording->timelineOf(*this) : Timeline{this, identity_};
 }
 
 void Stream::record(Event& event)
 {
-    if (device_->observer()) device_->observer()->recorded(timeline(), event);
+    Recording* const recording = device_->recording();
+    if (recording) recording->noteRecord(*this, event.label_);
+    event.isInGraph_ = recording && recording->includes(*this);
+    if (StreamObserver* const observer = device_->observer()) {
+        const auto tell = [observer, where = timeline(), label = event.label_] { observer->recorded(where, label); };
+        if (event.isInGraph_)
+            recording->add(tell);
+        else
+            tell();
+    }
     if (handle_) gpu::record(event.handle_, handle_);
 }
 
@@ -58,14 +88,24 @@ void Stream::wait(const Event& event)
         event.waitOnHost();
         return;
     }
-    if (device_->observer() && !device_->observer()->waits(this, event)) return;
+    StreamObserver* const observer = device_->observer();
+    Recording* const recording = device_->recording();
+    if (recording && (recording->includes(*this) || event.isInGraph_)) {
+        recording->noteWait(*this, event.label_);
+        if (observer)
+            recording->add([observer, where = timeline(), label = event.label_] { observer->waits(where, label); });
+    } else {
+        event.checkIsOutsideGraph();
+        if (observer && !observer->waits(timeline(), event.label_)) return;
+    }
     if (handle_) gpu::wait(handle_, event.handle_);
 }
 
 void Stream::synchronize()
 {
-    if (device_->observer() && timeline()) device_->observer()->hostWaited(*this);
-    holdHost(*device_, handle_);
+    device_->refuseInGraph("make the host wait");
+    if (device_->observer() && !device_->isCpu()) device_->observer()->hostWaited(timeline());
+    blockHost(*device_, handle_);
 }
 
 } // namespace halite

@@ -12,17 +12,20 @@ public:
     Event& operator=(const Event&) = delete;
     ~Event();
 
-    const char* name() const { return name_; }
+    const char* name() const { return label_.name; }
 
-    /// Holds the host until the work before the latest record is done.
+    /// Blocks the host until the work before the latest record is done.
     void waitOnHost() const;
 
 private:
     friend class Stream;
 
+    void checkIsOutsideGraph() const;
+
     Device* device_;
-    const char* name_;
+    EventLabel label_;
     gpu::EventHandle handle_ = nullptr;
+    bool isInGraph_ = false; ///< whether the latest record went into a CUDA graph
 };
 
 class Stream {
@@ -32,24 +35,26 @@ public:
     Stream(Device& device, const char* name, Priority priority = Priority::normal);
     Stream(const Stream&) = delete;
     Stream& operator=(const Stream&) = delete;
+    /// Waits for the work in the stream.
     ~Stream();
 
     Device& device() const { return *device_; }
     const char* name() const { return name_; }
     /// Null unless the device is a real GPU.
     gpu::StreamHandle handle() const { return handle_; }
-    /// What a StreamObserver is told: this stream, or null if its work runs on the host at once.
-    const Stream* timeline() const { return device_->isCpu() ? nullptr : this; }
+    /// Where a StreamObserver is told that this stream's next work runs.
+    Timeline timeline();
 
     void record(Event& event);
     /// Later work waits for the event's latest record, if it has had one. On a CPU's stream, the host waits.
     void wait(const Event& event);
-    /// Holds the host until all work in this stream is done.
+    /// Blocks the host until all work in this stream is done.
     void synchronize();
 
 private:
     Device* device_;
     const char* name_;
+    Identity identity_;
     gpu::StreamHandle handle_ = nullptr;
 };
 

@@ -1,4 +1,4 @@
-// A witness to everything that is launched, touched, recorded and waited for.
+// The interface through which a test follows every launch, access, event and wait of a Device.
 #pragma once
 
 #include <cstddef>
@@ -6,33 +6,52 @@
 
 namespace halite {
 
-class Event;
 class Stream;
+
+/// Tells apart the allocations, streams, events and flags of all ranks. No value is used twice, and none is 0.
+using Identity = std::uint64_t;
+Identity newIdentity();
 
 struct Access {
     enum class Kind : std::uint8_t {
         read,
         write,
-        accumulate ///< atomic additions, which need no order among themselves
+        accumulate ///< atomic operations, which need no order among themselves
     };
     Kind kind = Kind::read;
-    std::uint64_t allocation = 0; ///< never reused
+    Identity allocation = 0;
     const char* buffer = "";
     std::size_t begin = 0, end = 0; ///< in elements
 };
 
-/// In every call, a null stream stands for the host. So do the streams of a CPU, which run on it at once.
+/// A sequence of work that runs in order: a stream, one branch of a CUDA graph, or by default the host.
+/// The streams of a CPU count as the host, since their work is done by the time its launch returns.
+struct Timeline {
+    Stream* stream = nullptr; ///< for a branch of a graph, the stream in which it was recorded
+    Identity identity = 0;
+};
+
+/// Several events may have the same name.
+struct EventLabel {
+    const char* name = "";
+    Identity identity = 0;
+};
+
 class StreamObserver {
 public:
     virtual ~StreamObserver() = default;
 
-    virtual void launched(const Stream* stream, const char* name) = 0;
-    /// Belongs to the latest launch.
-    virtual void accessed(const Access& access) = 0;
-    virtual void recorded(const Stream* stream, const Event& event) = 0;
+    virtual void launched(const Timeline& /*timeline*/, const char* /*name*/) {}
+    /// The latest launch touches memory, which may be another rank's.
+    virtual void accessed(const Access& /*access*/) {}
+    /// The latest launch ends by raising a flag on another rank.
+    virtual void raisedFlag(Identity /*flag*/) {}
+    /// The latest launch begins by waiting for a flag. The nth wait is for the nth time that the flag is raised.
+    virtual void awaitedFlag(Identity /*flag*/) {}
+    virtual void recorded(const Timeline& /*timeline*/, const EventLabel& /*event*/) {}
     /// Returns whether the wait is to be carried out, so that a test can show what goes wrong without it.
-    virtual bool waits(const Stream* stream, const Event& event) = 0;
-    virtual void hostWaited(const Stream& stream) = 0;
+    virtual bool waits(const Timeline& /*timeline*/, const EventLabel& /*event*/) { return true; }
+    virtual void hostWaited(const Timeline& /*timeline*/) {}
 };
 
 } // namespace halite

@@ -19,7 +19,8 @@ Timer::~Timer()
 void Timer::start(gpu::StreamHandle stream)
 {
     stream_ = stream;
-    calls_++, starts_++;
+    calls_++;
+    starts_++;
     if (!stream) {
         started_ = std::chrono::steady_clock::now();
         return;
@@ -28,8 +29,15 @@ void Timer::start(gpu::StreamHandle stream)
     if (pending_ && !gpu::isDone(end_)) return;
     harvest();
     // A kernel's first launch also loads it, so that sample stands only until there is another.
-    if (!warm_ && samples_ == 1) warm_ = true, samples_ = 0, sampledSeconds_ = 0;
-    if (!begin_) begin_ = gpu::createEvent(true), end_ = gpu::createEvent(true);
+    if (!warm_ && samples_ == 1) {
+        warm_ = true;
+        samples_ = 0;
+        sampledSeconds_ = 0;
+    }
+    if (!begin_) {
+        begin_ = gpu::createEvent(true);
+        end_ = gpu::createEvent(true);
+    }
     gpu::record(begin_, stream);
     sampling_ = true;
 }

@@ -24,7 +24,7 @@ public:
     void start(gpu::StreamHandle stream);
     void stop() noexcept;
     void reset();
-    /// For a call that is not timed.
+    /// Counts a call that is not timed.
     void count() { calls_++; }
 
     std::int64_t calls() const { return calls_; }
@@ -52,9 +52,9 @@ struct TimeSpent {
 
 class Timings {
 public:
-    /// Both names must outlive this object. It returns null for work that is being recorded.
+    /// Both names must outlive this object. Returns null while a CUDA graph is being recorded.
     Timer* timer(std::string_view place, std::string_view work);
-    /// While `timers` is not null, work is recorded, not done, and its timers go there.
+    /// While a CUDA graph is being recorded, the timers of its launches are appended to `timers`. Null ends that.
     void recordInto(std::vector<Timer*>* timers) { recorded_ = timers; }
     void reset();
     std::vector<TimeSpent> report();

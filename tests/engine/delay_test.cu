@@ -25,16 +25,13 @@ class Saboteur final : public StreamObserver {
 public:
     std::string_view delayedLaunch, ignoredEvent;
 
-    void launched(const Stream* stream, const char* name) override
+    void launched(const Timeline& timeline, const char* name) override
     {
-        if (!stream || name != delayedLaunch) return;
-        const Launch launch(const_cast<Stream&>(*stream), "delay");
+        if (!timeline.stream || name != delayedLaunch) return;
+        const Launch launch(*timeline.stream, "delay");
         forEach(launch, Range{0, 1}, Dawdle{});
     }
-    void accessed(const Access& /*access*/) override {}
-    void recorded(const Stream* /*stream*/, const Event& /*event*/) override {}
-    bool waits(const Stream* /*stream*/, const Event& event) override { return event.name() != ignoredEvent; }
-    void hostWaited(const Stream& /*stream*/) override {}
+    bool waits(const Timeline& /*timeline*/, const EventLabel& event) override { return event.name != ignoredEvent; }
 };
 
 class Delay : public BackendTest {
@@ -52,8 +49,10 @@ protected:
         Device device(GetParam().kind, DeviceOptions{.observer = &saboteur});
         Simulation simulation(system, planRun(system, request()), resources(device));
         for (int step = 0; step < 3; step++) simulation.advance();
-        saboteur.delayedLaunch = delayedLaunch, saboteur.ignoredEvent = ignoredEvent;
-        simulation.advance(StepRequest{.forces = true}); // a plain step would be replayed, out of the saboteur's reach
+        saboteur.delayedLaunch = delayedLaunch;
+        saboteur.ignoredEvent = ignoredEvent;
+        // A plain step would run as a CUDA graph, out of the saboteur's reach.
+        simulation.advance(StepRequest{.forces = true});
         return onEveryRank(simulation.advance(StepRequest{.forces = true}).forces);
     }
 };

@@ -1,66 +1,31 @@
-// Who talks to whom, as seen through MPI's profiling interface.
+// Which ranks exchange messages, and when.
 #include "core/base/error.hpp"
 #include "core/device/shared_memory.hpp"
 #include "tests/engine/backends.hpp"
+#include "tests/engine/mpi_listener.hpp"
 #include "tests/engine/systems.hpp"
 
 #include <gmock/gmock.h>
-#include <mpi.h>
 #include <sys/resource.h>
 
 #include <csignal>
 #include <filesystem>
 #include <set>
 
-namespace {
-
-struct Calls {
-    int collectives = 0, sends = 0;
-    std::set<int> migrationPeers;
-} calls;
-
-} // namespace
-
-// These stand before the library's own. They are all the collectives that comm/ has for a run that is under way.
-// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
-
-int MPI_Allreduce(const void* from, void* to, int count, MPI_Datatype type, MPI_Op operation, MPI_Comm ranks)
-{
-    calls.collectives++;
-    return PMPI_Allreduce(from, to, count, type, operation, ranks);
-}
-
-int MPI_Allgather(const void* from, int count, MPI_Datatype type, void* to, int each, MPI_Datatype toType,
-                  MPI_Comm ranks)
-{
-    calls.collectives++; // every gather begins with one
-    return PMPI_Allgather(from, count, type, to, each, toType, ranks);
-}
-
-int MPI_Alltoall(const void* from, int count, MPI_Datatype type, void* to, int each, MPI_Datatype toType,
-                 MPI_Comm ranks)
-{
-    calls.collectives++;
-    return PMPI_Alltoall(from, count, type, to, each, toType, ranks);
-}
-
-int MPI_Bcast(void* values, int count, MPI_Datatype type, int root, MPI_Comm ranks)
-{
-    calls.collectives++;
-    return PMPI_Bcast(values, count, type, root, ranks);
-}
-
-int MPI_Isend(const void* from, int count, MPI_Datatype type, int peer, int tag, MPI_Comm ranks, MPI_Request* request)
-{
-    calls.sends++;
-    if (tag == int(halite::Exchange::Tag::migration)) calls.migrationPeers.insert(peer);
-    return PMPI_Isend(from, count, type, peer, tag, ranks, request);
-}
-
-// NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
-
 namespace halite {
 namespace {
+
+struct CallCounter final : MpiListener {
+    int collectives = 0, sends = 0;
+    std::set<int> migrationPeers;
+
+    void collective(std::optional<int> /*source*/) override { collectives++; }
+    void sent(int peer, int tag) override
+    {
+        sends++;
+        if (tag == int(Exchange::Tag::migration)) migrationPeers.insert(peer);
+    }
+};
 
 using Messages = BackendTest;
 
@@ -70,7 +35,8 @@ TEST_P(Messages, OfAPlainStepNeedNoCollectiveAndThoseOfMigrationGoToNeighbours)
     System system = withVacuum(withSitesOfEveryKind(withConstraintNetwork(chainInWater())), ranks.size());
     system.model.settings.interactions.correctsForSlab = true;
     PlanRequest wanted = request();
-    wanted.domains = Int3{ranks.size(), 1, 1}, wanted.searchInterval = 5;
+    wanted.domains = Int3{ranks.size(), 1, 1};
+    wanted.searchInterval = 5;
     RunPlan plan = planRun(system, wanted);
     plan.pme.fftRanks = ranks.size();
     if (!ranks.isRoot()) system = {.model = system.model, .box = system.box};
@@ -78,16 +44,16 @@ TEST_P(Messages, OfAPlainStepNeedNoCollectiveAndThoseOfMigrationGoToNeighbours)
     Simulation simulation(system, plan, resources(device));
     simulation.advance();
 
-    calls = {};
+    CallCounter plain;
     while (!simulation.searchesNext()) simulation.advance();
-    EXPECT_EQ(calls.collectives, 0);
-    EXPECT_EQ(ranks.sum(std::int64_t(calls.sends)) > 0, GetParam().route.has_value()); // peer stores need no MPI
+    EXPECT_EQ(plain.collectives, 0);
+    EXPECT_EQ(ranks.sum(std::int64_t(plain.sends)) > 0, GetParam().route.has_value()); // peer stores need no MPI
 
-    calls = {};
+    CallCounter search;
     simulation.advance();
-    EXPECT_GT(calls.collectives, 0);
-    EXPECT_THAT(calls.migrationPeers, testing::UnorderedElementsAre(wrapped(ranks.rank() - 1, ranks.size()),
-                                                                    wrapped(ranks.rank() + 1, ranks.size())));
+    EXPECT_GT(search.collectives, 0);
+    EXPECT_THAT(search.migrationPeers, testing::UnorderedElementsAre(wrapped(ranks.rank() - 1, ranks.size()),
+                                                                     wrapped(ranks.rank() + 1, ranks.size())));
 }
 
 TEST_P(Messages, TakeNoMoreSharedMemoryForEachFrameOfARerun)

@@ -1,0 +1,166 @@
+// The memory calls of gpu_runtime.hpp. cudaFree and cudaFreeHost wait for the whole GPU, so they are avoided.
+// The pool and the caches belong to the process, and last as long as it does.
+#include "core/device/cuda_check.hpp"
+#include "core/device/gpu_runtime.hpp"
+
+#include <bit>
+#include <limits>
+#include <map>
+#include <mutex>
+
+namespace halite::gpu {
+namespace {
+
+/// A stream-ordered pool, with a stream that runs nothing else. Memory comes back only when its work has finished, so
+/// the Devices that share the pool never wait for each other through it.
+class Pool {
+public:
+    explicit Pool(int index)
+    {
+        int isSupported = 0;
+        check(cudaDeviceGetAttribute(&isSupported, cudaDevAttrMemoryPoolsSupported, index), "describe itself");
+        if (!isSupported) return; // as on some virtual GPUs
+        cudaMemPoolProps properties{};
+        properties.allocType = cudaMemAllocationTypePinned;
+        properties.location.type = cudaMemLocationTypeDevice;
+        properties.location.id = index;
+        check(cudaMemPoolCreate(&pool_, &properties), "create a memory pool");
+        // By default the pool tries to shrink whenever the host waits for a stream. Here release() shrinks it.
+        std::uint64_t threshold = std::numeric_limits<std::uint64_t>::max();
+        check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &threshold), "create a memory pool");
+        stream_ = createStream("memory", false);
+    }
+
+    void* allocate(std::size_t bytes) const
+    {
+        void* memory = nullptr;
+        check(pool_ ? cudaMallocFromPoolAsync(&memory, bytes, pool_, stream_) : cudaMalloc(&memory, bytes),
+              "allocate memory");
+        if (pool_) synchronize(stream_); // after which any stream may use the memory
+        return memory;
+    }
+
+    void release(void* memory) const noexcept
+    {
+        if (!pool_) {
+            cudaFree(memory);
+            return;
+        }
+        cudaFreeAsync(memory, stream_);
+        drain(stream_); // until the host has seen the release complete, the pool may count the memory as in use
+        std::uint64_t used = 0;
+        if (cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrUsedMemCurrent, &used) == cudaSuccess)
+            cudaMemPoolTrimTo(pool_, used + spareBytes);
+    }
+
+private:
+    /// The pool keeps about this much unused memory, so that the temporaries of a search need no call to the system.
+    static constexpr std::size_t spareBytes = std::size_t{32} << 20;
+
+    cudaMemPool_t pool_ = nullptr;
+    StreamHandle stream_ = nullptr;
+};
+
+/// Blocks that are reused in place of being freed.
+class BlockCache {
+public:
+    using Allocate = cudaError_t (*)(void**, std::size_t);
+
+    BlockCache(Allocate allocate, const char* action) : allocate_(allocate), action_(action) {}
+
+    /// Takes the smallest spare block that fits, unless more than half of it would be wasted.
+    void* allocate(std::size_t bytes)
+    {
+        const auto spare = spares_.lower_bound(bytes);
+        if (spare != spares_.end() && spare->first <= 2 * bytes) return spares_.extract(spare).mapped();
+        void* memory = nullptr;
+        check(allocate_(&memory, bytes), action_);
+        sizes_[memory] = bytes;
+        return memory;
+    }
+
+    void release(void* memory) { spares_.emplace(sizes_[memory], memory); }
+
+private:
+    Allocate allocate_;
+    const char* action_;
+    std::map<void*, std::size_t> sizes_;
+    std::multimap<std::size_t, void*> spares_;
+};
+
+struct Memory {
+    explicit Memory(int index) : pool(index) {}
+
+    Pool pool;
+    BlockCache pinned{cudaMallocHost, "pin host memory"};
+    BlockCache shareable{cudaMalloc, "allocate memory"};
+    std::map<MemoryHandle, void*> mappings;
+};
+
+/// Calls use(memory) for the selected GPU, under a lock.
+template<class Use>
+auto withMemory(const Use& use)
+{
+    static std::mutex mutex;
+    static std::map<int, Memory> byGpu;
+    int index = 0;
+    cudaGetDevice(&index); // If this fails, so does the call that follows it.
+    const std::scoped_lock lock(mutex);
+    return use(byGpu.try_emplace(index, index).first->second);
+}
+
+} // namespace
+
+void* allocate(std::size_t bytes)
+{
+    return withMemory([&](const Memory& own) { return own.pool.allocate(bytes); });
+}
+
+void release(void* memory) noexcept
+{
+    withMemory([&](const Memory& own) { own.pool.release(memory); });
+}
+
+void* allocatePinned(std::size_t bytes)
+{
+    return withMemory([&](Memory& own) { return own.pinned.allocate(bytes); });
+}
+
+void releasePinned(void* memory) noexcept
+{
+    withMemory([&](Memory& own) { own.pinned.release(memory); });
+}
+
+void* allocateShareable(std::size_t bytes)
+{
+    return withMemory([&](Memory& own) { return own.shareable.allocate(bytes); });
+}
+
+void releaseShareable(void* memory) noexcept
+{
+    withMemory([&](Memory& own) { own.shareable.release(memory); });
+}
+
+MemoryHandle share(const void* memory)
+{
+    cudaIpcMemHandle_t handle{};
+    // A handle that stays zero cannot be mapped, which is how the other side learns of the failure.
+    if (cudaIpcGetMemHandle(&handle, const_cast<void*>(memory)) != cudaSuccess) cudaGetLastError();
+    return std::bit_cast<MemoryHandle>(handle);
+}
+
+void* map(const MemoryHandle& handle)
+{
+    // The other process never frees what it has shared, so a mapping stays valid.
+    return withMemory([&](Memory& own) {
+        void*& mapping = own.mappings[handle];
+        if (!mapping && cudaIpcOpenMemHandle(&mapping, std::bit_cast<cudaIpcMemHandle_t>(handle),
+                                             cudaIpcMemLazyEnablePeerAccess) != cudaSuccess) {
+            cudaGetLastError();
+            mapping = nullptr;
+        }
+        return mapping;
+    });
+}
+
+} // namespace halite::gpu

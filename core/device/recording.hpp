@@ -1,0 +1,69 @@
+// The contents of a Graph, and the rules of CUDA's stream capture, which hold on the emulated GPU too.
+#pragma once
+
+#include "core/device/stream_observer.hpp"
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace halite {
+
+/// Work that a CUDA graph cannot hold, or a graph that is out of date. The fault is the program's, not the input's.
+class GraphError : public std::logic_error {
+public:
+    explicit GraphError(const std::string& fault) : std::logic_error("a CUDA graph " + fault) {}
+};
+
+/// While a Graph is being recorded, its Device's streams, launches and buffers report to this object.
+/// The methods throw GraphError if a rule is broken.
+class Recording {
+public:
+    /// The graph will be launched in `origin`.
+    explicit Recording(Stream& origin);
+
+    /// A stream is part of the graph once it has waited for an event that was recorded in the graph.
+    bool includes(const Stream& stream) const { return branches_.contains(&stream); }
+    /// A branch of a graph is not ordered with the other work of the stream in which it was recorded.
+    Timeline timelineOf(const Stream& stream) const { return branches_.at(&stream).timeline; }
+
+    void noteLaunch(const Stream& stream, const char* name);
+    void noteRecord(const Stream& stream, const EventLabel& event);
+    void noteWait(Stream& stream, const EventLabel& event);
+    void noteBuffer(const char* name, const std::shared_ptr<void>& memory);
+    /// A destructor cannot throw, so close() reports this.
+    void noteRelease() noexcept { hasReleased_ = true; }
+    /// Ends the recording. The origin must have waited for the work of every other stream.
+    void close() const;
+
+    /// The emulated GPU keeps `work` for replay(). A real GPU calls it now, and CUDA captures what it launches.
+    void add(std::function<void()> work);
+    /// Checks that the buffers are still where they were, and runs the work that add() has kept.
+    void replay() const;
+
+private:
+    /// A vector clock: how many operations of each branch come before some point.
+    using Progress = std::map<const Stream*, int>;
+
+    struct Branch {
+        Timeline timeline;
+        Progress progress;
+    };
+
+    struct UsedBuffer {
+        const char* name;
+        std::weak_ptr<void> memory;
+    };
+
+    Stream* origin_;
+    std::map<const Stream*, Branch> branches_;
+    std::map<Identity, Progress> events_;
+    std::map<const void*, UsedBuffer> buffers_;
+    std::vector<std::function<void()>> work_;
+    bool hasReleased_ = false;
+};
+
+} // namespace halite
