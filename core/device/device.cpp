@@ -61,7 +61,7 @@ void Device::release(void* memory) const noexcept
     if (recording()) recording()->noteRelease();
     // Any stream of this Device may still be using the memory. No other Device's can be.
     if (isRealGpu() || pinned_)
-        for (const gpu::StreamHandle stream : owner_->streams_) gpu::drain(stream);
+        for (gpu::StreamHandle stream : owner_->streams_) gpu::drain(stream);
     if (sharedMemory_)
         sharedMemory_->release(memory);
     else if (isRealGpu())

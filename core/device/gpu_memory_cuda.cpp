@@ -1,5 +1,6 @@
 // The memory calls of gpu_runtime.hpp. cudaFree and cudaFreeHost wait for the whole GPU, so they are avoided.
 // The pool and the caches belong to the process, and last as long as it does.
+#include "core/base/assert.hpp"
 #include "core/device/cuda_check.hpp"
 #include "core/device/gpu_runtime.hpp"
 
@@ -97,48 +98,66 @@ struct Memory {
     std::map<MemoryHandle, void*> mappings;
 };
 
-/// Calls use(memory) for the selected GPU, under a lock.
-template<class Use>
-auto withMemory(const Use& use)
+std::mutex mutex;
+std::map<int, Memory> memoryByGpu;
+
+/// If CUDA cannot answer, the call that follows fails too.
+int selectedGpu() noexcept
 {
-    static std::mutex mutex;
-    static std::map<int, Memory> byGpu;
     int index = 0;
-    cudaGetDevice(&index); // If this fails, so does the call that follows it.
+    cudaGetDevice(&index);
+    return index;
+}
+
+/// Calls use(memory) for the selected GPU, under the lock.
+template<class Use>
+void* takeFromMemory(const Use& use)
+{
+    const int index = selectedGpu();
     const std::scoped_lock lock(mutex);
-    return use(byGpu.try_emplace(index, index).first->second);
+    return use(memoryByGpu.try_emplace(index, index).first->second);
+}
+
+/// Releases to the pool or the cache that `part` names. The GPU that was selected at the allocation must still be.
+template<class Part>
+void releaseTo(Part Memory::* part, void* allocation) noexcept
+{
+    const std::scoped_lock lock(mutex);
+    const auto own = memoryByGpu.find(selectedGpu());
+    HALITE_ASSERT(own != memoryByGpu.end());
+    (own->second.*part).release(allocation);
 }
 
 } // namespace
 
 void* allocate(std::size_t bytes)
 {
-    return withMemory([&](const Memory& own) { return own.pool.allocate(bytes); });
+    return takeFromMemory([&](const Memory& own) { return own.pool.allocate(bytes); });
 }
 
 void release(void* memory) noexcept
 {
-    withMemory([&](const Memory& own) { own.pool.release(memory); });
+    releaseTo(&Memory::pool, memory);
 }
 
 void* allocatePinned(std::size_t bytes)
 {
-    return withMemory([&](Memory& own) { return own.pinned.allocate(bytes); });
+    return takeFromMemory([&](Memory& own) { return own.pinned.allocate(bytes); });
 }
 
 void releasePinned(void* memory) noexcept
 {
-    withMemory([&](Memory& own) { own.pinned.release(memory); });
+    releaseTo(&Memory::pinned, memory);
 }
 
 void* allocateShareable(std::size_t bytes)
 {
-    return withMemory([&](Memory& own) { return own.shareable.allocate(bytes); });
+    return takeFromMemory([&](Memory& own) { return own.shareable.allocate(bytes); });
 }
 
 void releaseShareable(void* memory) noexcept
 {
-    withMemory([&](Memory& own) { own.shareable.release(memory); });
+    releaseTo(&Memory::shareable, memory);
 }
 
 MemoryHandle share(const void* memory)
@@ -152,7 +171,7 @@ MemoryHandle share(const void* memory)
 void* map(const MemoryHandle& handle)
 {
     // The other process never frees what it has shared, so a mapping stays valid.
-    return withMemory([&](Memory& own) {
+    return takeFromMemory([&](Memory& own) {
         void*& mapping = own.mappings[handle];
         if (!mapping && cudaIpcOpenMemHandle(&mapping, std::bit_cast<cudaIpcMemHandle_t>(handle),
                                              cudaIpcMemLazyEnablePeerAccess) != cudaSuccess) {

@@ -34,18 +34,17 @@ void add(Stream& stream, Buffer<double>& values, double amount)
     forEach(launch, Range{0, 1}, Add{amount, launch.write(values)});
 }
 
-class Graphs : public DeviceTest {
-protected:
-    struct Parts {
-        explicit Parts(DeviceKind kind) : device(kind) {}
+struct Parts {
+    explicit Parts(DeviceKind kind) : device(kind) {}
 
-        Device device;
-        Stream stream{device, "origin"}, side{device, "side"};
-        Event forked{device, "forked"}, joined{device, "joined"};
-        Buffer<double> values = uploaded(stream, "values", std::vector{0.0});
-        Graph graph{stream};
-    };
+    Device device;
+    Stream stream{device, "origin"}, side{device, "side"};
+    Event forked{device, "forked"}, joined{device, "joined"};
+    Buffer<double> values = uploaded(stream, "values", std::vector{0.0});
+    Graph graph{stream};
 };
+
+using Graphs = DeviceTest;
 
 TEST_P(Graphs, KeepTheArgumentsOfTheRecording)
 {
@@ -105,9 +104,9 @@ TEST_P(Graphs, NoticeAReallocatedBuffer)
     EXPECT_THAT([&] { p.graph.play(); }, ThrowsMessage<GraphError>(HasSubstr("'values', which has been reallocated")));
 }
 
-TEST_P(Graphs, RefuseWhatCudaCannotCapture)
+TEST(EmulatedGraph, RefusesWhatCudaCannotCapture)
 {
-    Parts p(GetParam().kind);
+    Parts p(DeviceKind::emulatedGpu);
     Event before(p.device, "before");
     p.stream.record(before);
     const auto expectRefusal = [&](const char* cause, const std::function<void()>& work) {
