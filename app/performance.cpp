@@ -104,7 +104,7 @@ std::string rankLines(const Performance& performance)
         return fmt::format("{:.0f} kB in {:.1f} messages a step", sent.bytes / 1000, sent.messages);
     };
     return text + labelled("A rank sends", inWords(traffic.halo) + " for the halo") +
-           labelled("", inWords(traffic.meshWindows + traffic.meshTransposes) + " for the PME mesh") +
+           labelled("", inWords(traffic.localGrids + traffic.meshTransposes) + " for the PME mesh") +
            labelled("Peak memory",
                     fmt::format("{:.0f} MiB on the first rank, and at most {:.0f} MiB on another",
                                 performance.peakMemory.front() / 0x1p20,
@@ -152,7 +152,7 @@ Summary performanceSummary(const Performance& performance, const Placement& plac
         {"domains", {plan.domains.cells.x, plan.domains.cells.y, plan.domains.cells.z}},
         {"halo_width_nm", plan.reach.haloWidth()},
         {"density_per_nm3", plan.survey.density},
-        {"pme", plan.pme.windows.empty() ? Summary()
+        {"pme", plan.pme.localGrids.empty() ? Summary()
                                          : Summary{{"mesh", {plan.pme.points.x, plan.pme.points.y, plan.pme.points.z}},
                                                    {"fft_ranks", plan.pme.fftRanks}}},
         {"load_balance",
@@ -164,7 +164,7 @@ Summary performanceSummary(const Performance& performance, const Placement& plac
          report.halo ? Summary{{"seconds", report.halo->seconds}, {"hidden_seconds", report.halo->hidden}} : Summary()},
         {"sent_per_step",
          {{"halo", sent(report.traffic.halo)},
-          {"mesh_windows", sent(report.traffic.meshWindows)},
+          {"mesh_windows", sent(report.traffic.localGrids)},
           {"mesh_transposes", sent(report.traffic.meshTransposes)}}},
         {"pair_list",
          {{"search_interval", plan.list.searchInterval},

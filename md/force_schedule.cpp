@@ -303,6 +303,9 @@ std::vector<GroupPairEnergies> ForceSchedule::collectGroupEnergies()
 
 bool ForceSchedule::marginWasExceeded()
 {
+    // A CUDA graph runs in the update stream, and nothing else orders the side streams after it.
+    streams_.update().record(events_.xUpdated);
+    for (const SideStream& side : sideStreams_) side.stream.wait(events_.xUpdated);
     bool wasExceeded = false;
     for (const auto& provider : providers_.all) wasExceeded |= provider->marginWasExceeded();
     return wasExceeded;

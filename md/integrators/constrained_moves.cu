@@ -141,7 +141,7 @@ void kickAndDrift(Domain& domain, const Buffer<Vec3>& forces, float kickTime, fl
                   ConstraintVirial virial)
 {
     HomeAtoms& home = domain.atoms;
-    domain.lincs.aim();
+    domain.lincs.setDirections();
     if (home.count() > 0) {
         Launch launch(home.stream(), virial ? "update with virial" : "update");
         const KickAndDrift move{GroupConstraints::of(launch, domain),
@@ -166,7 +166,7 @@ void kickAndProject(Domain& domain, const Buffer<Vec3>* forces, float kickTime, 
                                   forces ? launch.read(*forces) : std::span<const Vec3>()};
         forEach(launch, Range{0, home.groupCount()}, move, virial);
     }
-    domain.lincs.aim();
+    domain.lincs.setDirections();
     domain.lincs.project(home.velocities(), {.virial = virial, .forceGain = 1 / kickTime});
 }
 
@@ -178,7 +178,7 @@ void constrainPositions(Domain& domain, float timeStep)
         forEach(launch, {0, home.groupCount()},
                 ConstrainStart{GroupConstraints::of(launch, domain), domain.faults.reporter(launch), timeStep});
     }
-    domain.lincs.aim();
+    domain.lincs.setDirections();
     domain.lincs.correct(home.positions(), {.faults = &domain.faults});
     if (domain.lincs.isEmpty() || timeStep == 0) return;
     Buffer<Vec3> earlier(home.stream().device(), "earlier positions", home.count());
@@ -188,7 +188,7 @@ void constrainPositions(Domain& domain, float timeStep)
             launch, {0, home.count()},
             StepBack{timeStep, launch.read(home.positions()), launch.read(home.velocities()), launch.write(earlier)});
     }
-    domain.lincs.aim();
+    domain.lincs.setDirections();
     domain.lincs.correct(earlier, {.velocityGain = -1 / timeStep, .faults = &domain.faults});
 }
 

@@ -92,7 +92,7 @@ ForceSizes DownhillMoves::takeForces(const Buffer<Vec3>& forces)
 {
     Stream& stream = home_.stream();
     copy(stream, "constrain forces", forces_, forces);
-    domain_.lincs.aim();
+    domain_.lincs.setDirections();
     domain_.lincs.project(forces_);
     clear(stream, "clear sums", largest_);
     clear(stream, "clear sums", squares_);
@@ -111,7 +111,7 @@ bool DownhillMoves::move(float scale)
 {
     Stream& stream = home_.stream();
     domain_.faults.clear();
-    domain_.lincs.aim();
+    domain_.lincs.setDirections();
     {
         Launch launch(stream, "descend");
         forEach(launch, {0, home_.groupCount()},

@@ -189,7 +189,7 @@ TEST_P(Forces, DoNotDependOnHowManyRanksShareTheFft)
         for (const int sharers : {1, (ranks.size() + 1) / 2, ranks.size()}) {
             RunPlan plan = planEvaluation(system, {.ranks = ranks.size(), .domains = domains});
             plan.pme.fftRanks = sharers;
-            EXPECT_EQ(plan.pme.windows.back().size[axis] < plan.pme.points[axis], ranks.size() > 1);
+            EXPECT_EQ(plan.pme.localGrids.back().size[axis] < plan.pme.points[axis], ranks.size() > 1);
             const Evaluation got = evaluate(system, plan, resources(device));
             EXPECT_LT(relativeRms(onEveryRank(got.forces), wanted.forces), 1e-5) << axis << sharers;
             EXPECT_NEAR(got.sums[energy::coulombReciprocal], wanted.sums[energy::coulombReciprocal], 2e-3);

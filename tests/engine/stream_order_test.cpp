@@ -57,7 +57,7 @@ TEST_P(StreamOrder, TheStepHasNoRace)
     system.model.settings.interactions.ljMesh = LjMeshRule::geometric;
     system.model.settings.interactions.correctsForSlab = true;
     const Trace trace = traceOf(system);
-    EXPECT_THAT(findRaces(trace), IsEmpty());
+    EXPECT_THAT(findRaces(trace, ranks), IsEmpty());
     for (const char* name : {"search: pairs", "pair kernel", "pair kernel with energies", "rolling prune", "gather",
                              "rescale", "place sites", "position restraints", "energy groups", "slab correction"})
         EXPECT_GT(launchesOf(trace, name), 0) << name;
@@ -68,7 +68,7 @@ TEST_P(StreamOrder, TheStepIsAGraphUnlessTheHostHasAPartInIt)
     System system = withSitesAndRestraints(withSitesOfEveryKind(withConstraintNetwork(chainInWater())));
     system.model.settings.interactions.correctsForSlab = true;
     int graphs = 0;
-    EXPECT_THAT(findRaces(traceOf(system, false, &graphs)), IsEmpty());
+    EXPECT_THAT(findRaces(traceOf(system, false, &graphs), ranks), IsEmpty());
     EXPECT_EQ(graphs > 0, !GetParam().stateOnHost && (ranks.size() == 1 || !GetParam().route));
 }
 
@@ -82,14 +82,14 @@ TEST_P(StreamOrder, TheStepHasNoRaceWithMethodsVelocityVerletAndABarostat)
     Methods methods = methodsOf(system.model);
     methods.push_back(std::make_unique<CentreRestraint>(CentreRestraint::Options{.atoms = {0, 20}, .stiffness = 100}));
     const Trace trace = traceOf(system, false, nullptr, methods);
-    EXPECT_THAT(findRaces(trace), IsEmpty());
+    EXPECT_THAT(findRaces(trace, ranks), IsEmpty());
     for (const char* name : {"electric field", "centre restraint", "half kick", "set the box"})
         EXPECT_GT(launchesOf(trace, name), 2) << name;
 }
 
 TEST_P(StreamOrder, TheStepHasNoRaceWhenTheDomainsMove)
 {
-    EXPECT_THAT(findRaces(traceOf(withVacuum(chainInWater(), 4), true)), IsEmpty());
+    EXPECT_THAT(findRaces(traceOf(withVacuum(chainInWater(), 4), true), ranks), IsEmpty());
 }
 
 TEST_P(StreamOrder, TheStepHasNoRaceWhenTheHaloWidensAndStepsAreRepeated)
@@ -111,7 +111,7 @@ TEST_P(StreamOrder, TheStepHasNoRaceWhenTheHaloWidensAndStepsAreRepeated)
     system.velocities.insert(system.velocities.end(), {{0, 0, 0}, {150, 0, 0}});
     system.temperatureGroup.resize(system.positions.size());
     const Trace trace = traceOf(system);
-    EXPECT_THAT(findRaces(trace), IsEmpty());
+    EXPECT_THAT(findRaces(trace, ranks), IsEmpty());
     const auto halos = std::ranges::count_if(
         trace, [](const Operation& o) { return o.type == Type::record && o.name == "halo_planned"; });
     EXPECT_GT(ranks.sum(std::int64_t(launchesOf(trace, "search: restore the state"))), 0);
@@ -124,7 +124,7 @@ TEST_P(StreamOrder, AnEmptyDomainLaunchesNothingAndKeepsItsEvents)
     System system = withVacuum(chainInWater(), 8);
     for (Vec3& position : system.positions) position.x += 1; // clear of the last domain
     const Trace trace = traceOf(system);
-    EXPECT_THAT(findRaces(trace), IsEmpty());
+    EXPECT_THAT(findRaces(trace, ranks), IsEmpty());
     if (ranks.rank() != ranks.size() - 1) return;
     for (const char* name :
          {"local x+q in", "pair kernel", "rolling prune", "listed forces", "spread", "gather", "update", "halo x pack"})
@@ -162,10 +162,10 @@ TEST_P(StreamOrder, EveryWaitGuardsABufferOrIsMarkedAsImplied)
         {{"non-local", "grid_ready"}, implied},
         {{"local", "step_counted"}, "step"},
         {{"non-local", "step_counted"}, "step"},
-        // Each step ends by joining its streams. For the mesh, its own stream's order would do, but for a graph's sake.
+        // Each step ends by joining its streams. Without graphs, PME's own stream orders the clearing of its grid.
         {{"update", "local_prune_done"}, "step"},
         {{"update", "nonlocal_prune_done"}, "x+q"},
-        {{"update", "provider_idle"}, implied},
+        {{"update", "provider_idle"}, byMpi ? implied : "PME local grid"},
         {{"host", "halo_identities_on_host"}, "given identities"},
         // With the state on the GPU, the host has just waited for the kinetic energy, which comes later.
         {{"host", "local_f_reduction_done"}, GetParam().stateOnHost ? "home forces on the host" : implied}};
@@ -193,9 +193,9 @@ TEST_P(StreamOrder, EveryWaitGuardsABufferOrIsMarkedAsImplied)
         std::erase_if(without,
                       [&](const Operation& o) { return o.type == Type::wait && std::pair(o.stream, o.name) == wait; });
         if (guards[wait] == implied)
-            EXPECT_THAT(findRaces(without), IsEmpty());
+            EXPECT_THAT(findRaces(without, ranks), IsEmpty());
         else
-            EXPECT_THAT(findRaces(without), Contains(Field(&Race::buffer, guards[wait])));
+            EXPECT_THAT(findRaces(without, ranks), Contains(Field(&Race::buffer, guards[wait])));
     }
 }
 
@@ -208,7 +208,7 @@ TEST_P(StreamOrder, RecordingTheLocalEventBeforeThePositionsAreInIsARace)
             ASSERT_EQ(trace[k - 1].name, "local x+q in");
             std::swap(trace[k - 1], trace[k]);
         }
-    EXPECT_THAT(findRaces(trace), Contains(Race{"x+q", "'local x+q in' (local)", "'pair kernel' (non-local)"}));
+    EXPECT_THAT(findRaces(trace, ranks), Contains(Race{"x+q", "'local x+q in' (local)", "'pair kernel' (non-local)"}));
 }
 
 INSTANTIATE_TEST_SUITE_P(, StreamOrder, testing::Values(emulated, emulatedWithHostState, emulatedWithMpi),
