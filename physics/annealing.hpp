@@ -7,7 +7,7 @@
 
 namespace halite {
 
-/// It is linear between the points, and stays at the last one's unless it starts over there.
+/// The reference temperature at `time`. It is linear between the points, and stays at the last one unless periodic.
 HALITE_INLINE double annealedTemperature(std::span<const AnnealingPoint> points, bool isPeriodic, double time)
 {
     if (isPeriodic) time = std::fmod(time, points.back().time);

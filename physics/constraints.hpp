@@ -11,10 +11,11 @@ namespace halite {
 template<class Real, int size>
 using GroupVectors = std::array<Vector3<Real>, size>;
 
+/// The result of constraining a group.
 template<class Real, int size>
 struct Correction {
     GroupVectors<Real, size> displacement; ///< to add to the moved positions
-    bool found;                            ///< false if the atoms moved too far for there to be one
+    bool found;                            ///< false if the atoms moved too far for a solution to exist
 };
 
 /// A rigid water with its centre of mass at the origin: O at (0, toOxygen), and H at (-+halfHH, -toHydrogens).
@@ -122,11 +123,12 @@ HALITE_INLINE GroupVectors<Real, size> motionCorrection(const Numbers& invMass, 
     return correction;
 }
 
+/// lincs-order and lincs-iter.
 struct LincsAccuracy {
     int order, iterations;
 };
 
-/// LINCS: Hess et al., J. Comput. Chem. 18, 1463 (1997). This is how much a pass is to shorten a bond along its old
+/// LINCS: Hess et al., J. Comput. Chem. 18, 1463 (1997). Returns how much a pass is to shorten a bond along its old
 /// direction. The first pass projects on that direction, and the others make up for the lengthening by rotation.
 /// `found` is cleared if the bond has turned too far for that.
 template<class Real>

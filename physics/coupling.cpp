@@ -10,8 +10,8 @@ namespace {
 
 constexpr double fourPiSquared = 4 * std::numbers::pi * std::numbers::pi;
 
-/// Averages over the axes that are tied together.
-Vec3d tied(BarostatShape shape, const Vec3d& v)
+/// Averages over the axes that the barostat couples together.
+Vec3d averagedOverCoupledAxes(BarostatShape shape, const Vec3d& v)
 {
     if (shape == BarostatShape::anisotropic) return v;
     const double lateral = (v.x + v.y) / 2, all = (v.x + v.y + v.z) / 3;
@@ -52,13 +52,13 @@ double vRescaleFactor(const TemperatureGroup& group, double kineticEnergy, doubl
 Box cRescaleBoxScaling(const BarostatSettings& barostat, const Tensor& pressure, double volume, double elapsed,
                        RandomStream random)
 {
-    // Axes that are tied together take their share of the change in ln V, and scale alike.
-    const auto factor = [&](int axis, int tiedAxes, double actual) {
-        const double mobility = barostat.compressibility.diagonal()[axis] * elapsed / barostat.time * tiedAxes / 3;
+    // Axes that are coupled together take their share of the change in ln V, and scale alike.
+    const auto factor = [&](int axis, int coupledAxes, double actual) {
+        const double mobility = barostat.compressibility.diagonal()[axis] * elapsed / barostat.time * coupledAxes / 3;
         const double variance = 2 * boltzmann * barostat.temperature * barPerPressureUnit * mobility / volume;
         const double strain =
             mobility * (actual - barostat.pressure.diagonal()[axis]) + std::sqrt(variance) * random.normal();
-        return std::exp(strain / tiedAxes);
+        return std::exp(strain / coupledAxes);
     };
     if (barostat.shape == BarostatShape::isotropic) {
         const double all = factor(0, 3, pressure.trace() / 3);
@@ -80,10 +80,11 @@ Box berendsenBoxScaling(const BarostatSettings& barostat, const Tensor& pressure
 {
     // A rotation takes the strain above the diagonal to below it, which keeps the box in its form.
     const Tensor excess = pressure - barostat.pressure;
-    return identity + elapsed / (3 * barostat.time) *
-                          weighted(barostat.compressibility,
-                                   tied(barostat.shape, pressure.diagonal()) - barostat.pressure.diagonal(),
-                                   2 * Vec3d{excess.xy, excess.xz, excess.yz});
+    return identity +
+           elapsed / (3 * barostat.time) *
+               weighted(barostat.compressibility,
+                        averagedOverCoupledAxes(barostat.shape, pressure.diagonal()) - barostat.pressure.diagonal(),
+                        2 * Vec3d{excess.xy, excess.xz, excess.yz});
 }
 
 void advanceNoseHoover(ThermostatState& bath, const TemperatureGroup& group, double kineticEnergy, double elapsed)
@@ -150,7 +151,7 @@ Box parrinelloRahmanAcceleration(const BarostatSettings& barostat, const Tensor&
         return Vec3d{dot(face, {p.xx, p.xy, p.xz}), dot(face, {p.xy, p.yy, p.yz}), dot(face, {p.xz, p.yz, p.zz})};
     };
     const Vec3d a = forceOn(cross(box.b, box.c)), b = forceOn(cross(box.c, box.a)), c = forceOn(cross(box.a, box.b));
-    const Vec3d relative = tied(barostat.shape, {a.x / box.a.x, b.y / box.b.y, c.z / box.c.z});
+    const Vec3d relative = averagedOverCoupledAxes(barostat.shape, {a.x / box.a.x, b.y / box.b.y, c.z / box.c.z});
     return weighted(inverseBoxMass(barostat, box), scaled(relative, box.diagonal()), {b.x + a.y, c.x + a.z, c.y + b.z});
 }
 
@@ -158,7 +159,7 @@ Box strainRate(const BarostatSettings& barostat, const Box& box, const Box& boxV
 {
     const Box rate = inverse(box) * boxVelocity;
     if (barostat.shears()) return rate;
-    const Vec3d along = tied(barostat.shape, rate.diagonal());
+    const Vec3d along = averagedOverCoupledAxes(barostat.shape, rate.diagonal());
     return rectangularBox(along.x, along.y, along.z);
 }
 

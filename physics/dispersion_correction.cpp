@@ -8,7 +8,7 @@
 namespace halite {
 namespace {
 
-/// Of coefficient(typeA, typeB), over all pairs that are not excluded.
+/// The mean of coefficient(typeA, typeB) over all pairs that are not excluded.
 template<class Coefficient>
 float meanOf(const Topology& topology, const Coefficient& coefficient)
 {

@@ -5,11 +5,12 @@
 
 namespace halite {
 
+/// The long-range dispersion correction, DispCorr.
 class DispersionTail {
 public:
     explicit DispersionTail(const Model& model);
 
-    /// Each is zero unless DispCorr asks for it.
+    /// The energy and the virial are each zero unless DispCorr asks for them.
     double energy(double volume) const { return energyTimesVolume_ / volume + constantEnergy_; }
     Tensor virial(double volume) const { return isotropic(virialTimesVolume_ / volume); }
 

@@ -18,7 +18,7 @@ PairTerm<double> shortRangeCoulomb(const InteractionSettings& settings, double b
 /// The kernels' evaluator. For PME it has the lowest degree whose error is less than what the cut-off neglects.
 AnyCoulomb coulombEvaluator(const Model& model);
 
-/// What every charge adds to the short-range energy by meeting its own smooth part.
+/// The Ewald or reaction-field self energy of all charges, which counts as short-range energy.
 double coulombSelfEnergy(const Model& model);
 
 double totalCharge(const Topology& topology);

@@ -7,7 +7,7 @@
 
 namespace halite {
 
-/// Where a function that falls from 1 at 0, and that is nothing in double at 30, comes down to `value`.
+/// The x at which f(x) = `value`, for a function that falls from 1 at x = 0 and underflows in double by x = 30.
 template<class Function>
 double whereItFallsTo(double value, const Function& f)
 {

@@ -23,9 +23,10 @@ HALITE_INLINE Vec3 normalVector(std::uint64_t seed, std::int64_t step, int atom)
             second * std::cos(turn * uniform(3))};
 }
 
+/// The friction and noise of the Langevin step for one temperature group.
 struct LangevinBath {
     float friction = 0; ///< the share of the velocity that is lost in a step
-    float noise = 0;    ///< for unit mass
+    float noise = 0;    ///< the standard deviation of the random velocity, for unit mass
 
     static LangevinBath of(const TemperatureGroup& group, double timeStep)
     {

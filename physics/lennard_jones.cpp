@@ -3,7 +3,7 @@
 namespace halite {
 namespace {
 
-/// For the force 1 / r^(power + 1), so that it and its slope reach zero at the cut-off.
+/// The force switch for the force 1 / r^(power + 1), such that the force and its slope reach zero at the cut-off.
 ForceSwitch::Tail tailOf(int power, double start, double cutoff)
 {
     const double width = cutoff - start, scale = std::pow(cutoff, power + 2) * width * width;

@@ -13,10 +13,10 @@ inline bool isSwitched(const InteractionSettings& settings)
 }
 
 LjModifier ljModifier(const InteractionSettings& settings);
-/// For settings that are not switched.
+/// The potential shift, for settings that are not switched.
 PotentialShift potentialShift(const InteractionSettings& settings);
 
-/// With no regard for the cut-off.
+/// The modified Lennard-Jones interaction at distance r, with no regard for the cut-off.
 PairTerm<double> modifiedLj(const LjModifier& modifier, const LjPair& pair, double r);
 
 } // namespace halite

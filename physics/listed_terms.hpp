@@ -1,4 +1,4 @@
-// The listed terms. Each is a potential of lengths and angles, so the two halves are written apart.
+// The listed terms. Each is a potential of lengths and angles, so the coordinates and the potentials are written apart.
 #pragma once
 
 #include "core/base/range.hpp"
@@ -11,12 +11,12 @@ namespace halite {
 template<class Real>
 using TermVectors = std::array<Vector3<Real>, mostAtomsInTerm>;
 
-/// Most potentials need no more of an angle than these, which cost far less than the angle itself.
+/// An angle as its cosine and sine. Most potentials need no more, and these cost far less than the angle itself.
 template<class Real>
 struct Angle {
     Real cosine, sine;
 
-    /// Of the point (x, y); zero for the origin.
+    /// The polar angle of the point (x, y); zero for the origin.
     static HALITE_INLINE Angle of(Real x, Real y)
     {
         const Real size2 = x * x + y * y, scale = inverseSqrt(size2);
@@ -60,7 +60,8 @@ HALITE_INLINE AngleCoordinate<Real> bendingAngle(const TermVectors<Real>& x)
     return {Angle<Real>::of(dot(a, b), area), {first, -first - last, last}};
 }
 
-/// Zero is cis. The gradient is that of Blondel and Karplus, J. Comput. Chem. 17, 1132 (1996).
+/// The dihedral angle of four atoms; zero is cis. The gradient is that of Blondel and Karplus, J. Comput. Chem. 17,
+/// 1132 (1996).
 template<class Real>
 HALITE_INLINE AngleCoordinate<Real> dihedralAngle(const TermVectors<Real>& x)
 {
@@ -125,7 +126,7 @@ HALITE_INLINE Potential<Real> restrictedBending(const Angle<Real>& angle, Real r
     return {Real(0.5) * k * ratio * ratio, -k * ratio * (1 + ratio * cosine / sine)};
 }
 
-/// Between -pi and pi.
+/// `angle` minus `reference`, between -pi and pi.
 template<class Real>
 HALITE_INLINE Real angleFrom(Real reference, Real angle)
 {
@@ -179,6 +180,7 @@ HALITE_INLINE Potential<Real> twisting(TermKind kind, const TermParameters& p, c
     return harmonic<Real>(keepIf(std::abs(deviation) > p[1], deviation - std::copysign(Real(p[1]), deviation)), p[2]);
 }
 
+/// The energy of one listed term, and its forces on the term's atoms.
 template<class Real>
 struct TermResult {
     Real energy;
@@ -202,7 +204,7 @@ HALITE_INLINE TermVectors<Real> withoutFirst(const TermVectors<Real>& x)
     return {x[1], x[2], x[3], x[4]};
 }
 
-/// Bulacu et al., J. Chem. Theory Comput. 9, 3282 (2013).
+/// The combined bending-torsion potential: Bulacu et al., J. Chem. Theory Comput. 9, 3282 (2013).
 template<class Real>
 HALITE_INLINE void addBendingTorsion(const TermParameters& p, const TermVectors<Real>& x,
                                      const AngleCoordinate<Real>& phi, TermResult<Real>& result)
@@ -216,6 +218,7 @@ HALITE_INLINE void addBendingTorsion(const TermParameters& p, const TermVectors<
     result.template add<1>(second, Potential<Real>{0, bySines * sine1 * second.value.cosine});
 }
 
+/// A kernel's view of the CmapGrids.
 struct CmapView {
     int side = 0;
     std::span<const Float4> points;
@@ -229,21 +232,21 @@ HALITE_INLINE Potential<Real> hermite(Real t, Real value0, Real slope0, Real val
     return {value0 + t * (slope0 + t * (second + t * third)), slope0 + t * (2 * second + 3 * t * third)};
 }
 
-/// Bicubic interpolation: MacKerell, Feig and Brooks, J. Comput. Chem. 25, 1400 (2004).
+/// CMAP, by bicubic interpolation: MacKerell, Feig and Brooks, J. Comput. Chem. 25, 1400 (2004).
 template<class Real>
-HALITE_INLINE void addCmap(const CmapView& maps, int map, const TermVectors<Real>& x, const AngleCoordinate<Real>& phi,
+HALITE_INLINE void addCmap(const CmapView& cmaps, int map, const TermVectors<Real>& x, const AngleCoordinate<Real>& phi,
                            TermResult<Real>& result)
 {
     const AngleCoordinate<Real> psi = dihedralAngle(withoutFirst(x));
-    const Real perRadian = Real(maps.side / 6.283185307179586), middle = Real(0.5) * Real(maps.side);
+    const Real perRadian = Real(cmaps.side / 6.283185307179586), middle = Real(0.5) * Real(cmaps.side);
     const Real u = middle + perRadian * phi.value.radians(), w = middle + perRadian * psi.value.radians();
     const int i = int(std::floor(u)), j = int(std::floor(w));
     std::array<Potential<Real>, 2> energy{}, byPhi{}; // at the grid lines on either side of phi, as functions of psi
     HALITE_UNROLL
     for (int k = 0; k < 2; k++) {
-        const int row = (map * maps.side + wrapped(i + k, maps.side)) * maps.side;
-        const Float4 low = maps.points[row + wrapped(j, maps.side)],
-                     high = maps.points[row + wrapped(j + 1, maps.side)];
+        const int row = (map * cmaps.side + wrapped(i + k, cmaps.side)) * cmaps.side;
+        const Float4 low = cmaps.points[row + wrapped(j, cmaps.side)],
+                     high = cmaps.points[row + wrapped(j + 1, cmaps.side)];
         energy[k] = hermite<Real>(w - Real(j), low.x, low.z, high.x, high.z);
         byPhi[k] = hermite<Real>(w - Real(j), low.y, low.w, high.y, high.w);
     }
@@ -254,11 +257,11 @@ HALITE_INLINE void addCmap(const CmapView& maps, int map, const TermVectors<Real
     result.template add<1>(psi, Potential<Real>{0, perRadian * byPsi});
 }
 
-/// `p` has been prepared(), and `x` holds the term's atoms in one piece.
-/// `qq` is the scaled charge product of a 1-4 pair.
+/// Evaluates a listed term. `p` comes from prepared(), and `x` holds the term's atoms, made whole. `qq` is the scaled
+/// charge product of a 1-4 pair.
 template<class Real>
 HALITE_INLINE TermResult<Real> listedTerm(TermKind kind, const TermParameters& p, const TermVectors<Real>& x, Real qq,
-                                          const CmapView& maps = {})
+                                          const CmapView& cmaps = {})
 {
     TermResult<Real> result{};
     if (kind == TermKind::pair14) {
@@ -278,7 +281,7 @@ HALITE_INLINE TermResult<Real> listedTerm(TermKind kind, const TermParameters& p
         const Coordinate<Real> r = distance(TermVectors<Real>{x[0], x[2]});
         result.template add<0, 2>(r, harmonic<Real>(r.value - p[2], p[3]));
     } else if (const AngleCoordinate<Real> phi = dihedralAngle(x); kind == TermKind::cmap) {
-        addCmap(maps, int(p[0]), x, phi, result);
+        addCmap(cmaps, int(p[0]), x, phi, result);
     } else if (kind == TermKind::bendingTorsion) {
         addBendingTorsion(p, x, phi, result);
     } else {
@@ -293,7 +296,7 @@ struct RestraintResult {
     Vector3<Real> force;
 };
 
-/// `offset` leads from the anchor to the atom.
+/// `offset` leads from the reference position to the atom.
 template<class Real>
 HALITE_INLINE RestraintResult<Real> positionRestraint(const PositionRestraint& restraint, const Vector3<Real>& offset)
 {

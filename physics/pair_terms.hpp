@@ -9,12 +9,13 @@
 
 namespace halite {
 
+/// The force of a pair divided by its distance, and its energy.
 template<class Real>
 struct PairTerm {
     Real forceOverR, energy;
 };
 
-/// An atom's two Lennard-Jones numbers. What they mean is up to the evaluator.
+/// An atom's two Lennard-Jones parameters. Their meaning depends on the evaluator: see LjByRule and LjByTable.
 template<class Real>
 struct alignas(2 * sizeof(Real)) LjAtom {
     Real a, b;
@@ -29,7 +30,7 @@ HALITE_INLINE Real keepIf(bool condition, Real value)
     return condition ? value : Real(0);
 }
 
-/// Integers that ride in a float are stored bit for bit.
+/// The integer whose bits are stored in a float.
 HALITE_INLINE int integerIn(float carrier)
 {
     int value = 0;
@@ -55,7 +56,7 @@ HALITE_INLINE Real cube(Real x)
     return x * x * x;
 }
 
-/// An excluded pair comes with invR = 0.
+/// A pair's distance in the forms that the evaluators take. An excluded pair comes with invR = 0.
 template<class Real>
 struct Distance {
     Real r2, invR, invR2;
@@ -151,7 +152,7 @@ struct LjByTable {
     }
 };
 
-// A Coulomb evaluator is for unit charges. An excluded pair keeps the smooth part.
+// A Coulomb evaluator is for unit charges. An excluded pair keeps the "smooth part", which is all but the 1/r term.
 
 /// Reaction field; with k = 0, a plain cut-off.
 struct ReactionField {
@@ -164,7 +165,7 @@ struct ReactionField {
     }
 };
 
-/// Coefficients from the constant term up.
+/// Evaluates a polynomial whose coefficients run from the constant term up.
 template<class Real, std::size_t size>
 HALITE_INLINE Real polynomial(const std::array<float, size>& coefficients, Real x)
 {
@@ -215,7 +216,8 @@ using AnyCoulomb = std::variant<ReactionField, EwaldRealSpace<10>, EwaldRealSpac
 using AnyLj =
     std::variant<LjByRule, LjByTable<PotentialShift>, LjByTable<ForceSwitch>, LjByTable<LjModifier>, LjBesideMesh>;
 
-/// The others take rvdw = rcoulomb, which spares the usual inputs a test for each pair.
+/// Whether an evaluator tests for rvdw. The others assume rvdw = rcoulomb, which spares the usual inputs a test for
+/// each pair.
 template<class Lj>
 inline constexpr bool hasOwnCutoff = std::is_same_v<Lj, LjByTable<LjModifier>> || std::is_same_v<Lj, LjBesideMesh>;
 

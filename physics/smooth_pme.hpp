@@ -34,19 +34,20 @@ HALITE_INLINE Spline<Real, order> cardinalSpline(Real t)
     return s;
 }
 
-/// The energy of wave vector m is `value` times |S(m)|^2 / (2 V), with S the structure factor. `slope` is by m^2.
+/// The influence function at one wave vector m, whose energy is `value` times |S(m)|^2 / (2 V), with S the structure
+/// factor. `slope` is the derivative of `value` by m^2.
 template<class Real>
 struct Influence {
     Real value, slope;
 
-    /// In the units of `value`.
+    /// The virial of wave vector m, in the units of `value`.
     HALITE_INLINE Symmetric3<Real> virial(const Vector3<Real>& m) const
     {
         return -slope * outer(m, m) + isotropic(Real(-0.5) * value);
     }
 };
 
-/// Of 1 / r. At m = 0 it stands for a uniform background that neutralises any net charge.
+/// The influence function of 1 / r. At m = 0 it stands for a uniform background that neutralises any net charge.
 template<class Real>
 HALITE_INLINE Influence<Real> coulombInfluence(Real m2, Real beta)
 {
@@ -56,7 +57,7 @@ HALITE_INLINE Influence<Real> coulombInfluence(Real m2, Real beta)
     return {value, -value * (1 / m2 + width2)};
 }
 
-/// Of -1 / r^6.
+/// The influence function of -1 / r^6.
 template<class Real>
 HALITE_INLINE Influence<Real> dispersionInfluence(Real m2, Real beta)
 {
@@ -67,8 +68,8 @@ HALITE_INLINE Influence<Real> dispersionInfluence(Real m2, Real beta)
     return {scale / 3 * (gauss + 2 * b2 * excess), scale * width2 * excess};
 }
 
-/// A slab that is alone along z: Yeh and Berkowitz, J. Chem. Phys. 111, 3155 (1999), and for a net charge Ballenegger,
-/// Arnold and Cerda, J. Chem. Phys. 131, 094107 (2009). It leaves out the Coulomb constant.
+/// The moments for the slab correction: Yeh and Berkowitz, J. Chem. Phys. 111, 3155 (1999), and for a net charge
+/// Ballenegger, Arnold and Cerda, J. Chem. Phys. 131, 094107 (2009). The results leave out the Coulomb constant.
 struct SlabMoments {
     double charge = 0, dipole = 0, spread = 0; ///< the sums of q, q z and q z^2
 

@@ -1,4 +1,4 @@
-// Where a virtual site lies, and what a force on it comes to on its atoms. SiteKind defines each kind.
+// The construction of a virtual site, and the spreading of its force. SiteKind defines each kind.
 #pragma once
 
 #include "core/model/topology.hpp"
@@ -21,7 +21,7 @@ public:
         p_ = armCount == 1 ? V{0, 0, p_.x} : armCount == 2 ? V{p_.x, 0, p_.y} : p_; // the distance goes last
     }
 
-    /// From the first atom.
+    /// The site's offset from its first atom.
     HALITE_INLINE V position() const
     {
         if (kind_ == SiteKind::outOfPlane) return p_.x * u_ + p_.y * v_ + p_.z * cross(u_, v_);
@@ -29,7 +29,7 @@ public:
         return along(kind_ == SiteKind::fixedDistance ? blend() : cross(firstEdge(), secondEdge()), p_.z);
     }
 
-    /// On the end of each arm. The first atom gets the rest.
+    /// The share of `force` for the atom at the end of each arm. The first atom gets the rest.
     HALITE_INLINE Arms shares(const V& force) const
     {
         if (kind_ == SiteKind::outOfPlane)
@@ -76,7 +76,7 @@ struct SiteGeometry {
     ArmTo armTo;
     Parameter parameter;
 
-    /// From the first atom.
+    /// The site's offset from its first atom.
     HALITE_INLINE V position() const
     {
         if (kind != SiteKind::linear) return frame().position();

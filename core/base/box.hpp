@@ -50,7 +50,7 @@ struct BasicBox {
 using Box = BasicBox<double>;
 using BoxF = BasicBox<float>;
 
-/// nearestImage() for work in which most distances are short already.
+/// BasicBox::nearestImage() with a shortcut, for work in which most distances are short already.
 class ImageFinder {
 public:
     ImageFinder() = default;
@@ -82,7 +82,7 @@ struct Region {
     Vec3d low, high;
 };
 
-/// Around the part of the box between two corners in fractional coordinates.
+/// The rectangular bounds of the part of the box between two corners in fractional coordinates.
 Bounds boundsOf(const Box& box, const Vec3d& low, const Vec3d& high);
 
 constexpr Box rectangularBox(double x, double y, double z)
@@ -98,7 +98,7 @@ Box operator*(double factor, const Box& box);
 Box operator*(const Box& box, const Box& change);
 Box inverse(const Box& box);
 
-/// Without the factor of 2 pi.
+/// The reciprocal box vectors, without the factor of 2 pi.
 inline std::array<Vec3d, 3> reciprocalVectors(const Box& box)
 {
     const double scale = 1 / box.volume();

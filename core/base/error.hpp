@@ -30,10 +30,10 @@ public:
     }
 };
 
-/// What to tell the user.
+/// The message to show the user for an exception.
 const char* messageOf(const std::exception& error);
 
-/// The words for errno.
+/// The system's message for the current errno.
 std::string latestSystemError();
 
 } // namespace halite

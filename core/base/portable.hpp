@@ -1,4 +1,4 @@
-// What code needs that is compiled for both the CPU and the GPU.
+// Helpers for code that is compiled for both the CPU and the GPU.
 #pragma once
 
 #include <bit>
@@ -29,7 +29,7 @@ HALITE_INLINE int bitCount(unsigned bits)
 #endif
 }
 
-/// `bits` must not be zero.
+/// The index of the lowest set bit. `bits` must not be zero.
 HALITE_INLINE int lowestBit(unsigned bits)
 {
 #ifdef __CUDA_ARCH__

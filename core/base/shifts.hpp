@@ -9,12 +9,13 @@ namespace halite {
 
 inline constexpr int shiftCount = 27, noShift = 13;
 
-/// In box vectors.
+/// The offset of a periodic image, in box vectors.
 HALITE_INLINE constexpr Int3 shiftSteps(int shift)
 {
     return {shift / 9 - 1, shift / 3 % 3 - 1, shift % 3 - 1};
 }
 
+/// The offset of each periodic image, in nm.
 using Shifts = std::array<Float4, shiftCount>;
 
 inline Shifts shiftVectors(const Box& box)

@@ -13,22 +13,24 @@
 
 namespace halite {
 
-/// What travels with an atom. Everything else about it is looked up by its kind.
+/// The indices that travel with an atom between ranks. A "moltype atom" is an atom of a molecule type, numbered through
+/// all molecule types in order. All copies of a molecule share their moltype atoms, and the tables of masses, charges,
+/// exclusions and constraints are indexed by them.
 struct alignas(8) AtomIdentity {
-    int id;                         ///< its place in the input; negative for padding
-    std::uint32_t moltypeAtom : 24; ///< its place among the atoms of all molecule types, taken in order
-    std::uint32_t atomClass : 8;    ///< its place among the AtomClasses that have atoms
+    int id;                         ///< the global atom index, as in the input; negative for padding
+    std::uint32_t moltypeAtom : 24; ///< its index among the atoms of all molecule types
+    std::uint32_t atomClass : 8;    ///< its index among the AtomClasses that have atoms
 };
 inline constexpr int mostMoltypeAtoms = 1 << 24, mostAtomClasses = 1 << 8;
 
-/// The index groups that an atom is in.
+/// A combination of index groups (tc-grps, comm-grps, freezegrps, energygrps) that some atoms are in.
 struct AtomClass {
     int temperatureGroup = 0, comGroup = 0, freezeGroup = 0, energyGroup = 0;
 
     auto operator<=>(const AtomClass&) const = default;
 };
 
-/// A table with value(moleculeType, atomInMolecule) for each kind of atom.
+/// A table with value(moleculeType, atomInMolecule) for each moltype atom.
 template<class Value>
 auto tabulateMoltypeAtoms(const Topology& topology, const Value& value)
 {
@@ -66,12 +68,12 @@ struct PerLocality {
 struct AtomSet {
     const Buffer<Vec3>& positions;
     const Buffer<AtomIdentity>& identities;
-    Bounds bounds; ///< they hold at the search
+    Bounds bounds; ///< enclose the atoms at the time of the search
 
     int count() const { return positions.count(); }
 };
 
-/// What a search starts from.
+/// A rank's home and halo atoms, which are the input of a pair search.
 struct DomainAtoms {
     PerLocality<AtomSet> sets;
     Box box;

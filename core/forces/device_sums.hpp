@@ -15,7 +15,7 @@ struct TermSums {
     std::array<double, count> energies{};
 };
 
-/// A kernel's slot in the array of this step. It is false on steps that sum nothing.
+/// A kernel's slot in this step's array of sums. It converts to false on steps that sum nothing.
 template<class Sums>
 struct SumTarget {
     Buffer<double>* array = nullptr;
@@ -29,6 +29,7 @@ struct SumTarget {
     }
 };
 
+/// A kernel's reserved part of the array of sums.
 template<class Sums>
 struct SumSlot {
     int offset = 0;
@@ -37,7 +38,7 @@ struct SumSlot {
     SumTarget<Sums> in(Buffer<double>* array) const { return {array, offset}; }
 };
 
-/// Says what each double of the array is. Several slots may name one term, whose value is then their total.
+/// Assigns the doubles of the array to energy terms. Several slots may name one term, whose value is then their total.
 class SumLayout {
 public:
     template<class... Names>
@@ -53,6 +54,7 @@ public:
     SumSlot<Tensor> reserveVirial() { return {append({})}; }
 
     int size() const { return size_; }
+    /// Adds a downloaded array to the named terms and the virial of `sums`.
     void addTo(ForceSums& sums, std::span<const double> array) const;
 
 private:

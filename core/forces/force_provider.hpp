@@ -1,4 +1,4 @@
-// A kind of force other than the short-range pairs. GROMACS calls this IForceProvider.
+// The interface of all forces other than the short-range pairs. GROMACS calls this IForceProvider.
 #pragma once
 
 #include "core/forces/device_sums.hpp"
@@ -27,17 +27,20 @@ struct ForceContext {
     GroupEnergies* groupEnergies;  ///< null unless work.energies and there are energy groups
 };
 
-/// Terms that need several atoms on one rank. If the ranks find too few between them, the search widens the halo.
+/// Counts the terms that need several atoms on one rank. If the ranks' counts add up to less than `inSystem`, the
+/// search widens the halo.
 struct TermCount {
     std::int64_t onThisRank = 0, inSystem = 0;
 };
 
-/// A provider overrides the hooks of the places where it works. All of them are collective. Those of a step may be
-/// recorded in a CUDA graph, so they take what changes from the StepParameters, and neither allocate nor wait.
+/// A source of forces. It overrides the hooks for the points of a step at which it works. All hooks are collective. The
+/// per-step hooks may be recorded in a CUDA graph, so they take what changes from the StepParameters, and neither
+/// allocate nor wait.
 class ForceProvider {
 public:
+    /// What the provider asks of the schedule.
     struct Needs {
-        Stream* ownStream = nullptr; ///< if it has one, start() to forces() are called
+        Stream* ownStream = nullptr; ///< if not null, the hooks from start() to forces() are called
         bool clock = false;          ///< whether work in that stream reads the step or the time
     };
 
@@ -46,8 +49,9 @@ public:
 
     // At a search.
 
+    /// Called after the atoms have migrated.
     virtual void onRepartition(const RepartitionContext& /*context*/) {}
-    /// The slots have been filled, in the local stream. It is called again if the halo has to be widened.
+    /// Called once the slots have been filled, in the local stream, and again if the halo has to be widened.
     virtual TermCount onSearch(const SlottedAtoms& /*atoms*/, const Box& /*box*/, const Int3& /*periodic*/)
     {
         return {};
@@ -58,28 +62,29 @@ public:
     /// Adds to the slots' forces in `stream`. Local work may use the home atoms, and non-local work the halo too.
     virtual void addForces(Stream& /*stream*/, Locality /*locality*/, const ForceContext& /*context*/) {}
 
-    // In a stream of its own, which has waited for the positions.
+    // In the provider's own stream, which has waited for the positions.
 
+    /// Launches the work that needs no message from another rank.
     virtual void start(const ForceContext& /*context*/) {}
-    /// For a CPU, between pieces of other work: goes on as far as the messages that have come allow.
+    /// Called on a CPU between pieces of other work. Advances as far as the messages that have arrived allow.
     virtual void keepUp(const ForceContext& /*context*/) {}
-    /// It may hold the host for messages that come by MPI.
+    /// Launches the rest of the work. It may block the host while messages arrive by MPI.
     virtual void finish(const ForceContext& /*context*/) {}
-    /// Work that the forces of this step need not wait for.
+    /// Launches work that the forces of this step need not wait for.
     virtual void prepareNextStep() {}
-    /// On the home atoms, in the domain's order.
+    /// The provider's forces on the home atoms, in the domain's order.
     virtual const Buffer<Vec3>* forces() const { return nullptr; }
 
     // On the host.
 
-    /// Adds what follows from the box alone. It is called on the root only.
+    /// Adds the terms that depend on the box alone. Called on the root rank only.
     virtual void addAnalyticTerms(ForceSums& /*sums*/, const Box& /*box*/) const {}
-    /// Whether an atom has gone further than the margin since the last call. The steps are then repeated with a wider
-    /// one.
+    /// Whether an atom has gone further than RepartitionContext::margin since the last call. The steps are then
+    /// repeated with a wider margin.
     virtual bool marginWasExceeded() { return false; }
 };
 
-/// Adds one force on each atom to another.
+/// Adds `more` to `forces`, atom by atom.
 void addForces(Stream& stream, const Buffer<Vec3>& more, Buffer<Vec3>& forces);
 
 } // namespace halite

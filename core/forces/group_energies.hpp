@@ -5,15 +5,16 @@
 
 namespace halite {
 
+/// The energies between two energy groups, kJ/mol.
 struct GroupPairEnergies {
     double coulomb = 0, lj = 0, coulomb14 = 0, lj14 = 0;
 };
 
+/// A kernel's access to the GroupEnergies.
 struct GroupEnergiesView {
     int groupCount;
     std::span<const AtomClass> classes;
-    std::span<GroupPairEnergies>
-        pairs; ///< the first group with each, the second with itself and those after, and so on
+    std::span<GroupPairEnergies> pairs; ///< the upper triangle of the matrix of groups, row by row
 
     HALITE_INLINE GroupPairEnergies& between(AtomIdentity first, AtomIdentity second) const
     {
@@ -23,7 +24,7 @@ struct GroupEnergiesView {
     }
 };
 
-/// A rank's sums.
+/// A rank's sums for all pairs of energy groups.
 class GroupEnergies {
 public:
     GroupEnergies(Stream& stream, int groupCount, const std::vector<AtomClass>& classes)
@@ -37,7 +38,7 @@ public:
         return {groupCount_, launch.read(classes_), launch.accumulate(pairs_)};
     }
 
-    /// Waits for the stream, and starts the sums afresh.
+    /// Returns the sums and clears them. Waits for the stream.
     std::vector<GroupPairEnergies> take(Stream& stream)
     {
         std::vector<GroupPairEnergies> sums = download(stream, pairs_);

@@ -22,7 +22,7 @@ struct Enter {
 } // namespace
 
 IdTable::IdTable(Stream& stream, const std::vector<std::uint8_t>& isWanted)
-    : stream_(&stream), isWanted_(uploaded(stream, "kinds found by id", isWanted)),
+    : stream_(&stream), isWanted_(uploaded(stream, "moltype atoms found by id", isWanted)),
       places_(stream.device(), "atoms by id")
 {
 }

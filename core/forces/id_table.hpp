@@ -5,6 +5,7 @@
 
 namespace halite {
 
+/// A kernel's read-only view of an IdTable.
 struct IdLookup {
     std::span<const int> places; ///< one more than an atom's index, or 0 if free; their number is a power of two
     Joined<const AtomIdentity> identities;
@@ -34,12 +35,13 @@ struct IdLookup {
     }
 };
 
+/// The global-to-local atom lookup, like GROMACS's ga2la.
 class IdTable {
 public:
-    /// It takes the kinds of atom for which `isWanted` is not 0.
+    /// The table holds only atoms for which `isWanted`, indexed by moltype atom, is not 0.
     IdTable(Stream& stream, const std::vector<std::uint8_t>& isWanted);
 
-    /// The second buffer, if there is one, is indexed on from the first. Both must last until the next fill.
+    /// The indices of `second`, if given, follow those of `first`. Both buffers must last until the next fill.
     void fill(const Buffer<AtomIdentity>& first, const Buffer<AtomIdentity>* second = nullptr);
     IdLookup lookup(Launch& launch) const;
 

@@ -17,14 +17,14 @@ struct FixedForce {
     HALITE_INLINE Vec3 value() const { return (1 / perUnit) * units.as<long long>().as<float>(); }
 };
 
-/// How any work adds to the slots' forces.
+/// Adds to the slots' forces: atomically on a GPU, and in the calling thread's own copy on a CPU.
 struct ForceAdder {
     std::span<Float4> floats;
     std::span<FixedForce> fixed;
     bool isFixed;
-    std::size_t threadStride; ///< 0 on a GPU
+    std::size_t threadStride; ///< between the CPU threads' copies of the forces; 0 on a GPU
 
-    /// Work must add through this.
+    /// The adder for the calling thread. Kernels must add through the result.
     HALITE_INLINE ForceAdder forThisThread() const
     {
 #ifndef __CUDA_ARCH__
@@ -50,7 +50,7 @@ struct ForceAdder {
 
     HALITE_INLINE void addFixed(int slot, const Vec3& force) const
     {
-        // A force that is beyond all reason, or not finite, must stay so for the update to report it.
+        // A huge or non-finite force goes to the floats, so that the update still sees and reports it.
         if (!(norm2(force) < FixedForce::largest * FixedForce::largest)) {
             atomic::add(floats[slot], force);
             return;
@@ -60,7 +60,7 @@ struct ForceAdder {
     }
 };
 
-/// An index into them is called a slot.
+/// A rank's atoms in the pair kernel's order, like GROMACS's nbnxm atom data. A "slot" is an index into these buffers.
 struct SlottedAtoms {
     explicit SlottedAtoms(Device& device)
         : xq(device, "x+q"), forces(device, "slot forces"), fixedForces(device, "fixed-point slot forces"),
@@ -69,13 +69,14 @@ struct SlottedAtoms {
     }
 
     Buffer<Float4> xq;              ///< the charge is scaled so that the product of two includes the Coulomb constant
-    Buffer<Float4> forces;          ///< on a CPU, for all slots once for each thread
-    Buffer<FixedForce> fixedForces; ///< a further part of them, on a GPU in a reproducible run
+    Buffer<Float4> forces;          ///< on a CPU, one copy of all slots for each thread
+    Buffer<FixedForce> fixedForces; ///< added to `forces`; used only on a GPU in a reproducible run
     Buffer<AtomIdentity> identities;
     PerLocality<Range> slots; ///< of the home atoms, and after them of the halo
 
     /// The slots that a locality's work may touch.
     Range reach(Locality locality) const { return {0, slots[locality].end}; }
+    /// The part of `fixedForces` for some slots; empty if that buffer is not in use.
     Range fixedPart(Range part) const { return fixedForces.size() > 0 ? part : Range{}; }
 
     ForceAdder adder(Launch& launch, Range part)

@@ -7,6 +7,7 @@
 
 namespace halite {
 
+/// The current step and its time.
 struct StepClock {
     std::int64_t step = 0;
     double time = 0; ///< ps
@@ -22,35 +23,38 @@ struct BoxGeometry {
     double volume, inverseVolume, height; ///< the height is c.z
 };
 
-/// With it, the update is v' = after (before v + dt F / m), where `before` is a matrix.
+/// The coupling's factors in the update v' = after (before v + dt F / m), where `before` is a matrix.
 struct VelocityScaling {
     BoxF before;
     float after;
 };
 
-/// One device's copy. It is written in the stream given at construction, for which all readers must be done by then.
+/// One device's copy of the clock, the box and the velocity scalings. The setters write in the stream given at
+/// construction, so all readers must have finished before that stream gets there.
 class StepParameters {
 public:
     /// `timeAtStepZero` and `timeStep` give the time of each step.
     StepParameters(Stream& stream, const Box& box, Int3 meshPoints = {}, double timeAtStepZero = 0,
                    double timeStep = 0);
 
-    /// Sets the clock for work that follows. The next tick() gives that step too, with the time that is its due.
+    /// Sets the clock for the work that follows. The next tick() gives the same step, at timeAtStepZero + step *
+    /// timeStep.
     void setClock(std::int64_t step, double time);
-    /// Once in each step, before anything reads the clock.
+    /// Advances the clock. Call it once in each step, before anything reads the clock.
     void tick();
     void setBox(const Box& box);
-    /// By class of atoms. The host must have waited for the stream since the last call.
+    /// `scalings` is indexed by AtomClass. The host must have waited for the stream since the last call.
     void setScalings(const std::vector<VelocityScaling>& scalings);
 
     Device& device() const { return stream_->device(); }
-    /// For the host's own work, and for searches.
+    /// The host's copy of the box, for its own work and for searches.
     const Box& box() const { return box_; }
 
     const StepClock* clock(Launch& launch) const { return &launch.read(counter_).data()->clock; }
     const BoxGeometry* geometry(Launch& launch) const { return launch.read(geometry_).data(); }
     std::span<const VelocityScaling> scalings(Launch& launch) const { return launch.read(scalings_); }
 
+    /// The clock as it is stored on the device.
     struct Counter {
         StepClock clock;
         std::int64_t nextStep;

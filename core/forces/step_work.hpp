@@ -7,13 +7,13 @@ namespace halite {
 
 /// Two steps with equal work launch the same kernels with the same arguments, until the next search.
 struct StepWork {
-    bool isDynamics = false; ///< time advances and the pair list is pruned; not so in a single evaluation
-    bool isFirst = false;    ///< of the whole run, not of a job that continues it; it always has a search
+    bool isDynamics = false; ///< time advances and the list is pruned; false in a single evaluation
+    bool isFirst = false;    ///< the run's first step, not a resumed job's; it always has a search
     bool search = false;     ///< atoms migrate, and the pair list is built
 
     bool virial = false;        ///< the forces sum their energies and the virial
-    bool energies = false;      ///< those are reported, with group energies and the constraints' error
-    bool kineticEnergy = false; ///< it is summed, for a report or for coupling
+    bool energies = false;      ///< the energies are reported, with group energies and constraint RMSD
+    bool kineticEnergy = false; ///< the kinetic energy is summed, for a report or for coupling
 
     bool thermostat = false, barostat = false, comRemoval = false; ///< whether each acts on this step's sums
     bool finishesThermostat = false; ///< a thermostat that is split in two halves does its second

@@ -17,6 +17,7 @@ constexpr auto mdrunsOrder = std::to_array<std::string_view>(
      "Coulomb-14",     "LJ (SR)",       "Disper. corr.", "Coulomb (SR)",   "Coul. recip.",   "LJ recip.",
      "Position Rest.", "Flat-b. P-R.",  "Dis. Rest.",    "D.R.Viol. (nm)", "Dih. Rest."});
 
+/// The place of a term in mdrun's order.
 std::ptrdiff_t rankOf(const ForceSums::Term& term)
 {
     return std::ranges::find(mdrunsOrder, term.name) - mdrunsOrder.begin();

@@ -16,9 +16,10 @@ inline constexpr std::string_view ljShortRange = "LJ (SR)", coulombShortRange = 
 inline constexpr std::string_view ljReciprocal = "LJ recip.", coulombReciprocal = "Coul. recip.";
 } // namespace energy
 
+/// The energy terms and the virial that the forces of one step add up to.
 class ForceSums {
 public:
-    /// The name and the unit must be string literals.
+    /// The description of an energy term. The name and the unit must be string literals.
     struct Term {
         std::string_view name;
         std::string_view unit = "kJ/mol";
@@ -29,7 +30,7 @@ public:
     void declare(const Term& term);
     bool has(std::string_view name) const;
 
-    /// A term that was not declared is 0.
+    /// The value of a term, or 0 if it was not declared.
     double operator[](std::string_view name) const;
     /// Only 0 may be added to a term that was not declared.
     void add(std::string_view name, double value);

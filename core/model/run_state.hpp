@@ -10,7 +10,7 @@
 
 namespace halite {
 
-/// Of one temperature group.
+/// The thermostat's variables for one temperature group.
 struct ThermostatState {
     double friction = 0;         ///< of Nose-Hoover, 1/ps
     double frictionIntegral = 0; ///< over time
@@ -18,13 +18,14 @@ struct ThermostatState {
     double scaleBefore = 1, scaleAfter = 1;
 };
 
-/// What the thermostats and barostats remember. As constructed, it is that of a fresh start with the box at rest.
+/// The variables of the thermostats and barostats. The defaults are those of a fresh start with the box at rest.
 struct CouplingState {
     std::vector<ThermostatState> thermostats; ///< by temperature group, or empty
-    double bathEnergy = 0;                    ///< what the baths that scale have taken from the system
+    double bathEnergy = 0;                    ///< energy that the scaling of velocities and box has removed, kJ/mol
     Box boxVelocity{};                        ///< of Parrinello-Rahman, nm/ps
     bool boxMoves = false;                    ///< whether the coming step moves the box at that velocity
-    /// By temperature group, after the last update and before its coupling. It is empty if that step did not sum it.
+    /// The kinetic energy of each temperature group after the last update and before its coupling. Empty if that step
+    /// did not sum it.
     std::vector<Tensor> kineticEnergies;
 };
 

@@ -1,4 +1,4 @@
-// How a system is to be run: the contents of an .mdp file, as far as Halite builds them.
+// How a system is to be run: the .mdp options that Halite implements.
 #pragma once
 
 #include "core/base/box.hpp"
@@ -17,6 +17,7 @@ enum class VdwModifier : std::uint8_t { none, potentialShift, forceSwitch, poten
 /// With vdwtype = PME, the rule by which the mesh combines the C6 of two atoms.
 enum class LjMeshRule : std::uint8_t { noMesh, geometric, lorentzBerthelot };
 
+/// The .mdp options for Coulomb and van der Waals interactions.
 struct InteractionSettings {
     CoulombKind coulomb = CoulombKind::pme;
     double coulombCutoff = 1; ///< rcoulomb
@@ -39,6 +40,7 @@ struct InteractionSettings {
     bool hasMesh() const { return coulomb == CoulombKind::pme || hasLjMesh(); }
 };
 
+/// The .mdp options for the pair list.
 struct ListSettings {
     int interval = 10;              ///< nstlist
     double radius = 1;              ///< rlist; it holds only when driftTolerance is not positive
@@ -50,12 +52,13 @@ struct AnnealingPoint {
     double time = 0, temperature = 0;
 };
 
+/// A group of tc-grps.
 struct TemperatureGroup {
     std::string name;
     double degreesOfFreedom = 0;
     double temperature = 0; ///< ref-t
     double time = 0;        ///< tau-t; negative: not coupled
-    /// By time. If there are any, they replace ref-t.
+    /// The annealing schedule, sorted by time. Unless it is empty, it replaces ref-t.
     std::vector<AnnealingPoint> annealing;
     bool annealsPeriodically = false;
 };
@@ -79,20 +82,20 @@ struct BarostatSettings {
     double time = 1;              ///< tau-p
     Tensor pressure{};            ///< ref-p, bar
     Tensor compressibility{};     ///< 1/bar
-    double temperature = 0;       ///< the ensemble's, for the noise
-    bool followsAnnealing = true; ///< whether the first temperature group's annealing, if any, replaces that
+    double temperature = 0;       ///< the ensemble temperature, for C-rescale's noise
+    bool followsAnnealing = true; ///< whether the first group's annealing, if any, replaces `temperature`
     Box boxVelocity{};            ///< at the start, for Parrinello-Rahman, nm/ps
 
     bool shears() const { return compressibility.xy != 0 || compressibility.xz != 0 || compressibility.yz != 0; }
 };
 
-/// An interval of 0 is never due.
+/// Whether `step` is a multiple of `interval`. An interval of 0 is never due.
 inline bool isDue(std::int64_t step, int interval)
 {
     return interval > 0 && step % interval == 0;
 }
 
-/// In steps; 0 is never.
+/// The output intervals, in steps; 0 is never.
 struct OutputIntervals {
     int log = 0;                 ///< nstlog
     int energy = 0;              ///< nstenergy
@@ -106,7 +109,7 @@ struct OutputIntervals {
 
 enum class IntegratorKind : std::uint8_t {
     leapFrog,
-    stochastic, ///< leap-frog with friction and noise, which the thermostat's groups set
+    stochastic, ///< sd: leap-frog with friction and noise, set by the temperature groups
     steepestDescent,
     velocityVerlet, ///< md-vv
 };

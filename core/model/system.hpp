@@ -39,29 +39,28 @@ struct Provenance {
     std::string remarks;                 ///< the notes and warnings on text input, as whole lines
 };
 
-/// The part of an input that every rank keeps. Only the anchors of restrained atoms grow with the system.
+/// The part of an input that every rank keeps. Only the reference positions of restraints grow with the system.
 struct Model {
     std::string origin; ///< the file or flag that it came from, for messages
     Topology topology;
     Settings settings;
     std::vector<Unsupported> unsupported;
     Provenance provenance;
-    /// The options of the optional methods, by their .mdp names, as an .mdp file would give them. A method reads its
-    /// own.
+    /// The options of the optional methods, by their .mdp names and as .mdp text. Each method parses its own.
     std::map<std::string, std::string> methodOptions;
 };
 
-/// Only the rank that has read it has the atoms.
+/// A model with its box and per-atom data. Only the rank that has read the input has the per-atom data.
 struct System {
     Model model;
     Box box{};
     std::vector<Vec3> positions;
     std::vector<Vec3> velocities;               ///< half a step earlier; zero if the input has none
     std::vector<std::uint8_t> temperatureGroup; ///< of each atom; empty if all are in the first
-    std::vector<std::uint8_t> comGroup;         ///< likewise; Settings::comGroupCount for an atom in none
+    std::vector<std::uint8_t> comGroup;         ///< of each atom, or empty; comGroupCount for an atom in none
     std::vector<int> compressedAtoms;           ///< the atoms of compressed-x-grps, sorted; empty if all
     std::vector<std::uint8_t> freezeGroup;      ///< into Settings::frozenAxes; empty if all are in the first
-    std::vector<std::uint8_t> energyGroup;      ///< into Settings::energyGroups; likewise
+    std::vector<std::uint8_t> energyGroup;      ///< into Settings::energyGroups; empty if all are in the first
 };
 
 } // namespace halite

@@ -58,6 +58,7 @@ constexpr int atomCountOf(TermKind kind)
 
 using TermParameters = std::array<float, 6>;
 
+/// A listed (bonded) interaction in a molecule type.
 struct Term {
     TermKind kind = TermKind::bond;
     std::array<int, mostAtomsInTerm> atoms{}; ///< within the molecule; the first atomCountOf(kind) count
@@ -76,7 +77,8 @@ struct Settle {
     float lengthHH = 0;
 };
 
-/// With u, v and w leading from a site's first atom to its others, and its parameters a, b and c, the site lies at:
+/// How a virtual site is constructed. u, v and w lead from its first constructing atom to the others, and a, b and c
+/// are its parameters. Each formula gives the site's offset from that first atom.
 enum class SiteKind : std::uint8_t {
     linear,        ///< a u + b v + ..., for any number of atoms
     outOfPlane,    ///< a u + b v + c u x v
@@ -85,7 +87,7 @@ enum class SiteKind : std::uint8_t {
     alongNormal,   ///< c along (a v - u) x (b w - u)
 };
 
-/// A massless particle whose place follows from that of others, which may be sites too.
+/// A massless particle whose position follows from its constructing atoms, which may be sites too.
 struct VirtualSite {
     SiteKind kind = SiteKind::linear;
     int site = 0;
@@ -93,7 +95,8 @@ struct VirtualSite {
     std::vector<float> parameters; ///< no more than atoms
 };
 
-/// Harmonic along each axis or, if flat-bottomed, in the distance from a point, a line or a plane.
+/// A position restraint: harmonic along each axis or, if flat-bottomed, in the distance from a point, a line or a
+/// plane.
 struct PositionRestraint {
     int atom = 0;
     bool isFlatBottomed = false;
@@ -107,8 +110,8 @@ struct ReferencePosition {
     Vec3 scaled{}, fixed{};
 };
 
-/// Energies on square grids of phi, then psi, from -pi. A point holds the energy and its derivatives by phi, by psi
-/// and by both, with the angles in grid steps.
+/// The CMAP energies, on square grids of phi, then psi, from -pi. A point holds the energy and its derivatives by phi,
+/// by psi and by both, with the angles in grid steps.
 struct CmapGrids {
     int side = 0;
     std::vector<Float4> points;
@@ -171,7 +174,7 @@ struct Topology {
     }
     /// How many molecules of each type there are.
     std::vector<std::int64_t> moleculeCounts() const;
-    /// Words for a message, such as "atom 17 (CA of ILE 2 in Protein)". `atom` counts from 0, the words from 1.
+    /// Names an atom for a message, as in "atom 17 (CA of ILE 2 in Protein)". `atom` counts from 0, the text from 1.
     std::string describeAtom(int atom) const;
 };
 

@@ -198,10 +198,11 @@ TEST(Splines, OfOrderFourAreTheCubicBSpline)
 /// SHAKE run to convergence, which is the definition of the answer.
 template<int size>
 GroupVectors<double, size> shake(const GroupVectors<double, size>& before, GroupVectors<double, size> x,
-                                 const std::array<double, size>& invMass, const std::vector<std::pair<int, int>>& ties)
+                                 const std::array<double, size>& invMass,
+                                 const std::vector<std::pair<int, int>>& constraints)
 {
     for (int sweep = 0; sweep < 2000; sweep++)
-        for (const auto& [a, b] : ties) {
+        for (const auto& [a, b] : constraints) {
             const Vec3d old = before[a] - before[b], now = x[a] - x[b];
             const double g = (norm2(old) - norm2(now)) / (2 * dot(old, now) * (invMass[a] + invMass[b]));
             x[a] += g * invMass[a] * old;
