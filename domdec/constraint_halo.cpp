@@ -4,13 +4,13 @@
 
 namespace halite {
 
-ConstraintHalo::ConstraintHalo(const HomeAtoms& home, const StepParameters& parameters, const ConstraintHaloNeeds& list,
-                               double groupRadius)
-    : home_(home), parameters_(parameters), reach_{list.distance, groupRadius}, table_(home.stream(), list.isFound),
-      missing_(uploaded(home.stream(), "missing guests", std::vector<int>(1)))
+ConstraintHalo::ConstraintHalo(const HomeAtoms& home, const StepParameters& parameters,
+                               const ConstraintHaloNeeds& needs, double groupRadius)
+    : home_(home), parameters_(parameters), reach_{needs.distance, groupRadius}, table_(home.stream(), needs.isFound),
+      missing_(uploaded(home.stream(), "atoms missing from the halo", std::vector<int>(1)))
 {
-    if (home.ranks().size() > 1 && std::ranges::count(list.isSent, 1) > 0)
-        halo_.emplace(home.routes(), home.stream(), parameters, Shell::whole, list.isSent);
+    if (home.ranks().size() > 1 && std::ranges::count(needs.isSent, 1) > 0)
+        halo_.emplace(home.routes(), home.stream(), parameters, Shell::whole, needs.isSent);
 }
 
 void ConstraintHalo::plan(const char* what, const std::function<void()>& findAtoms)

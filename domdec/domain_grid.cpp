@@ -30,7 +30,7 @@ DomainGrid chooseDomainGrid(const Box& box, int ranks, double haloWidth)
     for (int x = ranks; x >= 1; x--)
         for (int y = ranks / x; y >= 1; y--) {
             const Int3 cells{x, y, ranks / (x * y)};
-            // The margin gives ties, also those that rounding blurs, to the first.
+            // Among grids that are equal but for rounding, the margin picks the first.
             if (ranks % (x * y) == 0 && volumeWithHalo(cells) < least * (1 - 1e-6)) {
                 best = cells;
                 least = volumeWithHalo(cells);

@@ -15,7 +15,8 @@ struct DomainFinder {
     Int3 cells;
     std::span<const float> planes; ///< DomainGrid::joinedPlanes()
 
-    /// `s` is from 0 to 1. Rounding may leave it a little outside.
+    /// The rank that owns fractional coordinates `s`. They run from 0 to 1, but rounding may leave them a little
+    /// outside.
     HALITE_INLINE int rankAt(const Vec3& s) const
     {
         int rank = 0;
@@ -25,12 +26,13 @@ struct DomainFinder {
     }
 };
 
+/// The domain decomposition grid. Each cell is the domain of one rank.
 struct DomainGrid {
     DomainGrid() : DomainGrid(Int3{1, 1, 1}) {}
-    /// Of equal cells.
+    /// A grid of equal cells.
     explicit DomainGrid(const Int3& counts);
 
-    Int3 cells;
+    Int3 cells;                                ///< the number of domains along each box vector
     std::array<std::vector<double>, 3> planes; ///< along each box vector, rising from 0 to 1
 
     int count() const { return cells.x * cells.y * cells.z; }
@@ -48,6 +50,7 @@ struct DomainGrid {
     }
     /// The fractional coordinates of a cell's lowest corner.
     Vec3d corner(const Int3& cell) const { return {plane(0, cell.x), plane(1, cell.y), plane(2, cell.z)}; }
+    /// The planes of all three box vectors in one array, for a DomainFinder.
     std::vector<float> joinedPlanes() const;
 
     /// 1 along each box vector that is not divided.
@@ -57,10 +60,10 @@ struct DomainGrid {
 /// The grid of `ranks` equal domains whose halos are smallest.
 DomainGrid chooseDomainGrid(const Box& box, int ranks, double haloWidth);
 
-/// How far a domain's work reaches, in nm.
+/// The distances that set the width of a halo, in nm.
 struct Reach {
     double interaction = 0; ///< from a home atom to the farthest atom that it needs
-    double group = 0;       ///< from the atom that decides a group's domain to the others
+    double group = 0;       ///< from a constraint group's first atom, which decides its domain, to the others
 
     double haloWidth() const { return interaction + group; }
     /// Lengthens `interaction` by a quarter. Returns false if it already covers any distance that the box has.

@@ -78,30 +78,32 @@ constexpr TransportNames forceNames{.outgoing = "packed halo forces",
                                     .toDevice = "halo f H2D",
                                     .await = "await halo f",
                                     .isTimed = true};
-constexpr TransportNames guestNames{.outgoing = "values for guests",
-                                    .incoming = "values of guests",
-                                    .pack = "guests pack",
-                                    .toHost = "guests D2H",
-                                    .sent = "guests_on_host",
-                                    .messages = "MPI: guests",
-                                    .toDevice = "guests H2D",
-                                    .await = "await guests"};
+/// Timer names are part of the performance report, in which "guests" stands for the constraint halo.
+constexpr TransportNames constraintHaloNames{.outgoing = "constraint halo out",
+                                             .incoming = "constraint halo in",
+                                             .pack = "guests pack",
+                                             .toHost = "guests D2H",
+                                             .sent = "guests_on_host",
+                                             .messages = "MPI: guests",
+                                             .toDevice = "guests H2D",
+                                             .await = "await guests"};
 
 } // namespace
 
 Halo::Halo(const Routes& routes, Stream& stream, const StepParameters& parameters, Shell shell,
            const std::vector<std::uint8_t>& isGiven)
     : routes_(routes), stream_(&stream), parameters_(&parameters), shell_(shell),
-      isGiven_(uploaded(stream, "given kinds", isGiven)), links_(stream.device(), "halo links"),
+      isGiven_(uploaded(stream, "moltype atoms to send", isGiven)), links_(stream.device(), "halo links"),
       entries_(stream, "halo entries", "search: halo plan"), entriesByAtom_(stream.device()),
       forces_(stream.device(), "halo forces"),
       identityTransport_(Routes(routes.ranks(), stream.device()), Exchange::Tag::haloPlan, stream,
-                         shell == Shell::half ? identityNames : guestNames),
+                         shell == Shell::half ? identityNames : constraintHaloNames),
       positionTransport_(routes, Exchange::Tag::haloPositions, stream,
-                         shell == Shell::half ? positionNames : guestNames),
-      forceTransport_(routes, Exchange::Tag::haloForces, stream, shell == Shell::half ? forceNames : guestNames)
+                         shell == Shell::half ? positionNames : constraintHaloNames),
+      forceTransport_(routes, Exchange::Tag::haloForces, stream,
+                      shell == Shell::half ? forceNames : constraintHaloNames)
 {
-    if (shell == Shell::whole) handshake_.emplace(routes, Exchange::Tag::haloPlan, stream, guestNames);
+    if (shell == Shell::whole) handshake_.emplace(routes, Exchange::Tag::haloPlan, stream, constraintHaloNames);
 }
 
 void Halo::plan(const Buffer<Vec3>& homePositions, const Buffer<AtomIdentity>& homeIdentities, const DomainGrid& grid,

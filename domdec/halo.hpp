@@ -11,15 +11,16 @@
 
 namespace halite {
 
-/// A home atom that another domain needs.
+/// A home atom that another domain needs, and the Link that it is sent over.
 struct alignas(8) HaloEntry {
     int atom, link;
 };
 
-/// Everything but addReturnedForces() works in the stream given at construction. Messages go in one hop.
+/// The halo exchange of positions and forces. Messages go straight to their destination, with no pulses. Everything but
+/// addReturnedForces() works in the stream given at construction.
 class Halo {
 public:
-    /// `isGiven` says which kinds of atom it carries; empty is all.
+    /// `isGiven` says which moltype atoms the halo carries; empty means all.
     Halo(const Routes& routes, Stream& stream, const StepParameters& parameters, Shell shell = Shell::half,
          const std::vector<std::uint8_t>& isGiven = {});
 
@@ -29,10 +30,10 @@ public:
 
     const Buffer<Vec3>& positions() const { return positionTransport_.incoming(); }
     const Buffer<AtomIdentity>& identities() const { return identityTransport_.incoming(); }
-    /// To be filled with the force on each halo atom.
+    /// The caller fills this buffer with the force on each halo atom.
     Buffer<Vec3>& forces() { return forces_; }
 
-    // A start returns at once, so that the caller can launch work that hides the exchange.
+    // Each start function returns at once, so that the caller can launch work that hides the exchange.
     void startPositions(const Buffer<Vec3>& homePositions);
     void finishPositions() { positionTransport_.finish(); }
     void startForces();
@@ -40,9 +41,9 @@ public:
 
     void addReturnedForces(Stream& stream, Buffer<Vec3>& homeForces) const;
 
-    /// Of positions and forces together.
+    /// The messages of one exchange of positions and one of forces.
     Traffic traffic() const { return positionTransport_.traffic() + forceTransport_.traffic(); }
-    /// The latest exchange of each, on a GPU. It waits for the stream.
+    /// When the latest exchanges of positions and of forces ran, on a GPU. Waits for the stream.
     std::array<Period, 2> latestExchanges() const
     {
         return {positionTransport_.latestRound(), forceTransport_.latestRound()};
@@ -64,8 +65,9 @@ private:
     Buffer<Vec3> forces_;
     Transport<AtomIdentity> identityTransport_;
     Transport<Vec3> positionTransport_, forceTransport_;
-    /// In a half shell, positions and forces take turns, and each says that the other has been read. Guests' rounds
-    /// have no such answer, so before each of them the peers tell each other that they are ready.
+    /// In a half shell, positions and forces alternate, so each message confirms that the previous one has been read. A
+    /// constraint halo has no such reply, so before each of its exchanges the peers tell each other that they are
+    /// ready.
     std::optional<Transport<std::byte>> handshake_;
 };
 

@@ -261,7 +261,7 @@ void HomeAtoms::planMigration(const std::vector<int>& countByRank, const Box& bo
     const ScopedTimer timer(stream_->device().timings(), migrationNames.messages);
     std::vector<int> peers = neighboursOf(grid_, ranks().rank(), box, reach_), counts(peers.size());
     std::ranges::transform(peers, counts.begin(), [&](int rank) { return countByRank[rank]; });
-    // Only a box that has been sheared back, or an atom that has outrun the pair list, takes it past the neighbours.
+    // An atom goes past the neighbours only if the box has been sheared back or the atom has outrun the pair list.
     if (ranks().sum(std::int64_t(leaving_.count() - std::reduce(counts.begin(), counts.end()))) > 0) {
         peers.resize(ranks().size());
         std::iota(peers.begin(), peers.end(), 0);

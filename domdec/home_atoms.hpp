@@ -16,33 +16,34 @@ struct alignas(16) AtomRecord {
     AtomIdentity identity;
 };
 
-/// Atoms that are tied together form a group, which lies in one piece and belongs to the domain of its first atom.
+/// An atom's place in its constraint group, which GROMACS calls an update group. A group is kept whole, is contiguous
+/// in memory, and belongs to the domain of its first atom.
 struct GroupMember {
     std::uint8_t place = 0; ///< within the group
     std::uint8_t shape = 0; ///< groups of one shape are kept together, so that neighbouring threads do the same work
 };
 inline constexpr int groupShapeCount = 8;
 
+/// The positions, velocities and identities of a rank's home atoms, on the device that holds the state.
 class HomeAtoms {
 public:
-    /// `atoms` is any share of whole groups; the first repartition() brings them to their owners.
-    /// `members` is indexed by the kind of atom. With `forgetsOrder`, the atoms' order depends on their positions
-    /// alone.
+    /// `atoms` is any set of whole groups; the first repartition() brings them to their owners. `members` is indexed by
+    /// moltype atom. With `forgetsOrder`, the atoms' order depends on their positions alone.
     HomeAtoms(Routes routes, DomainGrid grid, Reach reach, Stream& stream, const std::vector<GroupMember>& members,
               const std::vector<AtomRecord>& atoms, bool forgetsOrder = false);
 
-    /// Replaces the atoms by another such share. Added fields are then undefined.
+    /// Replaces the atoms by another set of whole groups. The values of added fields are then undefined.
     void assign(const std::vector<AtomRecord>& atoms);
 
-    /// A further vector for each atom, which migrates with it and lasts as long as this object. It starts undefined.
-    /// All ranks must add the same fields in the same order. `name` must be a string literal.
+    /// Adds a field: one more vector for each atom, which migrates with the atom and lasts as long as this object. Its
+    /// values start undefined. All ranks must add the same fields in the same order. `name` must be a string literal.
     Buffer<Vec3>& addField(const char* name);
 
-    /// The atoms follow at the next repartition().
+    /// Sets new domain boundaries. The atoms follow at the next repartition().
     void moveDomains(DomainGrid grid);
 
-    /// Puts groups back in the box, sends those that have left the domain to their new owners, and orders the rest
-    /// by shape and place.
+    /// Collective. Puts groups back in the box, sends those that have left the domain to their new owners, and orders
+    /// the rest by shape and position.
     void repartition(const Box& box);
 
     Stream& stream() const { return *stream_; }
@@ -57,12 +58,14 @@ public:
     const Buffer<Vec3>& positions() const { return positions_; }
     const Buffer<Vec3>& velocities() const { return velocities_; }
     const Buffer<AtomIdentity>& identities() const { return identities_; }
+    /// The index of each group's first atom.
     const Buffer<int>& groupStarts() const { return groupStarts_.values(); }
 
-    /// One value for each home atom of every rank, in input order. Only the root gets them.
+    /// Collective. Gathers one value for each home atom of every rank on the root, in input order.
     std::vector<Vec3> gather(const Buffer<Vec3>& values) const;
 
 private:
+    /// A per-atom vector from addField(), with its space for reordering and migration.
     struct Field {
         Field(const HomeAtoms& home, const char* name);
 
@@ -76,7 +79,7 @@ private:
     void sortByOwner(const BoxF& box);
     void migrate(const Box& box);
     void planMigration(const std::vector<int>& countByRank, const Box& box);
-    /// Those that stay, and then those that have arrived unless they are among them already.
+    /// The atoms that stay, followed by those that have arrived, unless orderById() has joined the two already.
     Joined<const AtomRecord> records(Launch& launch) const;
     void orderById();
     void arrange(const Box& box);

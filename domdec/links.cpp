@@ -19,7 +19,7 @@ int cellsSpanning(const DomainGrid& grid, int d, double length)
 
 std::vector<Link> linksOf(Shell shell, const DomainGrid& grid, int rank, const Box& box, Reach reach)
 {
-    // The atoms that are given may themselves stick out of their domain.
+    // The atoms that are sent may themselves lie outside their domain.
     const Vec3d widths = faceDistances(box);
     Int3 most{};
     for (int d = 0; d < 3; d++)

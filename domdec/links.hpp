@@ -1,4 +1,4 @@
-// Which domains give atoms to which, and which atoms.
+// Which domains send halo atoms to which, and which atoms they send.
 #pragma once
 
 #include "domdec/domain_grid.hpp"
@@ -7,24 +7,25 @@
 
 namespace halite {
 
-/// Pairs need the domains on one side, each in its own image. Guests come from all sides and are not shifted.
+/// The neighbouring domains that a halo draws on. The pair halo is a half shell, with its atoms shifted to their
+/// periodic image. A constraint halo is a whole shell, and its atoms are not shifted.
 enum class Shell : std::uint8_t { half, whole };
 
-/// One direction of a shell. A rank takes atoms from the domain that lies that way, and gives its own to the
+/// One direction of a halo exchange. A rank receives atoms from the domain that lies that way, and sends its own to the
 /// domain that lies the other way. Either may be more than one cell off, or be the rank itself in another image.
 struct Link {
-    int takeFrom, giveTo;
-    Vec3 shift;     ///< in box vectors; it moves given atoms next to the domain that takes them
-    Vec3 low, high; ///< that domain in fractional coordinates, as seen from this one
+    int takeFrom, giveTo; ///< ranks
+    Vec3 shift;           ///< in box vectors; it moves given atoms next to the domain that takes them
+    Vec3 low, high;       ///< that domain in fractional coordinates, as seen from this one
 };
 
-/// In the same order of directions on every rank.
+/// A rank's links, in the same order of directions on every rank.
 std::vector<Link> linksOf(Shell shell, const DomainGrid& grid, int rank, const Box& box, Reach reach);
 
-/// The other ranks of the whole shell, each once. A rank is a neighbour of its neighbours.
+/// The other ranks of the whole shell, each once. The relation is symmetric.
 std::vector<int> neighboursOf(const DomainGrid& grid, int rank, const Box& box, Reach reach);
 
-/// Says whether a home atom is near enough to a link's domain to be given to it.
+/// Says whether a home atom is near enough to a link's receiving domain to be sent to it.
 class LinkFilter {
 public:
     LinkFilter(const DomainGrid& grid, const Box& box, Reach reach)

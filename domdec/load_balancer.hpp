@@ -5,9 +5,10 @@
 
 namespace halite {
 
-/// How much longer the most loaded rank takes than the mean, as a fraction of that.
+/// How much longer the most loaded rank takes than the mean, as a fraction of the mean.
 double imbalanceOf(std::span<const double> loads);
 
+/// Dynamic load balancing, like mdrun's -dlb.
 class LoadBalancer {
 public:
     LoadBalancer(const DomainGrid& grid, Reach reach);
@@ -17,7 +18,8 @@ public:
     bool balance(std::span<const double> loads, const Box& box, DomainGrid& grid);
 
 private:
-    /// The load within a cell is unknown, and may all lie next to a plane. So a plane that overshoots slows down.
+    /// The step size of one plane. The load within a cell is unknown, and may all lie next to the plane, so a plane
+    /// that overshoots slows down.
     struct Pace {
         double gain = 1, lastError = 0;
     };
@@ -26,8 +28,8 @@ private:
                     std::span<Pace> paces) const;
 
     Reach reach_;
-    std::array<std::vector<Pace>, 3> paces_; ///< like the planes
-    std::vector<double> shares_;             ///< of the ranks, averaged since the last move
+    std::array<std::vector<Pace>, 3> paces_; ///< indexed like DomainGrid::planes
+    std::vector<double> shares_;             ///< each rank's share of the load, averaged since the last move
     int samples_ = 0;
 };
 

@@ -7,7 +7,7 @@ namespace halite {
 struct ListedForces::Evaluator {
     const BoxGeometry* geometry;
     float coulomb14Scale;
-    CmapView maps;
+    CmapView cmaps;
     std::span<const AssignedTerm> terms;
     std::span<const TermTemplate> templates;
     std::span<const Float4> xq;
@@ -35,7 +35,7 @@ struct ListedForces::Evaluator {
             c.x[k] = c.x[k - 1] + images.nearest(position - previous);
             previous = position;
         }
-        c.result = listedTerm(c.kind, source.parameters, c.x, coulomb14Scale * first.w * second.w, maps);
+        c.result = listedTerm(c.kind, source.parameters, c.x, coulomb14Scale * first.w * second.w, cmaps);
         return c;
     }
 };
@@ -104,8 +104,8 @@ void ListedForces::declareEnergies(const Topology& topology, ForceSums& sums)
 
 ListedForces::ListedForces(const Topology& topology, Stream& searchStream, SumLayout& sums)
     : assignment_(topology, searchStream), sums_(sums.reserve(listedEnergyNames)),
-      coulomb14Scale_(topology.coulomb14Scale), mapSide_(topology.cmapGrids.side),
-      mapPoints_(uploaded(searchStream, "correction maps", topology.cmapGrids.points))
+      coulomb14Scale_(topology.coulomb14Scale), cmapSide_(topology.cmapGrids.side),
+      cmapPoints_(uploaded(searchStream, "CMAP grids", topology.cmapGrids.points))
 {
     for (const MoleculeBlock& block : topology.blocks)
         totalTerms_ += block.count * std::int64_t(topology.moleculeTypes[block.type].terms.size());
@@ -119,9 +119,10 @@ TermCount ListedForces::onSearch(const SlottedAtoms& atoms, const Box& box, cons
 
 ListedForces::Evaluator ListedForces::evaluator(Launch& launch, Locality locality, const ForceContext& context) const
 {
-    return {context.parameters.geometry(launch),         coulomb14Scale_,
-            CmapView{mapSide_, launch.read(mapPoints_)}, launch.read(assignment_.terms()),
-            launch.read(assignment_.templates()),        launch.read(context.atoms.xq, context.atoms.reach(locality))};
+    return {
+        context.parameters.geometry(launch),           coulomb14Scale_,
+        CmapView{cmapSide_, launch.read(cmapPoints_)}, launch.read(assignment_.terms()),
+        launch.read(assignment_.templates()),          launch.read(context.atoms.xq, context.atoms.reach(locality))};
 }
 
 void ListedForces::addForces(Stream& stream, Locality locality, const ForceContext& context)

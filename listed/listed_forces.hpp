@@ -13,9 +13,11 @@ inline constexpr std::array<std::string_view, termKindCount + 2> listedEnergyNam
     "Restr. Dih.", "CBT Dih.",   "Fourier Dih.",    "Improper Dih.", "Per. Imp. Dih.", "CMAP Dih.",
     "Dih. Rest.",  energy::lj14, energy::coulomb14, "D.R.Viol. (nm)"};
 
+/// Computes all listed interactions of a rank in one kernel for each locality.
 class ListedForces final : public ForceProvider {
 public:
     using Sums = TermSums<listedEnergyNames.size()>;
+    /// The device code that evaluates one term.
     struct Evaluator;
 
     static void declareEnergies(const Topology& topology, ForceSums& sums);
@@ -32,8 +34,8 @@ private:
     TermAssignment assignment_;
     SumSlot<Sums> sums_;
     float coulomb14Scale_;
-    int mapSide_;
-    Buffer<Float4> mapPoints_;
+    int cmapSide_;
+    Buffer<Float4> cmapPoints_;
     std::int64_t totalTerms_ = 0;
 };
 

@@ -11,29 +11,31 @@ namespace halite {
 struct TermTemplate {
     TermKind kind;
     std::array<int, mostAtomsInTerm> offsets; ///< of each atom's id from the first one's
-    TermParameters parameters;                ///< prepared()
+    TermParameters parameters;                ///< as prepared() returns them
 };
 
+/// A term that this rank computes, with the slots of its atoms.
 struct AssignedTerm {
     std::array<int, mostAtomsInTerm> slots;
     int source; ///< its TermTemplate
 };
 
+/// A rank's list of listed terms, rebuilt at each search.
 class TermAssignment {
 public:
     TermAssignment(const Topology& topology, Stream& stream);
 
-    /// Finds the terms whose atoms are all here and not all in the halo. It waits for the stream.
+    /// Finds the terms whose atoms are all on this rank and not all in the halo. Waits for the stream.
     void assign(const SlottedAtoms& atoms, const Box& box, const Int3& periodic);
 
     const Buffer<TermTemplate>& templates() const { return templates_; }
-    /// By locality. A warp wants them by kind within that, and a CPU's thread by place.
+    /// The terms, sorted by locality. Within that, they are by TermKind on a GPU and by slot on a CPU.
     const Buffer<AssignedTerm>& terms() const { return terms_.values(); }
     Range rangeOf(Locality locality) const { return ranges_[locality]; }
 
 private:
     Buffer<TermTemplate> templates_;
-    Buffer<int> templateStarts_; ///< by kind of atom
+    Buffer<int> templateStarts_; ///< by moltype atom
     IdTable slots_;
     Listing<AssignedTerm> terms_;
     PerLocality<Range> ranges_{};

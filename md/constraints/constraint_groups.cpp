@@ -15,8 +15,8 @@ static_assert(waterShapeNumber < groupShapeCount);
 /// Finds the groups of one molecule type.
 class GroupFinder {
 public:
-    /// The constraints of `network` are by kind, from `firstMoltypeAtom` on.
-    GroupFinder(const MoleculeType& molecule, const std::string& origin, const ConstraintTable& network,
+    /// `coupled` is indexed by moltype atom, and this molecule type starts at `firstMoltypeAtom`.
+    GroupFinder(const MoleculeType& molecule, const std::string& origin, const ConstraintTable& coupled,
                 int firstMoltypeAtom)
         : molecule_(molecule), origin_(origin), constraints_(constraintsByAtom(molecule)),
           isTaken_(molecule.atoms.size())
@@ -24,7 +24,7 @@ public:
         for (const Settle& settle : molecule.settles) addWater(settle);
         for (const VirtualSite& site : molecule.sites) addSite(site);
         for (int atom = 0; atom < int(molecule.atoms.size()); atom++)
-            if (network.isNetworked(firstMoltypeAtom + atom)) constraints_[atom].clear();
+            if (coupled.isCoupled(firstMoltypeAtom + atom)) constraints_[atom].clear();
         for (int atom = 0; atom < int(molecule.atoms.size()); atom++)
             if (!isTaken_[atom] && !isLeaf(atom)) addStar(atom);
     }
@@ -33,7 +33,8 @@ public:
     std::vector<GroupRule> rules;
 
 private:
-    /// Of two atoms that are tied to each other alone, the heavier leads.
+    /// Whether an atom is an outer atom of a star. Of two atoms that are constrained only to each other, the heavier is
+    /// the centre.
     bool isLeaf(int atom) const
     {
         if (constraints_[atom].size() != 1) return false;
@@ -133,21 +134,21 @@ ConstraintGroups ConstraintGroups::none(const Model& model)
     return result;
 }
 
-ConstraintGroups ConstraintGroups::of(const Model& model, const ConstraintTable& network)
+ConstraintGroups ConstraintGroups::of(const Model& model, const ConstraintTable& coupled)
 {
     ConstraintGroups result;
     const auto counts = model.topology.moleculeCounts();
     for (std::size_t type = 0; type < counts.size(); type++) {
         const MoleculeType& molecule = model.topology.moleculeTypes[type];
-        result.add(counts[type] > 0 ? molecule : loosened(molecule), model.origin, network);
+        result.add(counts[type] > 0 ? molecule : loosened(molecule), model.origin, coupled);
     }
     return result;
 }
 
-void ConstraintGroups::add(const MoleculeType& molecule, const std::string& origin, const ConstraintTable& network)
+void ConstraintGroups::add(const MoleculeType& molecule, const std::string& origin, const ConstraintTable& coupled)
 {
     const int first = int(members_.size());
-    GroupFinder found(molecule, origin, network, first);
+    GroupFinder found(molecule, origin, coupled, first);
     members_.resize(first + molecule.atoms.size());
     rules_.resize(members_.size());
     for (std::size_t g = 0; g < found.groups.size(); g++) {

@@ -1,4 +1,5 @@
-// Atoms that move and migrate together. Each group is updated by one thread, with no messages.
+// Constraint groups, which GROMACS calls update groups: atoms that move and migrate together. Each group is updated by
+// one thread, with no messages.
 #pragma once
 
 #include "core/model/system.hpp"
@@ -8,12 +9,12 @@
 
 namespace halite {
 
-/// How to move a group: a lone atom, a rigid water, or a star with a constraint from its first atom to each other one.
-/// A virtual site does not count, whether it follows the atoms of a water or is a group of its own.
+/// How to move a group: a lone atom, a rigid water, or a "star", whose first atom is constrained to each of the others.
+/// Virtual sites do not count in the size, whether they travel with a water or form a group of their own.
 struct GroupRule {
     int size = 0;
     bool isRigidWater = false;
-    std::array<float, largestGroup> invMass{}, length{};
+    std::array<float, largestGroup> invMass{}, length{}; ///< by atom; a length is the distance to the first
     WaterShape<float> water{};
 };
 
@@ -30,17 +31,19 @@ struct FreeAxes {
 /// Whether any molecule has constraints other than those of a rigid water.
 bool hasLincs(const Topology& topology);
 
+/// The division of each molecule type into constraint groups.
 class ConstraintGroups {
 public:
-    /// Every atom on its own, but for the waters that carry sites.
+    /// No constraints: every atom is a group of its own, except in waters that carry virtual sites.
     static ConstraintGroups none(const Model& model);
-    /// An atom of the network is a group of its own. Throws InputError for constraints that cannot be met.
-    static ConstraintGroups of(const Model& model, const ConstraintTable& network);
+    /// An atom with coupled constraints is a group of its own. Throws InputError for constraints that cannot be met.
+    static ConstraintGroups of(const Model& model, const ConstraintTable& coupled);
 
-    // By kind of atom. Only the first atom of a group has a rule.
+    // Indexed by moltype atom. Only the first atom of a group has a rule.
     const std::vector<GroupMember>& members() const { return members_; }
     const std::vector<GroupRule>& rules() const { return rules_; }
 
+    /// The atoms of one group, as indices within the molecule.
     using Group = std::vector<int>;
     const std::vector<Group>& groupsOf(int moleculeType) const { return groups_[moleculeType]; }
     int firstMoltypeAtomOf(int moleculeType) const { return firstMoltypeAtom_[moleculeType]; }
@@ -49,12 +52,12 @@ public:
     double radius(const Topology& topology, const Box& box, std::span<const Vec3> positions) const;
 
 private:
-    void add(const MoleculeType& molecule, const std::string& origin, const ConstraintTable& network = {});
+    void add(const MoleculeType& molecule, const std::string& origin, const ConstraintTable& coupled = {});
 
     std::vector<GroupMember> members_;
     std::vector<GroupRule> rules_;
     std::vector<std::vector<Group>> groups_; ///< by molecule type
-    std::vector<int> firstMoltypeAtom_;      ///< likewise
+    std::vector<int> firstMoltypeAtom_;      ///< by molecule type
 };
 
 } // namespace halite

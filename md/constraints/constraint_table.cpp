@@ -18,7 +18,7 @@ bool isInSmallStar(const ConstraintsByAtom& constraints, int atom)
                [&](const AtomConstraint& constraint) { return constraints[centre + constraint.offset].size() == 1; });
 }
 
-/// No atom within that many constraints is farther away.
+/// An upper bound on the distance from `atom` to any atom that is at most `hops` constraints away.
 double farthestWithin(const ConstraintsByAtom& constraints, int atom, int hops)
 {
     std::map<int, double> distances{{atom, 0}};
@@ -65,15 +65,15 @@ ConstraintTable::ConstraintTable(const Model& model) : starts{0}
         // Each term of LINCS's series reaches one constraint further.
         const int hops = 1 + model.settings.lincsOrder * (hasOwnTriangles ? 2 : 1);
         for (int atom = 0; atom < int(own.size()); atom++) {
-            const bool isIn = counts[type] > 0 && !own[atom].empty() &&
-                              (!isInSmallStar(own, atom) || !model.settings.frozenAxes.empty());
+            const bool isCoupledAtom = counts[type] > 0 && !own[atom].empty() &&
+                                       (!isInSmallStar(own, atom) || !model.settings.frozenAxes.empty());
             constexpr double slack = 0.2; // nm, for a start that does not meet the constraints yet
-            if (isIn) {
+            if (isCoupledAtom) {
                 constraints.insert(constraints.end(), own[atom].begin(), own[atom].end());
                 halo.distance = std::max(halo.distance, farthestWithin(own, atom, hops) + slack);
             }
             starts.push_back(int(constraints.size()));
-            halo.isFound.push_back(isIn);
+            halo.isFound.push_back(isCoupledAtom);
         }
     }
     halo.isSent = halo.isFound;

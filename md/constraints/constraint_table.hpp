@@ -1,4 +1,4 @@
-// The constraints that form chains and rings, which no one thread can solve and which may cross domains.
+// Coupled constraints: those that form chains and rings, which one thread cannot solve and which may cross domains.
 #pragma once
 
 #include "core/model/system.hpp"
@@ -13,21 +13,21 @@ struct AtomConstraint {
     bool isInTriangle = false;
 };
 
-/// For each atom of a molecule.
+/// The constraints of each atom of a molecule.
 std::vector<std::vector<AtomConstraint>> constraintsByAtom(const MoleculeType& molecule);
 
-/// A heavy atom and four hydrogens.
+/// The most atoms in a constraint group: a heavy atom and four hydrogens.
 inline constexpr int largestGroup = 5;
 
-/// The constraints of every kind of atom that is in a network. Stars of up to largestGroup atoms are left to their
-/// groups, unless some atoms are frozen.
+/// The coupled constraints of each moltype atom, which Lincs solves. Stars of up to largestGroup atoms are left to
+/// their constraint groups, unless some atoms are frozen.
 struct ConstraintTable {
     ConstraintTable() = default;
     explicit ConstraintTable(const Model& model);
 
-    bool isNetworked(int kind) const { return !starts.empty() && starts[kind + 1] > starts[kind]; }
+    bool isCoupled(int moltypeAtom) const { return !starts.empty() && starts[moltypeAtom + 1] > starts[moltypeAtom]; }
 
-    std::vector<int> starts; ///< by kind
+    std::vector<int> starts; ///< into `constraints`, by moltype atom
     std::vector<AtomConstraint> constraints;
     bool hasTriangles = false;
     ConstraintHaloNeeds halo;

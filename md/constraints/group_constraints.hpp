@@ -1,10 +1,11 @@
-// What any work on one constraint group starts from, whatever its size. For .cu files.
+// The common part of the kernels that work on one constraint group for each thread. For .cu files.
 #pragma once
 
 #include "md/domain.hpp"
 
 namespace halite {
 
+/// A kernel's view of a domain's constraint groups, with SETTLE and LINCS for one group.
 struct GroupConstraints {
     LincsAccuracy lincs;
     std::span<const int> starts;
@@ -24,7 +25,7 @@ struct GroupConstraints {
                 launch.write(domain.atoms.velocities())};
     }
 
-    /// Without its parts along the axes that the atom is frozen in.
+    /// `motion` without its components along the axes that the atom is frozen in.
     HALITE_INLINE Vec3 allowed(int atom, const Vec3& motion) const
     {
         return freeAxes.byClass.empty() ? motion : scaled(freeAxes(identities[atom]), motion);
@@ -46,6 +47,7 @@ struct GroupConstraints {
         }
     }
 
+    /// The correction that makes `moved` meet the group's constraints, along their directions in `before`.
     template<int size>
     HALITE_INLINE Correction<float, size> constrain(const GroupRule& rule, const GroupVectors<float, size>& before,
                                                     const GroupVectors<float, size>& moved) const

@@ -4,28 +4,29 @@
 
 namespace halite {
 
+/// A kernel's view of the coupled constraints.
 struct Lincs::View {
-    std::span<const NetworkNode> nodes;
-    std::span<const NetworkEdge> edges;
-    std::span<EdgeState> states;
+    std::span<const ConstrainedAtom> atoms;
+    std::span<const HalfConstraint> constraints;
+    std::span<ConstraintState> states;
     std::span<Vec3> nextPulls;
 
-    /// Takes termOf(edge, state) for the next term of the series on each of a node's edges.
+    /// Sets the next term of the series to termOf(constraint, state) for each constraint of an atom.
     template<class TermOf>
-    HALITE_INLINE void advance(const NetworkNode& node, bool trianglesAlone, bool trianglesNext,
+    HALITE_INLINE void advance(const ConstrainedAtom& atom, bool trianglesAlone, bool trianglesNext,
                                const TermOf& termOf) const
     {
         Vec3 pull{};
-        for (int k = node.edges.begin; k < node.edges.end; k++) {
-            const NetworkEdge edge = edges[k];
-            if (trianglesAlone && !edge.isInTriangle) continue;
-            EdgeState state = states[k];
-            state.term = termOf(edge, state);
+        for (int k = atom.constraints.begin; k < atom.constraints.end; k++) {
+            const HalfConstraint constraint = constraints[k];
+            if (trianglesAlone && !constraint.isInTriangle) continue;
+            ConstraintState state = states[k];
+            state.term = termOf(constraint, state);
             state.multiplier += state.term;
             states[k] = state;
-            if (!trianglesNext || edge.isInTriangle) pull += state.term * state.direction;
+            if (!trianglesNext || constraint.isInTriangle) pull += state.term * state.direction;
         }
-        nextPulls[node.atom] = node.invMass * pull;
+        nextPulls[atom.index] = atom.invMass * pull;
     }
 };
 
@@ -44,58 +45,60 @@ struct InverseMasses {
     }
 };
 
-struct FindEdges {
+struct FindConstraints {
     IdLookup atoms;
     InverseMasses invMassOf;
-    std::span<const int> constraintStarts;
-    std::span<const AtomConstraint> constraints;
+    std::span<const int> tableStarts;
+    std::span<const AtomConstraint> table;
     std::span<int> missing;
 
     template<class Use>
     HALITE_INLINE void operator()(int atom, const Use& use) const
     {
         const AtomIdentity own = atoms.identities[atom];
-        const Range mine{constraintStarts[own.moltypeAtom], constraintStarts[own.moltypeAtom + 1]};
-        if (mine.empty() || atoms.find(own.id) != atom) return; // a guest may have come by several links
+        const Range mine{tableStarts[own.moltypeAtom], tableStarts[own.moltypeAtom + 1]};
+        if (mine.empty() || atoms.find(own.id) != atom) return; // a halo atom may have come by several links
         for (int k = mine.begin; k < mine.end; k++) {
-            const int other = atoms.find(own.id + constraints[k].offset);
+            const int other = atoms.find(own.id + table[k].offset);
             if (other < 0 && std::size_t(atom) < atoms.identities.first.size()) atomic::add(missing[0], 1);
             const float invMass = other < 0 ? 0 : invMassOf(own) + invMassOf(atoms.identities[other]);
-            if (invMass > 0) use(NetworkEdge{other, constraints[k].length, 1 / invMass, constraints[k].isInTriangle});
+            if (invMass > 0) use(HalfConstraint{other, table[k].length, 1 / invMass, table[k].isInTriangle});
         }
     }
 };
 
-struct FindNode {
+struct FindConstrainedAtom {
     IdLookup atoms;
     InverseMasses invMassOf;
-    std::span<const int> edgeStarts;
+    std::span<const int> constraintStarts;
 
     template<class Use>
     HALITE_INLINE void operator()(int atom, const Use& use) const
     {
-        if (const Range edges{edgeStarts[atom], edgeStarts[atom + 1]}; !edges.empty())
-            use(NetworkNode{atom, invMassOf(atoms.identities[atom]), edges});
+        if (const Range constraints{constraintStarts[atom], constraintStarts[atom + 1]}; !constraints.empty())
+            use(ConstrainedAtom{atom, invMassOf(atoms.identities[atom]), constraints});
     }
 };
 
-struct Aim {
-    View network;
+/// Stores each constraint's unit vector before the move.
+struct SetDirections {
+    View lincs;
     const BoxGeometry* geometry;
     Joined<const Vec3> x;
 
     HALITE_INLINE void operator()(int index) const
     {
-        const NetworkNode node = network.nodes[index];
-        for (int k = node.edges.begin; k < node.edges.end; k++) {
-            const Vec3 bond = geometry->box.nearestImage(x[node.atom] - x[network.edges[k].other]);
-            network.states[k].direction = inverseSqrt(norm2(bond)) * bond;
+        const ConstrainedAtom atom = lincs.atoms[index];
+        for (int k = atom.constraints.begin; k < atom.constraints.end; k++) {
+            const Vec3 bond = geometry->box.nearestImage(x[atom.index] - x[lincs.constraints[k].other]);
+            lincs.states[k].direction = inverseSqrt(norm2(bond)) * bond;
         }
     }
 };
 
+/// Computes the right-hand side, which is the first term of LINCS's matrix expansion.
 struct StartSeries {
-    View network;
+    View lincs;
     int pass;
     bool isLastPass;
     const BoxGeometry* geometry;
@@ -105,40 +108,44 @@ struct StartSeries {
 
     HALITE_INLINE void operator()(int index) const
     {
-        const NetworkNode node = network.nodes[index];
+        const ConstrainedAtom atom = lincs.atoms[index];
         bool found = true;
-        network.advance(node, false, false, [&](const NetworkEdge& edge, EdgeState& state) {
-            const Vec3 bond = x[node.atom] - x[edge.other];
+        lincs.advance(atom, false, false, [&](const HalfConstraint& constraint, ConstraintState& state) {
+            const Vec3 bond = x[atom.index] - x[constraint.other];
             state.multiplier = 0;
-            if (isLastPass && std::size_t(node.atom) < homeIdentities.size())
-                report.checkRotation(state.direction, (1 / edge.length) * geometry->box.nearestImage(bond),
-                                     homeIdentities[node.atom].id);
-            return edge.reducedMass * (pass < 0 ? dot(state.direction, bond)
-                                                : lincsExcess(pass, state.direction, geometry->box.nearestImage(bond),
-                                                              edge.length, found));
+            if (isLastPass && std::size_t(atom.index) < homeIdentities.size())
+                report.checkRotation(state.direction, (1 / constraint.length) * geometry->box.nearestImage(bond),
+                                     homeIdentities[atom.index].id);
+            return constraint.reducedMass * (pass < 0
+                                                 ? dot(state.direction, bond)
+                                                 : lincsExcess(pass, state.direction, geometry->box.nearestImage(bond),
+                                                               constraint.length, found));
         });
-        if (!found && std::size_t(node.atom) < homeIdentities.size())
-            report(Fault::constraintFailed, homeIdentities[node.atom].id);
+        if (!found && std::size_t(atom.index) < homeIdentities.size())
+            report(Fault::constraintFailed, homeIdentities[atom.index].id);
     }
 };
 
 /// Triangles converge slowly, so the series goes on for as many terms again among them alone.
 struct ContinueSeries {
-    View network;
+    View lincs;
     std::span<const Vec3> pulls;
     bool trianglesAlone, trianglesNext;
 
     HALITE_INLINE void operator()(int index) const
     {
-        const NetworkNode node = network.nodes[index];
-        network.advance(node, trianglesAlone, trianglesNext, [&](const NetworkEdge& edge, const EdgeState& state) {
-            return state.term - edge.reducedMass * dot(state.direction, pulls[node.atom] - pulls[edge.other]);
-        });
+        const ConstrainedAtom atom = lincs.atoms[index];
+        lincs.advance(atom, trianglesAlone, trianglesNext,
+                      [&](const HalfConstraint& constraint, const ConstraintState& state) {
+                          return state.term - constraint.reducedMass *
+                                                  dot(state.direction, pulls[atom.index] - pulls[constraint.other]);
+                      });
     }
 };
 
+/// Moves each home atom by the sum of its constraints' corrections.
 struct Displace {
-    View network;
+    View lincs;
     std::span<const AtomIdentity> identities;
     FreeAxes freeAxes;
     std::span<Vec3> x, v;
@@ -148,41 +155,42 @@ struct Displace {
     template<class... Virial>
     HALITE_INLINE void operator()(int index, Virial&... virial) const
     {
-        const NetworkNode node = network.nodes[index];
-        if (std::size_t(node.atom) >= identities.size()) return;
+        const ConstrainedAtom atom = lincs.atoms[index];
+        if (std::size_t(atom.index) >= identities.size()) return;
         Vec3 pull{};
-        for (int k = node.edges.begin; k < node.edges.end; k++) {
-            const EdgeState state = network.states[k];
+        for (int k = atom.constraints.begin; k < atom.constraints.end; k++) {
+            const ConstraintState state = lincs.states[k];
             pull += state.multiplier * state.direction;
-            // Each end books half of its bond's virial.
+            // Each of a constraint's two atoms adds half of its virial.
             ((virial +=
-              (forceGain * state.multiplier * network.edges[k].length / 4 * outer(state.direction, state.direction))
+              (forceGain * state.multiplier * lincs.constraints[k].length / 4 * outer(state.direction, state.direction))
                   .template as<double>()),
              ...);
         }
-        const Vec3 displacement = scaled(freeAxes(identities[node.atom]), -node.invMass * pull);
+        const Vec3 displacement = scaled(freeAxes(identities[atom.index]), -atom.invMass * pull);
         if (!(norm(displacement) < longest)) {
-            report(Fault::constraintFailed, identities[node.atom].id);
+            report(Fault::constraintFailed, identities[atom.index].id);
             return;
         }
-        x[node.atom] += displacement;
-        if (velocityGain != 0) v[node.atom] += velocityGain * displacement;
+        x[atom.index] += displacement;
+        if (velocityGain != 0) v[atom.index] += velocityGain * displacement;
     }
 };
 
 struct AddErrors {
-    View network;
+    View lincs;
     const BoxGeometry* geometry;
     Joined<const Vec3> x;
     IdLookup atoms;
 
     HALITE_INLINE void operator()(int index, ConstraintErrors& errors) const
     {
-        const NetworkNode node = network.nodes[index];
-        if (std::size_t(node.atom) >= x.first.size()) return;
-        for (const NetworkEdge& edge : network.edges.subspan(node.edges.begin, node.edges.size()))
-            if (atoms.identities[node.atom].id < atoms.identities[edge.other].id)
-                errors.add(geometry->box.nearestImage(x[node.atom] - x[edge.other]), edge.length);
+        const ConstrainedAtom atom = lincs.atoms[index];
+        if (std::size_t(atom.index) >= x.first.size()) return;
+        for (const HalfConstraint& constraint :
+             lincs.constraints.subspan(atom.constraints.begin, atom.constraints.size()))
+            if (atoms.identities[atom.index].id < atoms.identities[constraint.other].id)
+                errors.add(geometry->box.nearestImage(x[atom.index] - x[constraint.other]), constraint.length);
     }
 };
 
@@ -192,10 +200,10 @@ Lincs::Lincs(const ConstraintTable& table, LincsAccuracy accuracy, HomeAtoms& ho
              double groupRadius, const Buffer<GroupRule>& rules, const Buffer<Vec3>& freeAxes)
     : home_(home), parameters_(parameters), accuracy_(accuracy), hasTriangles_(table.hasTriangles), rules_(rules),
       freeAxes_(freeAxes), halo_(home, parameters, table.halo, groupRadius),
-      constraintStarts_(uploaded(home.stream(), "constraint starts", table.starts)),
-      constraints_(uploaded(home.stream(), "constraints", table.constraints)),
-      edges_(home.stream(), "network edges", "search: constraints"),
-      nodes_(home.stream(), "network nodes", "search: constraints"), states_(home.stream().device(), "LINCS terms"),
+      tableStarts_(uploaded(home.stream(), "constraint starts", table.starts)),
+      tableConstraints_(uploaded(home.stream(), "constraints", table.constraints)),
+      constraints_(home.stream(), "coupled constraints", "search: constraints"),
+      atoms_(home.stream(), "constrained atoms", "search: constraints"), states_(home.stream().device(), "LINCS terms"),
       pulls_(home.stream().device(), "LINCS pulls"), nextPulls_(home.stream().device(), "LINCS pulls")
 {
 }
@@ -207,34 +215,34 @@ void Lincs::plan()
         return InverseMasses{launch.read(rules_), FreeAxes{launch.read(freeAxes_)}};
     };
     halo_.plan("constraint", [&] {
-        edges_.fill(home_.count() + halo_.count(), [&](Launch& launch) {
-            return FindEdges{halo_.lookup(launch), masses(launch), launch.read(constraintStarts_),
-                             launch.read(constraints_), launch.accumulate(halo_.missing())};
+        constraints_.fill(home_.count() + halo_.count(), [&](Launch& launch) {
+            return FindConstraints{halo_.lookup(launch), masses(launch), launch.read(tableStarts_),
+                                   launch.read(tableConstraints_), launch.accumulate(halo_.missing())};
         });
     });
-    const int atoms = home_.count() + halo_.count();
-    nodes_.fill(atoms, [&](Launch& launch) {
-        return FindNode{halo_.lookup(launch), masses(launch), launch.read(edges_.starts())};
+    const int atomCount = home_.count() + halo_.count();
+    atoms_.fill(atomCount, [&](Launch& launch) {
+        return FindConstrainedAtom{halo_.lookup(launch), masses(launch), launch.read(constraints_.starts())};
     });
-    states_.resize(edges_.count());
-    pulls_.resize(atoms);
-    nextPulls_.resize(atoms);
+    states_.resize(constraints_.count());
+    pulls_.resize(atomCount);
+    nextPulls_.resize(atomCount);
 }
 
 View Lincs::view(Launch& launch)
 {
-    return {launch.read(nodes_.values()), launch.read(edges_.values()), launch.write(states_),
+    return {launch.read(atoms_.values()), launch.read(constraints_.values()), launch.write(states_),
             launch.write(nextPulls_)};
 }
 
-void Lincs::aim()
+void Lincs::setDirections()
 {
     if (isEmpty()) return;
     halo_.fetch(home_.positions());
-    if (nodes_.count() == 0) return;
+    if (atoms_.count() == 0) return;
     Launch launch(home_.stream(), "LINCS directions");
-    forEach(launch, {0, nodes_.count()},
-            Aim{view(launch), parameters_.geometry(launch), halo_.withFetched(launch, home_.positions())});
+    forEach(launch, {0, atoms_.count()},
+            SetDirections{view(launch), parameters_.geometry(launch), halo_.withFetched(launch, home_.positions())});
 }
 
 void Lincs::correct(Buffer<Vec3>& positions, const CorrectionEffects& effects)
@@ -251,9 +259,9 @@ void Lincs::sumErrors(Buffer<ConstraintErrors>& errors)
 {
     if (isEmpty()) return;
     halo_.fetch(home_.positions());
-    if (nodes_.count() == 0) return;
+    if (atoms_.count() == 0) return;
     Launch launch(home_.stream(), "constraint errors");
-    sumEach(launch, {0, nodes_.count()},
+    sumEach(launch, {0, atoms_.count()},
             AddErrors{view(launch), parameters_.geometry(launch), halo_.withFetched(launch, home_.positions()),
                       halo_.lookup(launch)},
             launch.accumulate(errors));
@@ -262,17 +270,17 @@ void Lincs::sumErrors(Buffer<ConstraintErrors>& errors)
 void Lincs::runPass(int pass, Buffer<Vec3>& positions, const CorrectionEffects& effects)
 {
     halo_.fetch(positions);
-    const Range nodes{0, nodes_.count()};
-    if (nodes.empty()) return;
+    const Range atoms{0, atoms_.count()};
+    if (atoms.empty()) return;
     Launch launch(home_.stream(), "LINCS");
     const auto identities = launch.read(home_.identities());
     const FaultReporter report = effects.faults ? effects.faults->reporter(launch) : FaultReporter{};
-    forEach(launch, nodes,
+    forEach(launch, atoms,
             StartSeries{view(launch), pass, pass == accuracy_.iterations, parameters_.geometry(launch),
                         halo_.withFetched(launch, positions), identities, report});
     for (int term = 1; term <= accuracy_.order * (hasTriangles_ ? 2 : 1); term++) {
         std::swap(pulls_, nextPulls_);
-        forEach(launch, nodes,
+        forEach(launch, atoms,
                 ContinueSeries{view(launch), launch.read(pulls_), term > accuracy_.order, term >= accuracy_.order});
     }
     const Displace displace{view(launch),
@@ -284,7 +292,7 @@ void Lincs::runPass(int pass, Buffer<Vec3>& positions, const CorrectionEffects& 
                             effects.forceGain,
                             pass < 0 ? std::numeric_limits<float>::max() : longestMove,
                             report};
-    forEach(launch, nodes, displace, effects.virial);
+    forEach(launch, atoms, displace, effects.virial);
 }
 
 } // namespace halite

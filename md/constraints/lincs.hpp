@@ -1,6 +1,6 @@
 // LINCS for chains and rings of constraints, across domains: Hess, J. Chem. Theory Comput. 4, 116 (2008).
-// A rank solves for its guests too. They reach far enough that what it lacks beyond them never shows at home.
-// All must be called by all ranks together.
+// A rank also solves the constraints of its constraint halo. That halo is wide enough that the constraints missing
+// beyond it never affect a home atom. All calls that solve or plan are collective.
 #pragma once
 
 #include "md/constraints/constraint_groups.hpp"
@@ -8,35 +8,36 @@
 
 namespace halite {
 
-/// A constraint of a home atom or a guest. Each constraint is there twice, so that every atom can be worked on by
-/// itself.
-struct NetworkEdge {
-    int other;
+/// A coupled constraint as one of its atoms, home or halo, sees it. Each constraint is stored twice, so that every atom
+/// can be worked on independently.
+struct HalfConstraint {
+    int other; ///< the index of the other atom
     float length, reducedMass;
     bool isInTriangle;
 };
 
-struct NetworkNode {
-    int atom;
+/// A home or halo atom that has coupled constraints, and the range of its HalfConstraints.
+struct ConstrainedAtom {
+    int index;
     float invMass;
-    Range edges;
+    Range constraints;
 };
 
-/// What LINCS keeps for an edge.
-struct EdgeState {
-    Vec3 direction; ///< before the move
-    float term, multiplier;
+/// LINCS's working values for a HalfConstraint.
+struct ConstraintState {
+    Vec3 direction;         ///< before the move
+    float term, multiplier; ///< the latest term of the matrix expansion, and the sum of all terms so far
 };
 
 /// What a correction does beside moving the atoms.
 struct CorrectionEffects {
-    float velocityGain = 0; ///< the velocities gain each displacement times this
-    FaultLog* faults = nullptr;
-    Buffer<Tensor>* virial = nullptr; ///< that of the constraint forces is added to it
-    float forceGain = 0;              ///< a constraint force is a mass times a displacement times this
+    float velocityGain = 0;           ///< each displacement times this factor is added to the velocity
+    FaultLog* faults = nullptr;       ///< where failures and rotation warnings go, unless null
+    Buffer<Tensor>* virial = nullptr; ///< unless null, the constraint virial is added to it
+    float forceGain = 0;              ///< a constraint force is mass times displacement times this factor
 };
 
-/// How well LINCS has met its constraints.
+/// The sums for the relative RMS deviation of the constraints, mdrun's "Constr. rmsd".
 struct ConstraintErrors {
     static constexpr float unit = 1e-5F; ///< small enough that the squares outlast the rounding of sums
 
@@ -51,23 +52,24 @@ struct ConstraintErrors {
     double relativeRms() const { return count > 0 ? unit * std::sqrt(squares / count) : 0; }
 };
 
+/// Parallel LINCS (P-LINCS) for the constraints of a ConstraintTable.
 class Lincs {
 public:
-    /// `rules` and `freeAxes` are a Domain's.
+    /// `rules` and `freeAxes` are those of the Domain, and must outlive this object.
     Lincs(const ConstraintTable& table, LincsAccuracy accuracy, HomeAtoms& home, const StepParameters& parameters,
           double groupRadius, const Buffer<GroupRule>& rules, const Buffer<Vec3>& freeAxes);
 
-    bool isEmpty() const { return constraints_.size() == 0; }
+    bool isEmpty() const { return tableConstraints_.size() == 0; }
 
-    /// After each repartition.
+    /// Finds this rank's constraints and their halo. Call it after each repartition.
     void plan();
-    /// Takes the directions that the constraints will pull in from the home atoms' positions.
-    void aim();
+    /// Takes the constraint directions from the home atoms' current positions, for later correct() and project() calls.
+    void setDirections();
     /// Makes `positions` meet the constraints.
     void correct(Buffer<Vec3>& positions, const CorrectionEffects& effects);
-    /// Takes from `motion` what would change a constrained length.
+    /// Removes from `motion` the components that would change a constrained length.
     void project(Buffer<Vec3>& motion, const CorrectionEffects& effects = {});
-    /// Adds those of the home atoms' positions.
+    /// Adds the constraint errors of the home atoms' positions to `errors`.
     void sumErrors(Buffer<ConstraintErrors>& errors);
 
     struct View;
@@ -84,11 +86,11 @@ private:
     const Buffer<GroupRule>& rules_;
     const Buffer<Vec3>& freeAxes_;
     ConstraintHalo halo_;
-    Buffer<int> constraintStarts_;
-    Buffer<AtomConstraint> constraints_;
-    Listing<NetworkEdge> edges_;
-    Listing<NetworkNode> nodes_;
-    Buffer<EdgeState> states_;
+    Buffer<int> tableStarts_;
+    Buffer<AtomConstraint> tableConstraints_;
+    Listing<HalfConstraint> constraints_;
+    Listing<ConstrainedAtom> atoms_;
+    Buffer<ConstraintState> states_;
     Buffer<Vec3> pulls_, nextPulls_; ///< how far the latest term of the series moves each atom back
 };
 

@@ -10,7 +10,7 @@
 namespace halite {
 namespace {
 
-/// For each atom; -1 for one that is no site.
+/// The SiteRule::level of each atom, or -1 for an atom that is not a virtual site.
 std::vector<int> levelsOf(const MoleculeType& molecule, const std::string& origin)
 {
     const auto refuse = [&](int atom, std::string_view what) {

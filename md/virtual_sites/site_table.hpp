@@ -6,12 +6,13 @@
 
 namespace halite {
 
-/// One of the atoms that a site is built on, and the site's parameter of the same number.
+/// One of a site's constructing atoms, and the site's parameter of the same number.
 struct SitePart {
-    int atom = 0; ///< in a SiteTable, from the site's id to its own
+    int atom = 0; ///< in a SiteTable, this atom's id minus the site's
     float parameter = 0;
 };
 
+/// How one virtual site is constructed.
 struct SiteRule {
     SiteKind kind = SiteKind::linear;
     int level = 0; ///< one more than that of any site that it is built on
@@ -21,19 +22,20 @@ struct SiteRule {
 /// Whether a site is built on one rigid water alone, with which it then travels.
 bool ridesOnWater(const MoleculeType& molecule, const VirtualSite& site);
 
+/// The construction rules of all virtual sites in the topology.
 class SiteTable {
 public:
     SiteTable() = default;
-    /// Throws InputError for sites that have no place.
+    /// Throws InputError for a site that has a mass, is defined twice or depends on itself.
     explicit SiteTable(const Model& model);
 
-    /// The system's, but with each site where its atoms put it.
+    /// The system's positions, with each virtual site constructed from its atoms.
     std::vector<Vec3> placedPositions(const System& system) const;
 
-    std::vector<SiteRule> rules; ///< by kind of atom
+    std::vector<SiteRule> rules; ///< by moltype atom
     std::vector<SitePart> parts;
-    int levels = 0;
-    ConstraintHaloNeeds halo; ///< their distance is left to the plan
+    int levels = 0;           ///< how many rounds of construction the sites need
+    ConstraintHaloNeeds halo; ///< the RunPlan sets its distance
 
 private:
     void add(const MoleculeType& molecule, const std::string& origin);

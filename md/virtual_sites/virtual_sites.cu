@@ -104,7 +104,7 @@ VirtualSites::VirtualSites(const SiteTable& table, HomeAtoms& home, const StepPa
                            double groupRadius)
     : home_(home), parameters_(parameters), levels_(table.levels), halo_(home, parameters, table.halo, groupRadius),
       rules_(uploaded(home.stream(), "site rules", table.rules)),
-      partsOfKinds_(uploaded(home.stream(), "site parts by kind", table.parts)),
+      tableParts_(uploaded(home.stream(), "site parts by moltype atom", table.parts)),
       parts_(home.stream(), "site parts", "search: sites"), sites_(home.stream(), "sites", "search: sites"),
       shares_(home.stream().device(), "shares of site forces")
 {
@@ -115,7 +115,7 @@ void VirtualSites::plan()
     if (levels_ == 0) return;
     halo_.plan("virtual site", [&] {
         parts_.fill(home_.count(), [&](Launch& launch) {
-            return FindParts{halo_.lookup(launch), launch.read(rules_), launch.read(partsOfKinds_),
+            return FindParts{halo_.lookup(launch), launch.read(rules_), launch.read(tableParts_),
                              launch.accumulate(halo_.missing())};
         });
     });
@@ -141,7 +141,7 @@ void VirtualSites::place()
 
 void VirtualSites::spreadForces(Buffer<Vec3>& forces, SumTarget<Tensor> virial)
 {
-    // The guests' positions are those of the last placing or plan, which had all that any site is built on in place.
+    // The halo's positions are those of the last place() or plan(), at which all constructing atoms were in place.
     for (int level = levels_ - 1; level >= 0; level--) {
         halo_.clearForces();
         if (sites_.count() > 0) {

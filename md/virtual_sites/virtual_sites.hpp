@@ -1,4 +1,4 @@
-// The virtual sites of a rank's home atoms. All must be called by all ranks together.
+// The virtual sites among a rank's home atoms.
 #pragma once
 
 #include "core/forces/device_sums.hpp"
@@ -6,21 +6,23 @@
 
 namespace halite {
 
-/// A site, and its parts in the list of them.
+/// A site's index among the home atoms, and its rule, whose range refers to this rank's list of parts.
 struct HomeSite {
     int atom;
     SiteRule rule;
 };
 
+/// Constructs virtual sites and spreads their forces. All calls are collective.
 class VirtualSites {
 public:
     VirtualSites(const SiteTable& table, HomeAtoms& home, const StepParameters& parameters, double groupRadius);
 
-    /// After each repartition.
+    /// Finds this rank's sites and their constructing atoms. Call it after each repartition.
     void plan();
-    /// Each site stays in the periodic image that it was in.
+    /// Constructs the sites' positions. Each site stays in the periodic image that it was in.
     void place();
-    /// Hands each site's force on to its atoms. The virial has counted it at the site, and is put right in `virial`.
+    /// Moves each site's force to its constructing atoms. The virial has counted that force at the site, so a
+    /// correction is added to `virial`.
     void spreadForces(Buffer<Vec3>& forces, SumTarget<Tensor> virial);
 
 private:
@@ -28,11 +30,11 @@ private:
     const StepParameters& parameters_;
     int levels_;
     ConstraintHalo halo_;
-    Buffer<SiteRule> rules_; ///< by kind of atom
-    Buffer<SitePart> partsOfKinds_;
-    Listing<SitePart> parts_; ///< with the indices of home atoms and guests
+    Buffer<SiteRule> rules_; ///< by moltype atom
+    Buffer<SitePart> tableParts_;
+    Listing<SitePart> parts_; ///< with the indices of home and halo atoms
     Listing<HomeSite> sites_;
-    Buffer<Vec3> shares_; ///< of the force, for each part
+    Buffer<Vec3> shares_; ///< each constructing atom's share of its site's force
 };
 
 } // namespace halite
