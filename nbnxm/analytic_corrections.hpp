@@ -7,6 +7,7 @@
 
 namespace halite {
 
+/// A force provider that adds energies and a virial on the host, and no forces.
 class AnalyticCorrections final : public ForceProvider {
 public:
     static void declareEnergies(const Model& model, ForceSums& sums);

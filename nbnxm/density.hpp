@@ -41,6 +41,7 @@ private:
     Vec3d cells_{};
 };
 
+/// The density around the average atom, in atoms per nm^3, computed on the host.
 inline double occupiedDensity(std::span<const Vec3> positions, const Box& box)
 {
     const DensityCells cells(box);

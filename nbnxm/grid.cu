@@ -8,7 +8,7 @@
 namespace halite {
 namespace {
 
-/// The first cluster is all padding, apart from slot 0, which `nobody` points to.
+/// The first cluster holds no atoms: slot 0 is the dummy atom of the entry `nobody`, and the rest is padding.
 constexpr int firstSlot = clusterSize;
 
 /// Columns are as wide as a cube that holds one cluster, so that clusters come out compact.

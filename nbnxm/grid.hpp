@@ -10,6 +10,7 @@
 
 namespace halite {
 
+/// The columns of one search grid, and the sort keys of the atoms in them.
 struct GridGeometry {
     Bounds bounds;
     Vec3 side, invSide; ///< of a column in x and y; in z, of the steps that heights are rounded to
@@ -36,12 +37,13 @@ struct GridView {
     std::span<const SearchTag> tags;
 };
 
+/// The pair-search grid. It owns the atoms in slot order, and converts to and from the domain's order.
 class Grid {
 public:
     /// `density` is the number of atoms per nm^3 where there are any.
     Grid(Device& device, double density, bool reproducible);
 
-    /// Sorts the atoms into slots and fills everything but their forces. It waits for the stream.
+    /// Sorts the atoms into slots and fills everything but their forces. Waits for the stream.
     void build(Stream& stream, const DomainAtoms& domain, const PairPotential& potential);
 
     SlottedAtoms& atoms() { return atoms_; }

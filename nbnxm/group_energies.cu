@@ -17,7 +17,7 @@ struct GroupInput {
     GroupEnergiesView groups;
 };
 
-/// Neighbours are mostly of one group, so their energy is kept back until the group changes.
+/// Neighbours are mostly of one energy group, so their energy is summed in registers until the group changes.
 class RunningSum {
 public:
     HALITE_INLINE void add(GroupPairEnergies& target, const PairResult<float>& pair)
@@ -42,7 +42,8 @@ private:
     float coulomb_ = 0, lj_ = 0;
 };
 
-/// The first items are the i-atoms of all rows. The others are slots, whose atoms meet their own smooth part.
+/// The first items are the i-atoms of all rows. The others are slots, for the atoms' Ewald or reaction-field self
+/// energy.
 template<class Potential>
 struct AddToGroups {
     GroupInput in;

@@ -22,7 +22,7 @@ public:
     {
     }
 
-    /// Among the plans with one of these search intervals; none if the box allows none.
+    /// The cheapest plan with one of these search intervals; none if the box allows none.
     std::optional<ListPlan> cheapest(std::span<const int> intervals) const
     {
         std::vector<std::pair<int, double>> innerLists;
@@ -48,6 +48,7 @@ public:
         return best;
     }
 
+    /// Whether an existing plan fits the box and meets the tolerances under these conditions.
     bool serves(const ListPlan& plan) const
     {
         const bool isDual = plan.pruneInterval > 0;
@@ -88,7 +89,7 @@ private:
         return cutoff + high * radiusStep;
     }
 
-    /// Per step, in units of a pair kernel with no buffer.
+    /// The modelled cost of a plan per step, in units of a pair kernel with no buffer.
     double cost(const ListPlan& plan) const
     {
         // Pruning and searching are per entry of the outer list. A search also sorts the atoms, and on a GPU it waits
@@ -113,6 +114,7 @@ private:
         return pressure <= share * settings_.list.pressureTolerance;
     }
 
+    /// The length of a list with this radius, relative to one with no buffer.
     double entries(double radius) const
     {
         const double clusterRadius = clusterSide_ / 2;

@@ -8,19 +8,22 @@
 
 namespace halite {
 
+/// The parameters of the dual pair list: nstlist and rlist of the outer list, and those of the pruned inner one.
 struct ListPlan {
     int searchInterval = 1;
     double outerRadius = 0;
     int pruneInterval = 0; ///< steps between two prunings of one row; 0 is no rolling pruning
     double innerRadius = 0;
-    std::string reason;
-    double flight = 0; ///< MissedPairs::flight() over the list's life, nm; 0 if it is not known
+    std::string reason; ///< why this plan was chosen, for the log
+    /// The standard deviation, along one axis, of the lightest free body's displacement over the list's life, in nm.
+    double flight = 0; ///< 0 if it is not known
 };
 
+/// The properties of the system and the hardware that a ListPlan is made for.
 struct ListConditions {
     AtomConditions atoms;     ///< the worst that are expected
-    double gridDensity = 0;   ///< that the clusters are laid out for, atoms per nm^3
-    double longestRadius = 0; ///< that the box allows
+    double gridDensity = 0;   ///< atoms per nm^3 that the clusters are laid out for
+    double longestRadius = 0; ///< the longest that the box allows, nm
     double atomsPerRank = 0;
     bool onGpu = false;
     std::optional<int> searchInterval; ///< the user's choice
@@ -29,14 +32,14 @@ struct ListConditions {
 /// The cheapest plan that keeps the errors from missed pairs within the input's tolerances.
 ListPlan planPairList(const Model& model, const ListConditions& conditions);
 
-/// For a run that has outgrown the conditions of its `first` plan: that plan if it still serves, and else the cheapest
-/// that searches at least as often. The user's interval gives way only where no radius would do.
+/// The plan for a run that has outgrown the conditions of its `first` plan: that plan if it still meets the tolerances,
+/// and else the cheapest that searches at least as often. The user's interval gives way only where no radius would do.
 ListPlan replanPairList(const Model& model, const ListConditions& conditions, const ListPlan& first);
 
-/// Such as "1.200 nm every 80 steps, pruned to 1.010 nm every 6".
+/// The plan in words, such as "1.200 nm every 80 steps, pruned to 1.010 nm every 6".
 std::string describeList(const ListPlan& plan);
 
-/// For a single evaluation, in which nothing moves.
+/// The plan for a single evaluation, in which nothing moves.
 ListPlan planWithoutMotion(const Model& model);
 
 } // namespace halite

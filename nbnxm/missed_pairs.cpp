@@ -18,7 +18,7 @@ using std::numbers::pi;
 using Mobility = MissedPairs::Mobility;
 using Shell = MissedPairs::Shell;
 
-/// Rounds to steps of 9%, which keeps the classes few. Down is the cautious way for a mass.
+/// Rounds to steps of 9%, which keeps the classes few. Rounding a mass down errs on the safe side.
 double coarse(double value, bool down)
 {
     constexpr double stepsPerOctave = 8;
@@ -33,14 +33,14 @@ struct Partner {
 std::vector<Partner> heaviestPartners(const MoleculeType& molecule)
 {
     std::vector<Partner> partners(molecule.atoms.size());
-    const auto tie = [&](int a, int b, double length) {
+    const auto addConstraint = [&](int a, int b, double length) {
         for (const auto& [atom, other] : {std::pair{a, b}, std::pair{b, a}})
             if (molecule.atoms[other].mass > partners[atom].mass) partners[atom] = {molecule.atoms[other].mass, length};
     };
-    for (const Constraint& c : molecule.constraints) tie(c.atoms[0], c.atoms[1], c.length);
+    for (const Constraint& c : molecule.constraints) addConstraint(c.atoms[0], c.atoms[1], c.length);
     for (const Settle& s : molecule.settles) {
-        tie(s.atoms[0], s.atoms[1], s.lengthOH);
-        tie(s.atoms[0], s.atoms[2], s.lengthOH);
+        addConstraint(s.atoms[0], s.atoms[1], s.lengthOH);
+        addConstraint(s.atoms[0], s.atoms[2], s.lengthOH);
     }
     return partners;
 }
@@ -96,7 +96,7 @@ struct PairWeights {
     double charges = 0;
     double c12 = 0;
     double c6 = 0;     ///< beyond what LJ-PME's mesh takes
-    double meshC6 = 0; ///< what it takes
+    double meshC6 = 0; ///< the part that the mesh takes
 };
 
 PairWeights weightsOf(const Model& model, const Population& a, const Population& b)

@@ -1,4 +1,4 @@
-// An estimate of the harm done by pairs that come within the cut-off while the list still leaves them out.
+// An estimate of the errors from pairs that come within the cut-off while the list still leaves them out.
 // docs/pair-list.md derives it.
 #pragma once
 
@@ -9,15 +9,16 @@
 
 namespace halite {
 
-/// What a list's buffer has to cope with.
+/// The temperature (K) and the density that a list's buffer has to cope with.
 struct AtomConditions {
     double temperature = 0;
     double density = 0; ///< atoms per nm^3 around the average atom
 };
 
+/// The error model behind verlet-buffer-tolerance and verlet-buffer-pressure-tolerance.
 class MissedPairs {
 public:
-    /// `clusterSide` is that of a cube which holds one cluster of the pair list, in nm.
+    /// `clusterSide` is the side of a cube that holds one cluster of the pair list, in nm.
     MissedPairs(const Model& model, AtomConditions atoms, double clusterSide);
 
     /// The energy of the missed pairs when the list is `age` ps old, in kJ/mol per atom, with no cancellation of signs.
@@ -26,7 +27,7 @@ public:
     /// The pressure of the missed Lennard-Jones forces at that age, in bar.
     double pressure(double radius, double age) const;
 
-    /// How far the lightest free body has flown by then: the standard deviation along any axis, in nm.
+    /// How far the lightest free body has moved after `age` ps: the standard deviation along any axis, in nm.
     double flight(double age) const;
 
     /// How an atom moves: freely with its total mass, and around the heaviest atom that it is constrained to.
@@ -38,7 +39,7 @@ public:
     /// A spherical shell within a cut-off.
     struct Shell {
         double radius;
-        double harm; ///< of a missed pair at that distance, times the shell's volume and the share of such pairs
+        double harm; ///< a missed pair's energy or virial here, times the shell's volume and the share of such pairs
     };
 
 private:

@@ -7,6 +7,7 @@
 
 namespace halite {
 
+/// What a search kernel reads.
 struct SearchInput {
     GridView grid; ///< of the j-atoms
     Locality locality;
@@ -33,13 +34,14 @@ inline SearchInput searchInput(Launch& launch, const Grid& grid, const PairPoten
 }
 
 /// The columns that hold the neighbours of one periodic image of a cluster.
-struct ColumnWindow {
+struct ColumnRange {
     Bounds cluster; ///< moved against the shift, to where the j-atoms really are
     Range x, y;
 
     HALITE_INLINE int count() const { return x.size() * y.size(); }
 };
 
+/// The surroundings of one i-cluster: its bounding box, the columns near it, and its exclusions.
 class Neighbourhood {
 public:
     HALITE_INLINE Neighbourhood(const SearchInput& input, int cluster) : in_(input), first_(cluster * clusterSize)
@@ -75,13 +77,13 @@ public:
         return overlaps;
     }
 
-    HALITE_INLINE ColumnWindow window(int shift) const
+    HALITE_INLINE ColumnRange columns(int shift) const
     {
         const Bounds cluster = movedAgainst(shift);
         const GridGeometry& g = in_.grid.geometry;
-        ColumnWindow w{cluster,
-                       Range{g.cellAt(0, cluster.low.x - in_.radius), g.cellAt(0, cluster.high.x + in_.radius) + 1},
-                       Range{g.cellAt(1, cluster.low.y - in_.radius), g.cellAt(1, cluster.high.y + in_.radius) + 1}};
+        ColumnRange w{cluster,
+                      Range{g.cellAt(0, cluster.low.x - in_.radius), g.cellAt(0, cluster.high.x + in_.radius) + 1},
+                      Range{g.cellAt(1, cluster.low.y - in_.radius), g.cellAt(1, cluster.high.y + in_.radius) + 1}};
         if (in_.locality == Locality::local) {
             const int ownX = int(loadConstant(in_.grid.keys[first_]) / g.keysPerColumn) / g.cells.y;
             w.x.begin = std::min(std::max(w.x.begin, ownX), w.x.end);
@@ -89,9 +91,9 @@ public:
         return w;
     }
 
-    /// The slots in a window's column that are at a height to be neighbours. A pair of home atoms belongs to the
-    /// cluster that comes first, and a pair within one cluster to the higher of its two shifts.
-    HALITE_INLINE Range candidates(const ColumnWindow& w, int shift, int index) const
+    /// The slots in column `index` of a range that are at a height to be neighbours. A pair of home atoms belongs to
+    /// the cluster that comes first, and a pair within one cluster to the higher of its two shifts.
+    HALITE_INLINE Range candidates(const ColumnRange& w, int shift, int index) const
     {
         const GridGeometry& g = in_.grid.geometry;
         const int x = w.x.begin + index / w.y.size(), y = w.y.begin + index % w.y.size(), column = g.column(x, y);
@@ -110,6 +112,7 @@ public:
                 lowerBound(in_.grid.keys, slots, g.key(column, w.cluster.high.z + height) + 1)};
     }
 
+    /// The exclusion mask between the cluster and one j-atom.
     HALITE_INLINE PairMask maskOf(Entry entry, SearchTag tag) const
     {
         const unsigned inCluster = slotOf(entry) - first_;

@@ -10,7 +10,8 @@
 
 namespace halite {
 
-/// One of some nearly equal parts of a list's rows. A GPU takes them all at once.
+/// Part `index` of `count` nearly equal parts of a list's rows. A CPU computes the list in such pieces, so that it can
+/// attend to messages in between. A GPU takes all rows at once.
 struct Piece {
     int index = 0, count = 1;
 };
@@ -23,10 +24,10 @@ struct PairWork {
     const PairPotential& potential;
     Grid& grid;
     PairList& list;
-    Buffer<KernelTimes>* times = nullptr; ///< where a GPU's pair kernel times itself, if it is to
+    Buffer<KernelTimes>* times = nullptr; ///< where a GPU's pair kernel times itself, unless null
 };
 
-/// The rows take turns to be pruned, one of `parts` equal parts of them at each step.
+/// Rolling pruning: selects the one of `parts` equal parts of the rows that is pruned at this step.
 struct PruneTurn {
     const StepClock* clock; ///< null if all rows are pruned at once
     int parts;
@@ -42,6 +43,7 @@ struct PruneTurn {
     }
 };
 
+/// The search, prune and force kernels for one kind of device.
 class PairBackend {
 public:
     virtual ~PairBackend() = default;

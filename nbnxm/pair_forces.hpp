@@ -9,12 +9,13 @@
 
 namespace halite {
 
+/// The short-range non-bonded forces of a rank, like GROMACS's nonbonded_verlet_t.
 class PairForces {
 public:
     PairForces(const Model& model, ListPlan plan, double density, std::unique_ptr<PairBackend> backend,
                PerLocality<Stream*> streams, const StepParameters& parameters, bool reproducible = false);
 
-    /// For the next search.
+    /// Sets the radii and intervals from the next search on.
     void setPlan(const ListPlan& plan) { plan_ = plan; }
 
     /// Sorts the atoms into slots, in the local stream.
@@ -24,7 +25,7 @@ public:
     void search(Locality locality);
 
     void addForces(Locality locality, SumTarget<PairSums> sums, Piece piece = {}, Buffer<KernelTimes>* times = nullptr);
-    /// A second pass over the list, so that steps without it pay nothing for energy groups.
+    /// Sums the energies by group in a second pass over the list, so that other steps pay nothing for energy groups.
     void addGroupEnergies(Locality locality, GroupEnergies& energies);
 
     /// Prunes the rows whose turn it is.

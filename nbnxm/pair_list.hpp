@@ -11,6 +11,7 @@
 namespace halite {
 
 inline constexpr int clusterSize = 8;
+/// A tile is this many successive entries of a row, one for each lane of a warp.
 inline constexpr int tileSize = 32;
 /// A cluster with more neighbours than this gets several rows.
 inline constexpr int longestRow = 31 * tileSize;
@@ -32,19 +33,21 @@ HALITE_INLINE constexpr int shiftOf(Entry entry)
     return int(entry >> slotBits);
 }
 
-/// Fills up a row's last tile. Slot 0 holds an atom that is far from all others.
+/// The dummy entry, which fills up a row's last tile. Its slot, 0, holds an atom that is far from all others.
 inline constexpr Entry nobody = makeEntry(0, noShift);
-/// Slot 0 lies this far out along each axis, and padding as far the other way.
+/// The coordinate of the dummy atom in slot 0 along each axis, in nm. Padding atoms lie at minus this.
 inline constexpr float farAway = 1e6F;
 
-/// Bit i is set if i-atom i interacts fully with the j-atom. Bit 8 + i is set if this row is where the pair counts,
-/// if only for the smooth part that excluded pairs keep.
+/// The exclusion mask of an entry. Bit i is set if i-atom i interacts fully with the j-atom. Bit 8 + i is set if the
+/// pair is counted in this row, if only for the Ewald or reaction-field correction that excluded pairs keep.
 using PairMask = std::uint16_t;
 inline constexpr PairMask allPairs = 0xffff;
 
-/// What a j-atom needs, from most to least. A row is in this order, and a tile runs as its first entry needs.
+/// The work that an entry needs, from most to least. A row is sorted in this order, and a tile runs the code that its
+/// first entry needs.
 enum class EntryKind : std::uint8_t { masked, withLj, chargeOnly };
 
+/// One i-cluster and the range of its j-entries, which are sorted by EntryKind.
 struct alignas(16) Row {
     int cluster;
     int firstTile; ///< the row's entries start at this multiple of tileSize

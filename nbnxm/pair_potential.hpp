@@ -20,6 +20,7 @@ HALITE_INLINE Real pairDistance2(const Vector3<Real>& d)
     return Real(1e-11) + d.x * d.x + d.y * d.y + d.z * d.z;
 }
 
+/// The interaction of one pair of atoms.
 template<class Real>
 struct PairResult {
     Real forceOverR, coulombEnergy, ljEnergy;
@@ -27,6 +28,7 @@ struct PairResult {
     Real singularity;
 };
 
+/// One combination of a Coulomb and a Lennard-Jones evaluator. The kernels are compiled for each.
 template<class Coulomb, class Lj>
 struct CutOffPotential {
     Coulomb coulomb;
@@ -87,19 +89,20 @@ struct AnyCutOffPotential {
     }
 };
 
-/// What the pair kernels know about a kind of atom.
+/// The pair kernels' parameters of a moltype atom.
 struct alignas(16) PairAtom {
     LjAtom<float> lj;
     float charge; ///< scaled as in x+q
     int hasLj;
 };
 
+/// The non-bonded parameters and exclusions of a system, on the device.
 class PairPotential {
 public:
     PairPotential(const Model& model, Stream& stream);
 
     const Buffer<PairAtom>& atomsByMoltypeAtom() const { return atomsByMoltypeAtom_; }
-    /// Each kind's excluded atoms, as ascending differences of id.
+    /// The excluded atoms of each moltype atom, as ascending differences of id.
     const Buffer<int>& exclusionStarts() const { return exclusionStarts_; }
     const Buffer<int>& exclusions() const { return exclusions_; }
 
@@ -109,7 +112,7 @@ public:
 
 private:
     AnyLj lennardJones(Launch& launch) const;
-    /// Returns the parameters of each type, but for the charge.
+    /// Returns the parameters of each Lennard-Jones type, with the charge left unset.
     std::vector<PairAtom> setUpLennardJones(const Model& model, Stream& stream);
 
     AnyCoulomb coulomb_;

@@ -6,6 +6,7 @@
 
 namespace halite {
 
+/// The j-atom of each lane.
 template<class Real>
 struct JAtom {
     Vector3<Real> position; ///< of the image that is near the cluster

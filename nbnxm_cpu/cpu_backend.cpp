@@ -7,7 +7,8 @@
 namespace halite {
 namespace {
 
-/// A run of rows with one share of the entries. Rows lie in the order of their entries.
+/// The rows in part `share` of `shares` parts with nearly equal numbers of entries. Rows lie in the order of their
+/// entries.
 std::span<const Row> shareOf(std::span<const Row> rows, int share, int shares)
 {
     const Range tiles = Range{0, rows.back().firstTile + 1}.piece(share, shares);

@@ -8,7 +8,7 @@ namespace halite {
 
 class CpuPairBackend final : public PairBackend {
 public:
-    /// With the fastest kernels that this CPU can run.
+    /// Uses the fastest kernels that this CPU can run.
     CpuPairBackend();
     explicit CpuPairBackend(const SimdKernels& kernels) : kernels_(kernels) {}
 

@@ -36,9 +36,9 @@ private:
         candidates_.clear();
         for (int shift = 0; shift < shiftCount; shift++) {
             if (!around.reaches(shift)) continue;
-            const ColumnWindow window = around.window(shift);
-            for (int column = 0; column < window.count(); column++) {
-                const Range slots = around.candidates(window, shift, column);
+            const ColumnRange columns = around.columns(shift);
+            for (int column = 0; column < columns.count(); column++) {
+                const Range slots = around.candidates(columns, shift, column);
                 candidates_.resize(candidates_.size() + slots.size());
                 std::iota(candidates_.end() - slots.size(), candidates_.end(), makeEntry(slots.begin, shift));
             }

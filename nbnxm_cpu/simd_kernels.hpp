@@ -10,6 +10,7 @@
 
 namespace halite {
 
+/// What the SIMD force kernel reads.
 struct SimdPairInput {
     Shifts shifts;
     std::span<const Entry> entries;
@@ -19,6 +20,7 @@ struct SimdPairInput {
     AnyCutOffPotential potential;
 };
 
+/// The kernels for one instruction set.
 struct SimdKernels {
     const char* name;
 
@@ -26,11 +28,11 @@ struct SimdKernels {
     int (*keepNear)(const ClusterProbe& probe, const Shifts& shifts, std::span<const Float4> xq,
                     std::span<const Entry> from, std::span<Entry> to);
 
-    /// No other thread may use `forces` or `sums`. The latter may be null.
+    /// Adds the forces of `rows`. No other thread may use `forces` or `sums`. `sums` may be null.
     void (*addForces)(const SimdPairInput& input, std::span<const Row> rows, std::span<Float4> forces, PairSums* sums);
 };
 
-/// Those that this CPU can run, the fastest first.
+/// The kernels that this CPU can run, the fastest first.
 std::vector<SimdKernels> usableSimdKernels();
 
 } // namespace halite

@@ -1,4 +1,4 @@
-// For .cu files.
+// Timing of a kernel from within, for load balancing. For .cu files.
 #pragma once
 
 #include "core/device/atomic.hpp"
@@ -7,18 +7,18 @@
 
 namespace halite {
 
-/// Has a sample of a kernel's blocks time themselves. The time that a block spends queueing does not count, so other
+/// Makes a sample of a kernel's blocks time themselves. The time that a block spends queueing does not count, so other
 /// streams and other processes on the GPU hardly change the sum.
 class BlockTimer {
 public:
-    /// It does nothing if `times` is null.
+    /// The timer does nothing if `times` is null.
     BlockTimer(KernelTimes* times, int blocks) : times_(times)
     {
         constexpr int mostSamples = 1024; // they share one address
         while (blocks / stride_ > mostSamples) stride_ *= 2;
     }
 
-    // Taking the start off at once saves keeping it in a register.
+    // Subtracting the start time at once saves keeping it in a register.
     HALITE_INLINE void start(simt::Thread thread) const
     {
         if (!isSampled(thread)) return;

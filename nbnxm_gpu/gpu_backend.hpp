@@ -5,7 +5,8 @@
 
 namespace halite {
 
-/// What the search has asked for. It goes on counting when the list is full, so the host learns the size needed.
+/// The space that the search has asked for. It goes on counting when the list is full, so the host learns the size
+/// needed.
 struct ListUse {
     int rows, tiles, masks;
 };

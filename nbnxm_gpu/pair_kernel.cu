@@ -21,7 +21,7 @@ struct PairArrays {
     std::span<RowSums> rowSums;
 };
 
-/// Reads a lane's way through a row. An entry is fetched two tiles ahead and its atom one, to hide both latencies.
+/// Reads one lane's entries of a row. An entry is fetched two tiles ahead and its atom one, to hide both latencies.
 class RowReader {
 public:
     HALITE_INLINE RowReader(const PairArrays& arrays, const Row& row, int lane)
@@ -31,7 +31,7 @@ public:
     {
     }
 
-    /// From this lane's entry to the end of the row.
+    /// The number of entries from this lane's current one to the end of the row.
     HALITE_INLINE int left() const { return left_; }
     HALITE_INLINE int slot() const { return slotOf(entry_); }
 

@@ -17,12 +17,14 @@ struct ListOutput {
 
 constexpr int mostMasked = 4 * tileSize;
 
+/// A warp's shared memory for the row that it is building.
 struct RowSpace {
     std::array<Entry, longestRow> plain; ///< those with LJ from the front, the others from the back
     std::array<Entry, mostMasked> masked;
     std::array<PairMask, mostMasked> masks;
 };
 
+/// Collects a cluster's entries by EntryKind, and appends a row to the list whenever the space is nearly full.
 class RowWriter {
 public:
     HALITE_INLINE RowWriter(const ListOutput& out, RowSpace& space, int cluster, int lane)
@@ -102,10 +104,10 @@ struct SearchKernel {
         for (unsigned shifts = simt::ballot(lane < shiftCount && around.reaches(lane)); shifts != 0;
              shifts &= shifts - 1) {
             const int shift = lowestBit(shifts);
-            const ColumnWindow window = around.window(shift);
-            for (int first = 0; first < window.count(); first += simt::warpWidth) {
+            const ColumnRange columns = around.columns(shift);
+            for (int first = 0; first < columns.count(); first += simt::warpWidth) {
                 const Range slots =
-                    first + lane < window.count() ? around.candidates(window, shift, first + lane) : Range{};
+                    first + lane < columns.count() ? around.candidates(columns, shift, first + lane) : Range{};
                 sift(slots, shift, lane, around, probe, writer);
             }
         }
