@@ -1,4 +1,4 @@
-// What a plan needs to know of the atoms. The rank that has read them tells the others.
+// What a RunPlan needs to know of the atoms. The rank that has read them sends it to the others.
 #pragma once
 
 #include "md/constraints/constraint_groups.hpp"
@@ -9,10 +9,10 @@ namespace halite {
 struct AtomSurvey {
     std::vector<AtomClass> classes; ///< those that have atoms, sorted
     double density = 0;             ///< atoms per nm^3, where there are any
-    double temperature = 0;         ///< the highest that is expected
-    double termSpan = 0;            ///< the greatest distance between two atoms of a listed term
-    double siteSpan = 0;            ///< and between a site and an atom that it is built on
-    double groupRadius = 0;
+    double temperature = 0;         ///< the highest that is expected, K
+    double termSpan = 0;            ///< the greatest distance between two atoms of a listed term, nm
+    double siteSpan = 0;            ///< the greatest distance from a virtual site to a constructing atom, nm
+    double groupRadius = 0;         ///< ConstraintGroups::radius(), nm
 };
 
 /// Throws InputError if there are too many classes.

@@ -62,7 +62,8 @@ AtomConditions ConditionMeter::measure(const Box& box)
     const double kinetic = degreesOfFreedom_ > 0 ? 2 * sums.first / degreesOfFreedom_ : 0;
     // The fourth moment shows a hot minority. In Maxwell's distribution it is 945/16 (kT)^4.
     const double ofHotAtoms = std::pow(sums.fourth / std::max(sums.massiveAtoms, 1.0) / (945.0 / 16), 1.0 / 4);
-    // The sixteenth is close to the fastest atom's alone. A list is safe from atoms of 30 kT, which chance never gives.
+    // The sixteenth moment is close to that of the fastest atom alone. A list is safe for atoms of up to 30 kT, which
+    // thermal motion never reaches.
     const double ofFastestAtom = std::pow(sums.sixteenth, 1.0 / 16) / 30;
     return {.temperature = unitTemperature * std::max({kinetic, ofHotAtoms, ofFastestAtom}),
             .density = cells.density(atoms_, sums.pairsInCells)};

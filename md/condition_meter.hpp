@@ -14,6 +14,7 @@ public:
     /// The temperature is the kinetic one, or higher if some atoms are much faster than that explains.
     AtomConditions measure(const Box& box);
 
+    /// The sums over atoms from which the conditions follow.
     struct Sums {
         double massiveAtoms = 0;
         double first = 0, fourth = 0, sixteenth = 0; ///< powers of each atom's kinetic energy, in units of k * 300 K

@@ -8,12 +8,12 @@
 namespace halite {
 
 struct Domain {
-    /// It starts with any share of the atoms, and needs a repartition() before all else. `parameters` must be on the
-    /// stream's device, and outlive this.
+    /// The domain starts with any share of the atoms, and needs a repartition() before any other use. `parameters` must
+    /// be on the stream's device, and outlive this object.
     Domain(const Model& model, const RunPlan& plan, const Routes& routes, Stream& stream,
            const StepParameters& parameters, const std::vector<AtomRecord>& share);
 
-    /// Collective.
+    /// Collective. Migrates the atoms, and then finds the constraints and virtual sites among them.
     void repartition();
 
     const StepParameters& parameters;
@@ -21,7 +21,7 @@ struct Domain {
     FaultLog faults;
     LincsAccuracy lincsAccuracy;
     Buffer<GroupRule> rules; ///< by moltype atom
-    Buffer<Vec3> freeAxes;   ///< for FreeAxes
+    Buffer<Vec3> freeAxes;   ///< by AtomClass, for FreeAxes
     Lincs lincs;
     VirtualSites sites;
 };

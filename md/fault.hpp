@@ -1,4 +1,4 @@
-// How work on a device says that the run cannot go on.
+// How a kernel reports that the run cannot go on.
 #pragma once
 
 #include "core/device/atomic.hpp"
@@ -9,12 +9,12 @@
 
 namespace halite {
 
-/// No sound run comes near this: at 2 fs it is two hundred times the speed of a warm hydrogen.
+/// The longest move of an atom that is accepted. At 2 fs it takes two hundred times the speed of a warm hydrogen.
 inline constexpr float longestMove = 1; // nm in one step
 
 /// The greatest of some non-negative floats, and the atom that it belongs to.
 struct PackedMaximum {
-    std::uint64_t bits = 0; ///< the float's, which order as it does, above the atom's id
+    std::uint64_t bits = 0; ///< the float's bits, which sort as it does, above the atom's id
 
     HALITE_INLINE void raise(float value, int id)
     {
@@ -24,24 +24,26 @@ struct PackedMaximum {
     int atom() const { return int(std::uint32_t(bits)); }
 };
 
-/// The first atom that could not be moved. It stays where it was, so positions are always fit to become indices.
+/// The first atom that could not be moved. It stays where it was, so that grid indices computed from positions stay
+/// valid.
 struct Fault {
     enum Cause : int { none, forceNotFinite, tooFast, constraintFailed };
 
     int cause = none;
     int atom = 0;
     std::int64_t step = 0;
-    /// No fault, but a warning: the constraint that has turned furthest beyond lincs-warnangle in one step, if any.
-    /// It is the squared sine of that angle, and an atom.
+    /// A warning only: the constraint that has turned furthest beyond lincs-warnangle in one step, if any. It holds the
+    /// squared sine of that angle, and one of the constraint's atoms.
     PackedMaximum rotation;
 
     bool isEmpty() const { return cause == none && rotation.bits == 0; }
 };
 
+/// A kernel's access to a FaultLog.
 struct FaultReporter {
-    std::span<Fault> fault; ///< empty if nobody is to be told
+    std::span<Fault> fault; ///< empty if faults are to be ignored
     const StepClock* clock;
-    float warningSine2 = 1; ///< of lincs-warnangle
+    float warningSine2 = 1; ///< the squared sine of lincs-warnangle
 
     HALITE_INLINE void operator()(Fault::Cause cause, int id) const
     {
@@ -51,7 +53,7 @@ struct FaultReporter {
         }
     }
 
-    /// `direction` is a constraint's before the step, and `bond` its vector after it, over its length.
+    /// `direction` is a constraint's unit vector before the step; `bond` is its vector after the step over its length.
     HALITE_INLINE void checkRotation(const Vec3& direction, const Vec3& bond, int id) const
     {
         const float sine2 = std::fmin(norm2(cross(direction, bond)), 1.0F);
@@ -59,13 +61,13 @@ struct FaultReporter {
     }
 };
 
-/// A rank's record of them, on the state's device.
+/// A rank's Fault, kept on the device that holds the state.
 class FaultLog {
 public:
     FaultLog(Stream& stream, const StepParameters& parameters, double lincsWarnAngle);
 
     FaultReporter reporter(Launch& launch) { return {launch.write(fault_), parameters_.clock(launch), warningSine2_}; }
-    /// It waits for the stream.
+    /// Downloads the fault. Waits for the stream.
     Fault read();
     void clear();
 

@@ -9,14 +9,14 @@
 
 namespace halite {
 
-/// The plan that it gives depends on the present state alone, so a run that is resumed makes the same choice.
+/// Chooses the list plan at each search. The choice depends on the present state alone, so a resumed run repeats it.
 class ListReplanner {
 public:
-    /// `first` must have its listConditions. The model must outlive this.
+    /// `first` must have listConditions. The model must outlive this object.
     ListReplanner(const Model& model, const RunPlan& first, const HomeAtoms& home);
 
-    /// Collective; for right after a repartition. Sets the list, and the halo and the mesh's margin that go with it.
-    /// Returns words for the user if the list has to be more careful than ever before.
+    /// Collective; call it right after a repartition. Sets the plan's list, and the halo width and the mesh margin that
+    /// go with it. Returns a note for the log if the list has to be more conservative than ever before.
     std::optional<std::string> update(RunPlan& plan, const Box& box);
 
     /// Whether the latest plan holds at this kinetic temperature.
@@ -30,7 +30,7 @@ private:
     double firstReach_, firstMargin_;
     double coveredTemperature_;
     std::map<std::tuple<double, double, double>, ListPlan> plans_; ///< by temperature, density and longest radius
-    ListPlan mostCareful_;                                         ///< that the user has been told of
+    ListPlan mostCareful_;                                         ///< the most conservative plan reported so far
 };
 
 } // namespace halite

@@ -8,18 +8,20 @@ namespace halite {
 
 /// What a rank has measured since the last reading.
 struct LoadReading {
-    double seconds = 0; ///< on a GPU, in proportion to those of its pair kernels
-    Period localKernel; ///< in the latest step, on a GPU
+    double seconds = 0; ///< the load; on a GPU, proportional to the time of the pair kernels
+    Period localKernel; ///< when the local pair kernel ran in the latest step, on a GPU
 };
 
+/// Measures a rank's load for dynamic load balancing.
 class LoadMeter {
 public:
     explicit LoadMeter(PerLocality<Stream*> streams);
 
-    /// Where the pair kernels of a GPU time themselves.
+    /// The buffer in which a GPU's pair kernels time themselves; null on a CPU.
     Buffer<KernelTimes>* kernelTimes(Locality locality) { return isOnCpu_ ? nullptr : &times_[locality]; }
 
-    /// On a CPU, counts this thread's processor time, which other processes on its core do not change.
+    /// Runs `work`. On a CPU, counts this thread's processor time for it, which other processes on its core do not
+    /// change.
     template<class Work>
     void count(const Work& work)
     {
@@ -28,7 +30,7 @@ public:
         if (isOnCpu_) seconds_ += threadSeconds();
     }
 
-    /// It waits for both streams.
+    /// Returns the reading and starts a new one. Waits for both streams.
     LoadReading take();
 
 private:

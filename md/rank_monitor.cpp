@@ -56,12 +56,12 @@ RankReport RankMonitor::report()
     double samples = totals_.haloSamples;
     report.traffic.halo = forces_.halo().traffic();
     if (const Pme* const pme = forces_.providers().pme) {
-        report.traffic.meshWindows = pme->windowTraffic();
+        report.traffic.localGrids = pme->localGridTraffic();
         report.traffic.meshTransposes = pme->transposeTraffic();
     }
     ranks.sumAll(halo, samples, report.traffic);
     if (samples > 0) report.halo = {halo.seconds / samples, halo.hidden / samples};
-    for (Traffic* const traffic : {&report.traffic.halo, &report.traffic.meshWindows, &report.traffic.meshTransposes})
+    for (Traffic* const traffic : {&report.traffic.halo, &report.traffic.localGrids, &report.traffic.meshTransposes})
         *traffic = 1.0 / ranks.size() * *traffic;
     return report;
 }

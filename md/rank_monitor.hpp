@@ -1,4 +1,4 @@
-// Keeps the ranks' loads equal, and a record of how well they work together. All is for all ranks together.
+// Balances the ranks' loads, and records their imbalance and communication for the performance report.
 #pragma once
 
 #include "domdec/load_balancer.hpp"
@@ -6,33 +6,36 @@
 
 namespace halite {
 
-/// Of a step's two halo exchanges, each from the start of packing to the arrival.
+/// The time of a step's two halo exchanges, each from the start of packing to the arrival.
 struct HaloTime {
     double seconds = 0;
-    double hidden = 0; ///< those of them during which the local pair kernel ran
+    double hidden = 0; ///< the part of `seconds` during which the local pair kernel ran
 };
 
+/// A rank's messages in one step: the halo, PME's local grids, and the transposes of the FFT.
 struct StepTraffic {
-    Traffic halo, meshWindows, meshTransposes;
+    Traffic halo, localGrids, meshTransposes;
 };
 
-/// Of the steps since the last reset.
+/// Load balance and communication over the steps since the last reset.
 struct RankReport {
     double imbalance = 0;       ///< imbalanceOf() the force work, weighted by time
     double latestImbalance = 0; ///< between the last two searches
-    int moves = 0;              ///< of the planes, since the start
+    int moves = 0;              ///< how often the domain boundaries have moved since the start
     DomainGrid domains;
     std::optional<HaloTime> halo; ///< on GPUs: the mean over the ranks and over the steps before a search
     StepTraffic traffic;          ///< the mean over the ranks
 };
 
+/// Measures the loads at each search, and moves the domain boundaries if the plan allows.
 class RankMonitor {
 public:
     RankMonitor(const RunPlan& plan, HomeAtoms& home, ForceSchedule& forces);
 
-    /// Between a step and the next one's repartition.
+    /// Collective. Call it between a step and the next one's repartition.
     void balance(const Box& box);
     void reset() { totals_ = {}; }
+    /// Collective.
     RankReport report();
 
 private:

@@ -31,10 +31,10 @@ void checkInteractions(const System& system)
     if (s.vdwCutoff > s.coulombCutoff)
         throw InputError(model.origin, "rvdw = {:g} nm exceeds rcoulomb = {:g} nm; make them equal", s.vdwCutoff,
                          s.coulombCutoff);
-    std::size_t kinds = 0;
-    for (const MoleculeType& molecule : model.topology.moleculeTypes) kinds += molecule.atoms.size();
-    if (kinds > mostMoltypeAtoms)
-        throw InputError(model.origin, "the molecule types have {} atoms between them; Halite takes {}", kinds,
+    std::size_t moltypeAtoms = 0;
+    for (const MoleculeType& molecule : model.topology.moleculeTypes) moltypeAtoms += molecule.atoms.size();
+    if (moltypeAtoms > mostMoltypeAtoms)
+        throw InputError(model.origin, "the molecule types have {} atoms between them; Halite takes {}", moltypeAtoms,
                          mostMoltypeAtoms);
     if (!s.hasMesh()) return;
     const auto [x, y, z] = s.pmeMesh;
@@ -48,13 +48,13 @@ void checkInteractions(const System& system)
     if (s.hasLjMesh()) fittedLjMeshShare(model);
 }
 
-/// The share of its widths that the box is taken to keep.
-double roomToShrink(const Settings& settings)
+/// The fraction of its widths that the box is assumed to keep under a barostat.
+double shrinkAllowance(const Settings& settings)
 {
     return settings.barostat.kind == BarostatKind::none ? 1 : 0.8;
 }
 
-/// All but the list and the domains. `constrained` is the model whose constraints count, or null if none do.
+/// Plans all but the list and the domains. `constrained` is the model whose constraints count, or null if none do.
 RunPlan planAtoms(const System& system, const Model* constrained, const PlanRequest& request)
 {
     RunPlan plan{.constraints = constrained ? ConstraintTable(*constrained) : ConstraintTable(),
@@ -67,7 +67,7 @@ RunPlan planAtoms(const System& system, const Model* constrained, const PlanRequ
     // A term's span changes as it vibrates and twists. If one outgrows this, the search widens the halo.
     plan.reach = {.interaction = std::max(1.25 * plan.survey.termSpan, request.bondedDistance),
                   .group = plan.survey.groupRadius};
-    // A molecule may unfold. Few atoms are lent for its sites, so a wide margin costs little.
+    // A molecule may unfold. The constraint halo of its virtual sites has few atoms, so a wide margin costs little.
     plan.sites.halo.distance = 2 * plan.survey.siteSpan + 0.2;
     return plan;
 }
@@ -75,7 +75,7 @@ RunPlan planAtoms(const System& system, const Model* constrained, const PlanRequ
 void layOutMesh(RunPlan& plan, const System& system, const PlanRequest& request)
 {
     plan.pme.margin = meshMargin(plan, system.model.settings.interactions, system.box);
-    plan.pme.windows = plan.pme.windowsFor(regionsOf(plan.domains), system.box);
+    plan.pme.localGrids = plan.pme.localGridsFor(regionsOf(plan.domains), system.box);
     const MeshHardware gpus = request.hasOnlyPeers ? MeshHardware::gpusByPeerStores : MeshHardware::gpusByMpi;
     plan.pme.fftRanks = fftRanksFor(plan.pme.points, plan.domains.count(), request.onGpu ? gpus : MeshHardware::cpus);
 }
@@ -96,7 +96,7 @@ RunPlan withListAndDomains(RunPlan plan, const ListPlan& list, const System& sys
     return plan;
 }
 
-/// Constraints then correct a move at right angles, which keeps it downhill.
+/// With unit masses, constraints correct a minimiser's move at right angles, which keeps it downhill.
 Model withUnitMasses(Model model)
 {
     for (MoleculeType& molecule : model.topology.moleculeTypes)
@@ -120,8 +120,8 @@ RunPlan planRun(const System& system, const PlanRequest& request)
     constexpr double leastDensity = 1; // atoms per nm^3
     const ListConditions conditions{.atoms = {plan.survey.temperature, std::max(plan.survey.density, leastDensity)},
                                     .gridDensity = plan.survey.density,
-                                    .longestRadius =
-                                        roomToShrink(model.settings) * longestListRadius(system.box, plan.reach.group),
+                                    .longestRadius = shrinkAllowance(model.settings) *
+                                                     longestListRadius(system.box, plan.reach.group),
                                     .atomsPerRank = double(model.topology.atomCount()) / request.ranks,
                                     .onGpu = request.onGpu,
                                     .searchInterval = request.searchInterval};
@@ -170,10 +170,10 @@ double longestListRadius(const Box& box, double groupRadius)
 
 double meshMargin(const RunPlan& plan, const InteractionSettings& settings, const Box& box)
 {
-    // The list's buffer is some three standard deviations of the flight of the fastest kind of atom, except in a gas.
+    // The list's buffer is some three standard deviations of the free flight of the fastest atoms, except in a gas.
     const double buffer = plan.list.outerRadius - settings.coulombCutoff;
     double drift = std::max({0.4, 2 * buffer + 0.1, 6 * plan.list.flight});
-    // The outermost spacing of a rank's part is a guard, which no atom may start in.
+    // The outermost spacing of a rank's local grid is a guard, which no atom may start in.
     for (int d = 0; d < 3; d++) drift = std::max(drift, 2 * faceDistances(box)[d] / plan.pme.points[d]);
     return plan.reach.group + drift;
 }

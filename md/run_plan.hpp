@@ -11,32 +11,34 @@
 
 namespace halite {
 
+/// What the command line and the hardware ask of a plan.
 struct PlanRequest {
     int ranks = 1;
     bool onGpu = false;
-    std::optional<int> searchInterval;
-    std::optional<Int3> domains;
-    double bondedDistance = 0; ///< the least distance over which the halo serves bonded terms, nm
-    bool tunePme = false;      ///< whether the mesh may be made finer than the input's
+    std::optional<int> searchInterval; ///< -nstlist
+    std::optional<Int3> domains;       ///< -dd
+    double bondedDistance = 0;         ///< the least distance over which the halo serves bonded terms, nm
+    bool tunePme = false;              ///< whether the mesh may be made finer than the input's
     bool reproducible = false; ///< whether two runs on the same hardware and rank and thread counts agree bit for bit
     bool balancesLoad = false; ///< unless the run is to be reproducible
     bool hasOnlyPeers = true;  ///< whether the ranks are likely to need no MPI between their devices
     std::optional<AtomSurvey> survey; ///< for a system whose atoms are on another rank
 };
 
+/// The decisions on constraints, the pair list, the domains and the PME mesh.
 struct RunPlan {
-    ConstraintTable constraints;
+    ConstraintTable constraints; ///< the coupled ones; `groups` has the others
     SiteTable sites;
     ConstraintGroups groups;
     AtomSurvey survey;
     ListPlan list;
-    /// Those that the list was planned for, if the run is to plan it again when the system outgrows them.
+    /// The conditions that the list was planned for, if the run is to plan it again when the system outgrows them.
     std::optional<ListConditions> listConditions;
     Reach reach;
     DomainGrid domains; ///< at the start
-    MeshLayout pme;     ///< likewise
+    MeshLayout pme;     ///< at the start
     bool reproducible = false, balancesLoad = false;
-    int settlingSteps = 0;  ///< the first ones of the run, in which it searches more often
+    int settlingSteps = 0;  ///< the number of first steps in which the run searches more often
     bool timesFfts = false; ///< whether a CPU's FFTs are chosen by trying them
 
     /// Whether a step that is not a job's first has a search.
@@ -45,18 +47,19 @@ struct RunPlan {
     RunState startOf(const System& system) const;
 };
 
-/// Both throw InputError, naming the cause, for an input that Halite cannot do.
+/// Plans a run. Like planEvaluation(), it throws InputError, naming the cause, for an input that Halite cannot run.
 RunPlan planRun(const System& system, const PlanRequest& request);
-/// For one evaluation of the forces, whatever the integrator, the coupling and the constraints.
+/// Plans one evaluation of the forces, whatever the integrator, the coupling and the constraints.
 RunPlan planEvaluation(const System& system, const PlanRequest& request);
 
-/// A list looks at the nearest periodic images alone, which must then be all that a group can have within its radius.
+/// The longest list radius that a box allows. The search looks only at the nearest periodic images, so no other image
+/// may come within the radius of a constraint group.
 double longestListRadius(const Box& box, double groupRadius);
 
-/// How far the atoms of a rank may be outside its domain, for its part of the PME mesh to hold them; in nm.
+/// How far a rank's atoms may be outside its domain and still lie on its local PME grid, in nm.
 double meshMargin(const RunPlan& plan, const InteractionSettings& settings, const Box& box);
 
-/// By rank.
+/// The part of the box that each rank's domain covers.
 std::vector<Region> regionsOf(const DomainGrid& domains);
 
 /// Says what is wrong if a barostat has made the box too small for the plan.

@@ -24,7 +24,7 @@ public:
     }
 
 private:
-    AtomRecord recordOf(int id, int kind, const Vec3d& lead) const
+    AtomRecord recordOf(int id, int moltypeAtom, const Vec3d& lead) const
     {
         const std::vector<Int3>& frozenAxes = system_.model.settings.frozenAxes;
         const std::vector<AtomClass>& classes = plan_.survey.classes;
@@ -33,7 +33,7 @@ private:
         const Int3 isFree = Int3{1, 1, 1} - (frozenAxes.empty() ? Int3{} : frozenAxes[own.freezeGroup]);
         return {whole.as<float>(),
                 scaled(isFree.as<float>(), state_.velocities[id]),
-                {id, unsigned(kind), unsigned(std::ranges::lower_bound(classes, own) - classes.begin())}};
+                {id, unsigned(moltypeAtom), unsigned(std::ranges::lower_bound(classes, own) - classes.begin())}};
     }
 
     const System& system_;

@@ -8,16 +8,18 @@
 
 namespace halite {
 
+/// The ranks and the device that a simulation runs on.
 struct Resources {
     Communicator ranks;
-    Device& device;   ///< of the forces
+    Device& device;   ///< computes the forces
     bool stateOnHost; ///< with a GPU: positions and forces cross the bus every step, and the host does the update
-    std::optional<Route> route; ///< between ranks; none is Halite's choice
+    std::optional<Route> route; ///< how messages travel between ranks; if empty, Halite chooses
 };
 
+/// A rank's streams, and the routes of its messages to other ranks.
 class Streams {
 public:
-    /// For all ranks together.
+    /// Collective.
     explicit Streams(const Resources& resources)
         : routes_(resources.ranks, resources.device, resources.route),
           hostRoutes_(resources.ranks, resources.device.host()), local_(resources.device, "local"),
@@ -27,18 +29,19 @@ public:
         if (resources.stateOnHost && !resources.device.isCpu()) host_.emplace(resources.device.host(), "host");
     }
 
-    /// Between the devices of the forces.
+    /// The routes between the devices that compute the forces.
     const Routes& routes() const { return routes_; }
-    /// And between those of the state.
+    /// The routes between the devices that hold the state (positions and velocities).
     const Routes& stateRoutes() const { return host_ ? hostRoutes_ : routes_; }
 
     Stream& local() { return local_; }
     Stream& nonLocal() { return nonLocal_ ? *nonLocal_ : local_; }
-    /// Where a step starts and ends on the forces' device.
+    /// The stream in which a step starts and ends on the device that computes the forces.
     Stream& update() { return update_; }
-    /// Of the update itself and of migration.
+    /// The stream of the integrator and of migration, on the device that holds the state.
     Stream& state() { return host_ ? *host_ : update_; }
 
+    /// Whether the state is on the host while the forces are computed on a GPU.
     bool stateIsApart() const { return host_.has_value(); }
 
 private:

@@ -8,13 +8,15 @@
 
 namespace halite {
 
-/// The mesh is cut into bricks, and a search sorts the atoms by brick. A GPU gives each brick to a block, which spreads
-/// on a tile in shared memory: the brick, the stencils' overhang, and a margin for drift until the next search.
+/// The local grid is cut into "bricks", small boxes of points, and a search sorts the atoms by brick. A GPU gives each
+/// brick to a thread block, which spreads on a tile in shared memory: the brick, the stencils' overhang, and a margin
+/// for drift until the next search.
 struct Bricks {
     static constexpr int tileSide = 16, margin = 1;
 
     Int3 counts, size;
 
+    /// Bricks for a GPU, as large as a tile allows.
     static Bricks tilesOf(const Int3& points, int order)
     {
         Bricks bricks{};
@@ -24,7 +26,7 @@ struct Bricks {
         }
         return bricks;
     }
-    /// For a CPU, whose threads and caches want the atoms in the order of the mesh.
+    /// Bricks for a CPU: single rows along z, since its threads and caches want the atoms in the order of the mesh.
     static Bricks rowsOf(const Int3& points) { return {{points.x, points.y, 1}, {1, 1, points.z}}; }
 
     HALITE_INLINE int count() const { return counts.x * counts.y * counts.z; }
@@ -40,6 +42,7 @@ struct Bricks {
     }
 };
 
+/// A home atom's index, and the charge or dispersion coefficient that it spreads.
 struct alignas(8) MeshAtom {
     int atom;
     float charge;
@@ -58,6 +61,7 @@ struct MeshInBox {
     }
 };
 
+/// The arguments of the spread and gather kernels.
 struct Interpolation {
     MeshInBox mesh;
     int order;
@@ -66,11 +70,11 @@ struct Interpolation {
     std::span<const int> brickStarts;
     std::span<const MeshAtom> atoms; ///< by brick
     std::span<const Vec3> positions;
-    bool addsForces;       ///< whether gathering adds to the forces, or sets them
-    std::span<int> strays; ///< gathering counts the charged atoms that the window does not hold
+    bool addsForces;             ///< whether gathering adds to the forces, or sets them
+    std::span<int> atomsOutside; ///< gathering counts the charged atoms outside the local grid
 
-    /// On a GPU charges are summed in this unit. A point holds 128 of the largest; each gives it under a third of
-    /// itself.
+    /// The unit of the fixed-point sums on a GPU. A point can hold 128 times the largest charge, and an atom gives it
+    /// under a third of its own.
     HALITE_INLINE float fixedUnit() const { return largestCharge * 0x1p-24F; }
 
     template<int size>
@@ -78,11 +82,11 @@ struct Interpolation {
                              const Vec3& force) const
     {
         forces[atom.atom] = addsForces ? forces[atom.atom] + force : force;
-        if (atom.charge != 0 && !mesh.fixed.holds(stencil.corner(), size)) atomic::add(strays[0], 1);
+        if (atom.charge != 0 && !mesh.fixed.holds(stencil.corner(), size)) atomic::add(atomsOutside[0], 1);
     }
 };
 
-/// Each thread spreads a run of the atoms on a mesh of its own, of which it touches a few planes.
+/// Spreading on a CPU. Each thread spreads a run of the atoms on a mesh of its own, of which it touches a few planes.
 class CpuSpreader {
 public:
     void spread(const Interpolation& in, std::span<float> charges);

@@ -10,16 +10,16 @@
 
 namespace halite {
 
-/// A rank's window of the mesh, with z running fastest.
+/// Maps positions to the points of a rank's local grid, in which z runs fastest.
 struct MeshGeometry {
-    Int3 points; ///< of the window
+    Int3 points; ///< of the local grid
     /// The reciprocal box vectors, each times the number of points along it.
     std::array<Vec3, 3> toMesh;
     Vec3 origin, period, invPeriod; ///< in points of the whole mesh
 
     HALITE_INLINE int index(int x, int y, int z) const { return (x * points.y + y) * points.z + z; }
 
-    /// Along each box vector, from the window's origin.
+    /// A position in grid spacings along each box vector, from the local grid's origin.
     HALITE_INLINE Vec3 placeOf(const Vec3& position) const
     {
         const auto along = [&](int d) {
@@ -29,8 +29,8 @@ struct MeshGeometry {
         return {along(0), along(1), along(2)};
     }
 
-    /// Whether the window has all the points of a stencil that starts there, and one more on each side. That guard
-    /// gives warning of an atom that is leaving while its force is still right.
+    /// Whether the local grid has all the points of a stencil that starts at `corner`, and one more on each side. That
+    /// guard gives warning of an atom that is leaving while its force is still right.
     HALITE_INLINE bool holds(const Int3& corner, int order) const
     {
         const auto along = [&](int d) {
@@ -39,7 +39,7 @@ struct MeshGeometry {
         return along(0) && along(1) && along(2);
     }
 
-    /// Rounding may leave a place just off the mesh.
+    /// The grid point below a place, clamped because rounding may leave the place just off the grid.
     HALITE_INLINE Int3 pointBelow(const Vec3& place) const
     {
         const auto along = [&](int d) { return std::min(std::max(int(place[d]), 0), points[d] - 1); };
@@ -47,14 +47,16 @@ struct MeshGeometry {
     }
 };
 
-/// All but `toMesh`, which depends on the box.
-inline MeshGeometry meshGeometry(const Int3& points, const MeshWindow& window)
+/// Sets all members but `toMesh`, which depends on the box.
+inline MeshGeometry meshGeometry(const Int3& points, const LocalGrid& localGrid)
 {
-    MeshGeometry geometry{.points = window.size, .origin = window.origin.as<float>(), .period = points.as<float>()};
+    MeshGeometry geometry{
+        .points = localGrid.size, .origin = localGrid.origin.as<float>(), .period = points.as<float>()};
     for (int d = 0; d < 3; d++) geometry.invPeriod[d] = 1 / geometry.period[d];
     return geometry;
 }
 
+/// The values at a stencil's points in one row along z.
 template<int order>
 struct PlainRow {
     std::array<float, order> values;
@@ -137,7 +139,7 @@ public:
         return -charge * (gradient.x * mesh.toMesh[0] + gradient.y * mesh.toMesh[1] + gradient.z * mesh.toMesh[2]);
     }
 
-    /// The same in the potential potentialAt(i, j, k).
+    /// The force on a charge in the potential potentialAt(i, j, k).
     template<class PotentialAt>
     HALITE_INLINE Vec3 gather(const MeshGeometry& mesh, float charge, const PotentialAt& potentialAt) const
     {
@@ -161,7 +163,7 @@ private:
     {
     }
 
-    /// An atom outside the window counts at its edge, so that it does no more harm until it is reported.
+    /// An atom outside the local grid counts at its edge, so that it does no more harm until it is reported.
     static HALITE_INLINE Spline<float, order> splineAt(float place, int corner)
     {
         return cardinalSpline<order>(std::min(place - float(corner), 1.0F));

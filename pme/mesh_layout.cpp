@@ -5,16 +5,16 @@
 namespace halite {
 namespace {
 
-/// Calls use(row of the window, part of the slab's row) for those that they share.
+/// Calls use(row of the local grid, part of the slab's row) for each row that the two share.
 template<class Use>
-void forEachSharedRow(const MeshWindow& window, Range slab, const Int3& points, const Use& use)
+void forEachSharedRow(const LocalGrid& localGrid, Range slab, const Int3& points, const Use& use)
 {
-    for (int x = 0; x < window.size.x; x++) {
-        const int plane = wrapped(window.origin.x + x, points.x);
-        for (int y = 0; y < window.size.y && plane >= slab.begin && plane < slab.end; y++)
-            use(RowPart{x * window.size.y + y},
-                RowPart{(plane - slab.begin) * points.y + wrapped(window.origin.y + y, points.y),
-                        wrapped(window.origin.z, points.z)});
+    for (int x = 0; x < localGrid.size.x; x++) {
+        const int plane = wrapped(localGrid.origin.x + x, points.x);
+        for (int y = 0; y < localGrid.size.y && plane >= slab.begin && plane < slab.end; y++)
+            use(RowPart{x * localGrid.size.y + y},
+                RowPart{(plane - slab.begin) * points.y + wrapped(localGrid.origin.y + y, points.y),
+                        wrapped(localGrid.origin.z, points.z)});
     }
 }
 
@@ -34,29 +34,29 @@ Range MeshLayout::slabOf(int rank, int axis) const
     return slabs.empty() ? Range{} : Range{0, points[axis]}.piece(slabs.begin, fftRanks);
 }
 
-std::vector<MeshWindow> MeshLayout::windowsFor(std::span<const Region> regions, const Box& box) const
+std::vector<LocalGrid> MeshLayout::localGridsFor(std::span<const Region> regions, const Box& box) const
 {
-    // The box's widths are rounded down in steps of 3%, so that a barostat seldom changes the windows.
+    // The box's widths are rounded down in steps of 3%, so that a barostat seldom changes the local grids.
     constexpr double rung = 0.03;
     Vec3d reach{};
     for (int d = 0; d < 3; d++) reach[d] = margin / std::exp(rung * std::floor(std::log(faceDistances(box)[d]) / rung));
 
-    std::vector<MeshWindow> all;
+    std::vector<LocalGrid> all;
     int depth = 0;
     for (const auto& [low, high] : regions) {
-        MeshWindow& window = all.emplace_back();
+        LocalGrid& localGrid = all.emplace_back();
         for (int d = 0; d < 3; d++) {
-            window.origin[d] = int(std::floor((low[d] - reach[d]) * points[d]));
-            window.size[d] = int(std::floor((high[d] + reach[d]) * points[d])) + order - window.origin[d];
+            localGrid.origin[d] = int(std::floor((low[d] - reach[d]) * points[d]));
+            localGrid.size[d] = int(std::floor((high[d] + reach[d]) * points[d])) + order - localGrid.origin[d];
         }
-        depth = std::max(depth, window.size.z);
+        depth = std::max(depth, localGrid.size.z);
     }
-    for (MeshWindow& window : all) {
-        window.size.z = depth;
+    for (LocalGrid& localGrid : all) {
+        localGrid.size.z = depth;
         for (int d = 0; d < 3; d++)
-            if (window.size[d] >= points[d]) {
-                window.origin[d] = 0;
-                window.size[d] = points[d];
+            if (localGrid.size[d] >= points[d]) {
+                localGrid.origin[d] = 0;
+                localGrid.size[d] = points[d];
             }
     }
     return all;
@@ -70,27 +70,27 @@ RowMove RowMove::reversed() const
     return back;
 }
 
-RowMove windowsToSlabs(const MeshLayout& layout, int rank)
+RowMove localGridsToSlabs(const MeshLayout& layout, int rank)
 {
-    RowMove move(layout.ranks(), {layout.windows[rank].size.z, layout.points.z});
+    RowMove move(layout.ranks(), {layout.localGrids[rank].size.z, layout.points.z});
     for (int peer = 0; peer < layout.ranks(); peer++) {
-        forEachSharedRow(layout.windows[rank], layout.slabOf(peer, 0), layout.points,
-                         [&](RowPart ofWindow, RowPart /*ofSlab*/) { move.given[peer].push_back(ofWindow); });
-        forEachSharedRow(layout.windows[peer], layout.slabOf(rank, 0), layout.points,
-                         [&](RowPart /*ofWindow*/, RowPart ofSlab) { move.taken[peer].push_back(ofSlab); });
+        forEachSharedRow(layout.localGrids[rank], layout.slabOf(peer, 0), layout.points,
+                         [&](RowPart ofLocalGrid, RowPart /*ofSlab*/) { move.given[peer].push_back(ofLocalGrid); });
+        forEachSharedRow(layout.localGrids[peer], layout.slabOf(rank, 0), layout.points,
+                         [&](RowPart /*ofLocalGrid*/, RowPart ofSlab) { move.taken[peer].push_back(ofSlab); });
     }
     return move;
 }
 
-RowMove planesToWaves(const MeshLayout& layout, int rank)
+RowMove slabsToKSpace(const MeshLayout& layout, int rank)
 {
     RowMove move(layout.ranks(), {layout.points.z / 2 + 1, layout.points.z / 2 + 1});
-    const Range ownPlanes = layout.slabOf(rank, 0), ownWaves = layout.slabOf(rank, 1);
+    const Range ownPlanes = layout.slabOf(rank, 0), ownKSlab = layout.slabOf(rank, 1);
     for (int peer = 0; peer < layout.ranks(); peer++) {
-        const Range planes = layout.slabOf(peer, 0), waves = layout.slabOf(peer, 1);
+        const Range planes = layout.slabOf(peer, 0), kSlab = layout.slabOf(peer, 1);
         for (int x = 0; x < ownPlanes.size(); x++)
-            for (int y = waves.begin; y < waves.end; y++) move.given[peer].push_back({x * layout.points.y + y});
-        for (int row = planes.begin * ownWaves.size(); row < planes.end * ownWaves.size(); row++)
+            for (int y = kSlab.begin; y < kSlab.end; y++) move.given[peer].push_back({x * layout.points.y + y});
+        for (int row = planes.begin * ownKSlab.size(); row < planes.end * ownKSlab.size(); row++)
             move.taken[peer].push_back({row});
     }
     return move;

@@ -19,7 +19,7 @@ void appendSplineCorrection(int points, std::vector<float>& table)
     for (int m = 0; m < points; m++) {
         std::complex<double> sum;
         for (int k = 0; k < order; k++) sum += spline.weight[k] * std::polar(1.0, 2 * pi * m * k / points);
-        // A spline of odd order cannot carry the shortest wave at all, so that one is left out.
+        // A spline of odd order cannot represent the Nyquist frequency at all, so that one is left out.
         table.push_back(order % 2 == 1 && 2 * m == points ? 0 : float(1 / std::norm(sum)));
     }
 }
@@ -57,30 +57,30 @@ struct ListMeshAtoms {
     }
 };
 
-/// Turns one wave of charge into a wave of potential.
+/// Multiplies one k-space point by the influence function, which turns charge into potential.
 template<bool isDispersion>
-struct SolveWave {
+struct SolvePoint {
     Int3 points;
-    Range waves; ///< along y
+    Range kSlab; ///< along y
     const BoxGeometry* box;
     float beta;
     double strength;
     std::span<const float> splineCorrection;
     std::span<Complex> spectrum;
-    std::span<float> gains; ///< empty unless they are kept
+    std::span<float> cachedInfluence; ///< the factor of each point; empty unless it is cached
 
-    struct Wave {
+    struct KPoint {
         Vec3 m;
         Influence<float> influence;
         float intensity; ///< its energy over the influence
     };
 
-    HALITE_INLINE Wave operator()(int index) const
+    HALITE_INLINE KPoint operator()(int index) const
     {
         const std::array<Vec3, 3> reciprocal = box->reciprocal;
         const auto scale = float(strength * box->inverseVolume);
         const unsigned depth = points.z / 2 + 1, row = index / depth;
-        const Int3 k{int(row / waves.size()), waves.begin + int(row % waves.size()), int(index - row * depth)};
+        const Int3 k{int(row / kSlab.size()), kSlab.begin + int(row % kSlab.size()), int(index - row * depth)};
         const auto signedIndex = [&](int d) { return float(2 * k[d] >= points[d] && d < 2 ? k[d] - points[d] : k[d]); };
         const Vec3 m = signedIndex(0) * reciprocal[0] + signedIndex(1) * reciprocal[1] + signedIndex(2) * reciprocal[2];
         const float correction =
@@ -88,30 +88,30 @@ struct SolveWave {
         const Influence<float> influence =
             isDispersion ? dispersionInfluence(norm2(m), beta) : coulombInfluence(norm2(m), beta);
         // The mean potential exerts no force, and would only take digits from the rest.
-        const float gain = (k.x | k.y | k.z) == 0 ? 0 : scale * correction * influence.value;
-        if (!gains.empty()) gains[index] = gain;
+        const float factor = (k.x | k.y | k.z) == 0 ? 0 : scale * correction * influence.value;
+        if (!cachedInfluence.empty()) cachedInfluence[index] = factor;
         const Complex charge = spectrum[index];
-        spectrum[index] = {gain * charge.re, gain * charge.im};
-        // A stored wave stands for its mirror image too, unless it lies in a plane that is its own mirror image.
+        spectrum[index] = {factor * charge.re, factor * charge.im};
+        // A stored point stands for its mirror image too, unless it lies in a plane that is its own mirror image.
         const float weight = k.z == 0 || 2 * k.z == points.z ? 0.5F : 1.0F;
         return {m, influence, weight * scale * correction * (charge.re * charge.re + charge.im * charge.im)};
     }
 
     HALITE_INLINE void operator()(int index, TermSums<1>& sums) const
     {
-        const Wave wave = (*this)(index);
-        sums.energies[0] += wave.intensity * wave.influence.value;
-        sums.virial += (wave.intensity * wave.influence.virial(wave.m)).template as<double>();
+        const KPoint point = (*this)(index);
+        sums.energies[0] += point.intensity * point.influence.value;
+        sums.virial += (point.intensity * point.influence.virial(point.m)).template as<double>();
     }
 };
 
-struct ApplyGain {
-    std::span<const float> gains;
+struct ApplyCachedInfluence {
+    std::span<const float> cachedInfluence;
     std::span<Complex> spectrum;
 
     HALITE_INLINE void operator()(int index) const
     {
-        spectrum[index] = {gains[index] * spectrum[index].re, gains[index] * spectrum[index].im};
+        spectrum[index] = {cachedInfluence[index] * spectrum[index].re, cachedInfluence[index] * spectrum[index].im};
     }
 };
 
@@ -129,7 +129,7 @@ Pme::Pme(const Model& model, const MeshLayout& layout, const Routes& routes, con
       parameters_(parameters), layout_(layout), reproducible_(options.reproducible),
       splineCorrection_(uploaded(*stream_, "spline correction", splineCorrection(layout.points, layout.order))),
       brickStarts_(stream_->device(), "brick starts"), forces_(stream_->device(), "PME forces"),
-      strays_(uploaded(*stream_, "stray atoms", std::vector<int>(1))),
+      atomsOutside_(uploaded(*stream_, "atoms outside the grid", std::vector<int>(1))),
       mesh_(layout, routes, *stream_, options.timesFfts), sorter_(stream_->device())
 {
     const InteractionSettings& settings = model.settings.interactions;
@@ -142,22 +142,22 @@ Pme::Pme(const Model& model, const MeshLayout& layout, const Routes& routes, con
                      return float(term.strength[m.atoms[atom].ljType]);
                  }));
     if (settings.correctsForSlab) slab_.emplace(coulombFactor(settings), layout, routes, *stream_);
-    planWindow();
+    planLocalGrid();
 }
 
 void Pme::onRepartition(const RepartitionContext& context)
 {
     layout_.margin = context.margin;
-    const std::vector<MeshWindow> windows = layout_.windowsFor(context.domains, context.box);
-    if (std::exchange(layout_.windows, windows) != windows) planWindow();
+    const std::vector<LocalGrid> localGrids = layout_.localGridsFor(context.domains, context.box);
+    if (std::exchange(layout_.localGrids, localGrids) != localGrids) planLocalGrid();
     sortAtoms(context.home);
 }
 
-void Pme::planWindow()
+void Pme::planLocalGrid()
 {
-    const Int3 size = layout_.windows[ranks_.rank()].size;
+    const Int3 size = layout_.localGrids[ranks_.rank()].size;
     bricks_ = stream_->device().isCpu() ? Bricks::rowsOf(size) : Bricks::tilesOf(size, layout_.order);
-    mesh_.planWindows(layout_);
+    mesh_.planLocalGrids(layout_);
     meshIsClear_ = false;
 }
 
@@ -166,10 +166,10 @@ void Pme::addField(bool isDispersion, SumSlot<TermSums<1>> sums, double beta, do
 {
     float largest = 1e-6F; // a unit is needed even if all are zero
     for (const float charge : chargeByMoltypeAtom) largest = std::max(largest, std::abs(charge));
-    fields_.push_back(
-        {isDispersion, sums, beta, weight, largest, uploaded(*stream_, "charges", chargeByMoltypeAtom),
-         Buffer<MeshAtom>(stream_->device(), "PME atoms"),
-         Buffer<float>(stream_->device(), "PME gains", stream_->device().isCpu() ? mesh_.spectrum().size() : 0)});
+    fields_.push_back({isDispersion, sums, beta, weight, largest, uploaded(*stream_, "charges", chargeByMoltypeAtom),
+                       Buffer<MeshAtom>(stream_->device(), "PME atoms"),
+                       Buffer<float>(stream_->device(), "PME influence function",
+                                     stream_->device().isCpu() ? mesh_.spectrum().size() : 0)});
 }
 
 void Pme::sortAtoms(const AtomSet& home)
@@ -205,18 +205,18 @@ void Pme::proceed(const ForceContext& context)
 {
     Field& field = fields_[fieldsDone_];
     switch (mesh_.latestRound()) {
-    case SpectralMesh::Round::window:
+    case SpectralMesh::Round::localGrid:
         if (slab_ && fieldsDone_ == 0) slab_->sendSum();
         mesh_.sendPlanes();
         break;
     case SpectralMesh::Round::planes:
         mesh_.takeSpectrum();
-        if (!mesh_.waves().empty()) solve(field, field.sums.in(context.sums));
+        if (!mesh_.kSlab().empty()) solve(field, field.sums.in(context.sums));
         mesh_.sendSpectrum();
         break;
     case SpectralMesh::Round::spectrum: mesh_.sendPlanesBack(); break;
     case SpectralMesh::Round::planesBack:
-        mesh_.takeWindow();
+        mesh_.takeLocalGrid();
         if (forces_.size() > 0) gather(field, context.positions);
         if (++fieldsDone_ < fields_.size()) spread(fields_[fieldsDone_], context.positions);
     }
@@ -237,16 +237,16 @@ void Pme::finish(const ForceContext& context)
 
 bool Pme::marginWasExceeded()
 {
-    const auto isWhole = [&](const MeshWindow& window) { return window.size == layout_.points; };
-    if (std::ranges::all_of(layout_.windows, isWhole)) return false;
-    if (ranks_.sum(std::int64_t(download(*stream_, strays_).front())) == 0) return false;
-    clear(*stream_, "clear sums", strays_);
+    const auto isWhole = [&](const LocalGrid& localGrid) { return localGrid.size == layout_.points; };
+    if (std::ranges::all_of(layout_.localGrids, isWhole)) return false;
+    if (ranks_.sum(std::int64_t(download(*stream_, atomsOutside_).front())) == 0) return false;
+    clear(*stream_, "clear sums", atomsOutside_);
     return true;
 }
 
 MeshInBox Pme::meshInBox(Launch& launch) const
 {
-    return {meshGeometry(layout_.points, layout_.windows[ranks_.rank()]), parameters_.geometry(launch)};
+    return {meshGeometry(layout_.points, layout_.localGrids[ranks_.rank()]), parameters_.geometry(launch)};
 }
 
 Interpolation Pme::interpolation(Launch& launch, const Field& field, const Buffer<Vec3>& positions)
@@ -259,12 +259,13 @@ Interpolation Pme::interpolation(Launch& launch, const Field& field, const Buffe
             launch.read(field.atoms),
             launch.read(positions),
             &field != &fields_.front(),
-            launch.accumulate(strays_)};
+            launch.accumulate(atomsOutside_)};
 }
 
 void Pme::clearMesh()
 {
-    if (!stream_->device().isCpu() && !std::exchange(meshIsClear_, true)) clear(*stream_, "clear mesh", mesh_.window());
+    if (!stream_->device().isCpu() && !std::exchange(meshIsClear_, true))
+        clear(*stream_, "clear mesh", mesh_.localGrid());
 }
 
 void Pme::spread(const Field& field, const Buffer<Vec3>& positions)
@@ -276,30 +277,32 @@ void Pme::spread(const Field& field, const Buffer<Vec3>& positions)
         Launch launch(*stream_, "spread");
         const Interpolation in = interpolation(launch, field, positions);
         if (onCpu)
-            cpuSpreader_.spread(in, launch.write(mesh_.window()));
+            cpuSpreader_.spread(in, launch.write(mesh_.localGrid()));
         else
-            spreadOnGpu(launch, in, launch.write(mesh_.window()), reproducible_);
+            spreadOnGpu(launch, in, launch.write(mesh_.localGrid()), reproducible_);
     }
-    mesh_.sendWindow();
+    mesh_.sendLocalGrid();
 }
 
 void Pme::solve(Field& field, SumTarget<TermSums<1>> sums)
 {
     Launch launch(*stream_, sums ? "solve with energies" : "solve");
-    if (field.gains.size() > 0 && std::exchange(field.gainsBox, parameters_.box()) == parameters_.box() && !sums) {
-        forEach(launch, {0, field.gains.count()}, ApplyGain{launch.read(field.gains), launch.write(mesh_.spectrum())});
+    if (field.cachedInfluence.size() > 0 && std::exchange(field.influenceBox, parameters_.box()) == parameters_.box() &&
+        !sums) {
+        forEach(launch, {0, field.cachedInfluence.count()},
+                ApplyCachedInfluence{launch.read(field.cachedInfluence), launch.write(mesh_.spectrum())});
         return;
     }
     const auto solveFor = [&]<bool isDispersion>() {
-        const SolveWave<isDispersion> solveWave{.points = layout_.points,
-                                                .waves = mesh_.waves(),
-                                                .box = parameters_.geometry(launch),
-                                                .beta = float(field.beta),
-                                                .strength = field.weight,
-                                                .splineCorrection = launch.read(splineCorrection_),
-                                                .spectrum = launch.write(mesh_.spectrum()),
-                                                .gains = launch.write(field.gains)};
-        forEach(launch, Range{0, mesh_.spectrum().count()}, solveWave, sums);
+        const SolvePoint<isDispersion> solvePoint{.points = layout_.points,
+                                                  .kSlab = mesh_.kSlab(),
+                                                  .box = parameters_.geometry(launch),
+                                                  .beta = float(field.beta),
+                                                  .strength = field.weight,
+                                                  .splineCorrection = launch.read(splineCorrection_),
+                                                  .spectrum = launch.write(mesh_.spectrum()),
+                                                  .cachedInfluence = launch.write(field.cachedInfluence)};
+        forEach(launch, Range{0, mesh_.spectrum().count()}, solvePoint, sums);
     };
     if (field.isDispersion)
         solveFor.operator()<true>();
@@ -312,9 +315,9 @@ void Pme::gather(const Field& field, const Buffer<Vec3>& positions)
     Launch launch(*stream_, "gather");
     const Interpolation in = interpolation(launch, field, positions);
     if (stream_->device().isCpu())
-        gatherOnCpu(in, launch.read(mesh_.window()), launch.write(forces_));
+        gatherOnCpu(in, launch.read(mesh_.localGrid()), launch.write(forces_));
     else
-        gatherOnGpu(launch, in, launch.read(mesh_.window()), launch.write(forces_));
+        gatherOnGpu(launch, in, launch.read(mesh_.localGrid()), launch.write(forces_));
 }
 
 } // namespace halite

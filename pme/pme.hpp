@@ -1,4 +1,4 @@
-// The long-range electrostatics and dispersion. Each rank spreads and gathers its own atoms on a window of the mesh.
+// The long-range electrostatics and dispersion. Each rank spreads and gathers its own atoms on a local grid.
 #pragma once
 
 #include "core/device/sort_scan.hpp"
@@ -14,9 +14,10 @@ namespace halite {
 
 struct PmeOptions {
     bool reproducible = false;
-    bool timesFfts = false;
+    bool timesFfts = false; ///< whether a CPU's FFT plans are chosen by timing them
 };
 
+/// Smooth PME for Coulomb and Lennard-Jones, in a stream of its own. All ranks take part; there are no PME-only ranks.
 class Pme final : public ForceProvider {
 public:
     static void declareEnergies(const InteractionSettings& settings, ForceSums& sums);
@@ -31,15 +32,15 @@ public:
     void finish(const ForceContext& context) override;
     void prepareNextStep() override { clearMesh(); }
     const Buffer<Vec3>* forces() const override { return &forces_; }
-    /// Whether a charged atom has reached the edge of its rank's window. It waits for the stream.
+    /// Whether a charged atom has reached the edge of its rank's local grid. Waits for the stream.
     bool marginWasExceeded() override;
 
-    // Of a step.
-    Traffic windowTraffic() const { return double(fields_.size()) * mesh_.windowTraffic(); }
+    // This rank's messages in one step.
+    Traffic localGridTraffic() const { return double(fields_.size()) * mesh_.localGridTraffic(); }
     Traffic transposeTraffic() const { return double(fields_.size()) * mesh_.transposeTraffic(); }
 
 private:
-    /// The charges, or one term of the dispersion. They take turns on the mesh.
+    /// A "field" is one quantity that is spread: the charges, or one DispersionTerm. The fields take turns on the mesh.
     struct Field {
         bool isDispersion;
         SumSlot<TermSums<1>> sums;
@@ -47,12 +48,12 @@ private:
         float largestCharge;
         Buffer<float> chargeByMoltypeAtom;
         Buffer<MeshAtom> atoms; ///< by brick
-        /// A CPU keeps the factor of each wave for as long as the box stays that of `gainsBox`.
-        Buffer<float> gains;
-        Box gainsBox{};
+        /// A CPU caches the influence function, with its prefactors, for as long as the box stays `influenceBox`.
+        Buffer<float> cachedInfluence;
+        Box influenceBox{};
     };
 
-    void planWindow();
+    void planLocalGrid();
     void sortAtoms(const AtomSet& home);
     void clearMesh();
     /// Takes in one round of messages, and works until it has sent the next.
@@ -77,7 +78,7 @@ private:
     Buffer<float> splineCorrection_; ///< 1 / |b(m)|^2 for x, then y, then z
     Buffer<int> brickStarts_;
     Buffer<Vec3> forces_;
-    Buffer<int> strays_; ///< how often an atom was outside the window
+    Buffer<int> atomsOutside_; ///< how often an atom was outside the local grid
     CpuSpreader cpuSpreader_;
     SpectralMesh mesh_;
     Sorter sorter_;

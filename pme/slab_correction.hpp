@@ -9,17 +9,18 @@
 
 namespace halite {
 
-/// It needs the moments of the whole system. They travel beside the mesh, and so add no round of waiting.
+/// The correction needs the moments of the whole system. They travel beside the mesh, and so add no round of waiting.
+/// All calls are collective.
 class SlabCorrection {
 public:
-    /// All is for all ranks together.
     SlabCorrection(double coulombFactor, const MeshLayout& layout, const Routes& routes, Stream& stream);
 
-    /// With the window.
+    /// Sums and sends this rank's moments. Call it when the local grid is sent.
     void sendMoments(const Buffer<MeshAtom>& atoms, const Buffer<Vec3>& positions);
-    /// Before the FFT, whose messages then tell each rank that its moments have been read.
+    /// Sends the total back. Call it before the FFT, whose messages then tell each rank that its moments have been
+    /// read.
     void sendSum();
-    /// As in GROMACS, it adds no virial.
+    /// Adds the correction's forces and energy. As in GROMACS, there is no virial.
     void addForces(const Buffer<MeshAtom>& atoms, const ForceContext& context, Buffer<Vec3>& forces,
                    SumTarget<TermSums<1>> sums);
 

@@ -3,33 +3,33 @@
 namespace halite {
 
 SpectralMesh::SpectralMesh(const MeshLayout& layout, const Routes& routes, Stream& stream, bool timesFfts)
-    : rank_(routes.ranks().rank()), waves_(layout.slabOf(rank_, 1)),
-      fft_(stream, layout.points, layout.slabOf(rank_, 0).size(), waves_.size(), timesFfts),
-      window_(stream.device(), "PME window")
+    : rank_(routes.ranks().rank()), kSlab_(layout.slabOf(rank_, 1)),
+      fft_(stream, layout.points, layout.slabOf(rank_, 0).size(), kSlab_.size(), timesFfts),
+      localGrid_(stream.device(), "PME local grid")
 {
-    if (layout.ranks() > 1) windows_.emplace(routes, stream);
-    if (layout.fftRanks > 1 && !waves_.empty()) transposes_.emplace(routes, stream).plan(planesToWaves(layout, rank_));
+    if (layout.ranks() > 1) localGridMoves_.emplace(routes, stream);
+    if (layout.fftRanks > 1 && !kSlab_.empty()) transposes_.emplace(routes, stream).plan(slabsToKSpace(layout, rank_));
 }
 
-void SpectralMesh::planWindows(const MeshLayout& layout)
+void SpectralMesh::planLocalGrids(const MeshLayout& layout)
 {
-    if (!windows_) return;
-    const Int3 size = layout.windows[rank_].size;
-    window_.resize(std::size_t(size.x) * size.y * size.z);
-    windows_->plan(windowsToSlabs(layout, rank_));
+    if (!localGridMoves_) return;
+    const Int3 size = layout.localGrids[rank_].size;
+    localGrid_.resize(std::size_t(size.x) * size.y * size.z);
+    localGridMoves_->plan(localGridsToSlabs(layout, rank_));
 }
 
-void SpectralMesh::sendWindow()
+void SpectralMesh::sendLocalGrid()
 {
-    latest_ = Round::window;
-    if (windows_) windows_->forth.start(window_);
+    latest_ = Round::localGrid;
+    if (localGridMoves_) localGridMoves_->forth.start(localGrid_);
 }
 
 void SpectralMesh::sendPlanes()
 {
     latest_ = Round::planes;
-    if (windows_) windows_->forth.finish(fft_.mesh());
-    if (!waves_.empty()) fft_.forward();
+    if (localGridMoves_) localGridMoves_->forth.finish(fft_.mesh());
+    if (!kSlab_.empty()) fft_.forward();
     if (transposes_) transposes_->forth.start(fft_.planeSpectra());
 }
 
@@ -52,21 +52,21 @@ void SpectralMesh::sendPlanesBack()
 {
     latest_ = Round::planesBack;
     if (transposes_) transposes_->back.finish(fft_.planeSpectra());
-    if (!waves_.empty()) fft_.backward();
-    if (windows_) windows_->back.start(fft_.mesh());
+    if (!kSlab_.empty()) fft_.backward();
+    if (localGridMoves_) localGridMoves_->back.start(fft_.mesh());
 }
 
 bool SpectralMesh::hasArrived()
 {
-    if (latest_ == Round::window) return !windows_ || windows_->forth.hasArrived();
+    if (latest_ == Round::localGrid) return !localGridMoves_ || localGridMoves_->forth.hasArrived();
     if (latest_ == Round::planes) return !transposes_ || transposes_->forth.hasArrived();
     if (latest_ == Round::spectrum) return !transposes_ || transposes_->back.hasArrived();
-    return !windows_ || windows_->back.hasArrived();
+    return !localGridMoves_ || localGridMoves_->back.hasArrived();
 }
 
-void SpectralMesh::takeWindow()
+void SpectralMesh::takeLocalGrid()
 {
-    if (windows_) windows_->back.finish(window_);
+    if (localGridMoves_) localGridMoves_->back.finish(localGrid_);
 }
 
 } // namespace halite

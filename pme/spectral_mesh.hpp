@@ -1,4 +1,4 @@
-// The way from a rank's window of the mesh to its share of the waves, and back. All is for all ranks together.
+// The parallel 3D FFT of PME.
 #pragma once
 
 #include "pme/fft.hpp"
@@ -8,45 +8,46 @@
 
 namespace halite {
 
+/// Takes the mesh from a rank's local grid to its k-space slab, and back. The sends and takes are collective.
 class SpectralMesh {
 public:
     SpectralMesh(const MeshLayout& layout, const Routes& routes, Stream& stream, bool timesFfts);
 
-    /// Before all else, and whenever the layout has new windows.
-    void planWindows(const MeshLayout& layout);
+    /// Call it before any other use, and whenever the layout has new local grids.
+    void planLocalGrids(const MeshLayout& layout);
 
-    Buffer<float>& window() { return windows_ ? window_ : fft_.mesh(); }
-    /// It is empty on a rank that has no part in the FFT.
+    Buffer<float>& localGrid() { return localGridMoves_ ? localGrid_ : fft_.mesh(); }
+    /// The values of the k-space slab. Empty on a rank that has no part in the FFT.
     Buffer<Complex>& spectrum() { return fft_.spectrum(); }
-    /// Those along y that it holds.
-    Range waves() const { return waves_; }
+    /// The indices along y that spectrum() holds.
+    Range kSlab() const { return kSlab_; }
 
-    /// Of messages, named by the send that starts it.
-    enum class Round : std::uint8_t { window, planes, spectrum, planesBack };
+    /// A round of messages, named by the send that starts it.
+    enum class Round : std::uint8_t { localGrid, planes, spectrum, planesBack };
     Round latestRound() const { return latest_; }
 
-    // In this order. Each send returns at once, and what follows it waits for the other ranks' messages.
-    void sendWindow();
+    // Call these in order. Each send returns at once, and the next call waits for the other ranks' messages.
+    void sendLocalGrid();
     void sendPlanes();
     void takeSpectrum();
     void sendSpectrum();
     void sendPlanesBack();
-    void takeWindow();
+    void takeLocalGrid();
 
     /// On a CPU: whether the messages that follow the latest send have come.
     bool hasArrived();
 
-    Traffic windowTraffic() const { return windows_ ? windows_->traffic() : Traffic{}; }
+    Traffic localGridTraffic() const { return localGridMoves_ ? localGridMoves_->traffic() : Traffic{}; }
     Traffic transposeTraffic() const { return transposes_ ? transposes_->traffic() : Traffic{}; }
 
 private:
     int rank_;
-    Round latest_ = Round::window;
-    Range waves_;
+    Round latest_ = Round::localGrid;
+    Range kSlab_;
     Fft fft_;
-    Buffer<float> window_;
-    std::optional<RoundTrip<float>> windows_;      ///< with several ranks
-    std::optional<RoundTrip<Complex>> transposes_; ///< if this rank shares the FFT with others
+    Buffer<float> localGrid_;
+    std::optional<RoundTrip<float>> localGridMoves_; ///< with several ranks
+    std::optional<RoundTrip<Complex>> transposes_;   ///< if this rank shares the FFT with others
 };
 
 } // namespace halite

@@ -12,13 +12,13 @@ class Transpose {
 public:
     Transpose(const Routes& routes, Stream& stream, Exchange::Tag tag = Exchange::Tag::meshRows);
 
-    /// For all ranks that take part, together.
+    /// Collective over the ranks that take part in the move.
     void plan(const RowMove& move);
 
-    /// It waits for nothing.
+    /// Sends this rank's rows, and returns at once.
     void start(const Buffer<T>& from);
     bool hasArrived() { return transport_.hasArrived(); }
-    /// Sets all of `to`.
+    /// Waits for the other ranks' rows, and sets all of `to`.
     void finish(Buffer<T>& to);
 
     Traffic traffic() const { return transport_.traffic(); }
