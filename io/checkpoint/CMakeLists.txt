@@ -1,6 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 halite_module(checkpoint
-  SOURCES ${sources}
+  SOURCES checkpoint.cpp checkpoint_files.cpp checkpoint_search.cpp cpt.cpp frame_reader.cpp state_file.cpp
   PUBLIC halite_output
   PRIVATE halite_input HDF5::HDF5)
 target_compile_definitions(halite_checkpoint PRIVATE HALITE_VERSION="${PROJECT_VERSION}")

@@ -58,6 +58,12 @@ const char* nameOf(BarostatKind kind)
     return "";
 }
 
+int cptNumberOf(IntegratorKind kind)
+{
+    if (kind == IntegratorKind::velocityVerlet) return Cpt::halfStepVelocityVerlet;
+    return kind == IntegratorKind::stochastic ? Cpt::stochastic : Cpt::leapFrog;
+}
+
 std::vector<double> rowsOf(const Box& m)
 {
     return {m.a.x, m.a.y, m.a.z, m.b.x, m.b.y, m.b.z, m.c.x, m.c.y, m.c.z};
@@ -97,12 +103,15 @@ void addBarostat(const RunState& state, const BarostatSettings& barostat, Cpt& c
 InputTraits traitsOf(const Model& model)
 {
     const Settings& settings = model.settings;
-    return {{"atom count", std::to_string(model.topology.atomCount())},
-            {"digest of the atoms' names, masses and charges", digestOfAtoms(model.topology)},
-            {"integrator", nameOf(settings.integrator)},
-            {"number of tc-grps", std::to_string(settings.thermostat.groups.size())},
-            {"pcoupl", nameOf(settings.barostat.kind)},
-            {"tcoupl", nameOf(settings.thermostat.kind)}};
+    InputTraits traits{{"atom count", std::to_string(model.topology.atomCount())},
+                       {"digest of the atoms' names, masses and charges", digestOfAtoms(model.topology)},
+                       {"integrator", nameOf(settings.integrator)},
+                       {"number of tc-grps", std::to_string(settings.thermostat.groups.size())},
+                       {"pcoupl", nameOf(settings.barostat.kind)},
+                       {"tcoupl", nameOf(settings.thermostat.kind)}};
+    if (settings.integrator == IntegratorKind::velocityVerlet && settings.thermostat.kind == ThermostatKind::noseHoover)
+        traits["nh-chain-length"] = std::to_string(settings.thermostat.chainLength);
+    return traits;
 }
 
 void checkFits(const Checkpoint& checkpoint, const Model& model, const std::string& origin)
@@ -132,11 +141,13 @@ Cpt toCpt(Checkpoint checkpoint, const Settings& settings)
 {
     RunState& state = checkpoint.state;
     Cpt cpt{.part = checkpoint.part,
-            .integrator = settings.integrator == IntegratorKind::stochastic ? Cpt::stochastic : Cpt::leapFrog,
+            .integrator = cptNumberOf(settings.integrator),
             .temperatureGroups = int(settings.thermostat.groups.size()),
             .frame = {state.step, checkpoint.time, state.box, std::move(state.positions), std::move(state.velocities)}};
-    addThermostat(state.coupling, settings.thermostat, cpt);
-    addBarostat(state, settings.barostat, cpt);
+    if (settings.integrator != IntegratorKind::velocityVerlet) { // no run continues from a .cpt of md-vv
+        addThermostat(state.coupling, settings.thermostat, cpt);
+        addBarostat(state, settings.barostat, cpt);
+    }
     std::ranges::copy_if(checkpoint.outputs.marks, std::back_inserter(cpt.outputs),
                          [](const FileMark& mark) { return mark.changeable.empty(); });
     return cpt;

@@ -23,7 +23,18 @@ std::string stemOf(const fs::path& named)
 
 Checkpoint decodeCheckpoint(std::span<const std::byte> bytes, const std::string& origin)
 {
-    return isStateFile(bytes) ? decodeStateFile(bytes, origin) : fromCpt(decodeCpt(bytes, origin));
+    if (isStateFile(bytes)) return decodeStateFile(bytes, origin);
+    Cpt cpt = decodeCpt(bytes, origin);
+    constexpr const char* advice = "to start a new run from its positions and velocities, give it to -t";
+    if (cpt.isVelocityVerlet() && cpt.isFromHalite)
+        throw InputError(origin,
+                         "a run with integrator = md-vv continues only from {}, which is missing, damaged or "
+                         "from another step; restore that file or, {}",
+                         CheckpointNames(origin).state.string(), advice);
+    if (cpt.isVelocityVerlet())
+        throw InputError(
+            origin, "is mdrun's checkpoint of a run with integrator = md-vv, which Halite cannot continue; {}", advice);
+    return fromCpt(std::move(cpt));
 }
 
 CheckpointNames::CheckpointNames(const fs::path& named)

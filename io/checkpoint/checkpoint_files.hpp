@@ -8,7 +8,7 @@ namespace halite {
 
 inline constexpr std::string_view stateFileEnding = ".state.h5";
 
-/// Of either kind. Throws, naming `origin`.
+/// Decodes a state file or a .cpt, for a run to continue from. Throws, naming `origin`, also for a .cpt of md-vv.
 Checkpoint decodeCheckpoint(std::span<const std::byte> bytes, const std::string& origin);
 
 struct CheckpointNames {

@@ -26,6 +26,7 @@ struct Candidate {
     std::optional<Md5> log;      ///< the checksum that the log had
     bool contradictsLog = false; ///< whether a log of that name is there, and is not the one that it was written with
     bool marksHdf5 = false;      ///< whether it can append to an H5MD file
+    bool canContinue = true;     ///< false for a .cpt of md-vv
 };
 
 Md5 digestOfAtoms(const RunState& state)
@@ -86,6 +87,7 @@ private:
         } else {
             Cpt cpt = decodeCpt(file.bytes(), path);
             candidate.isFromHalite = cpt.isFromHalite;
+            candidate.canContinue = !cpt.isVelocityVerlet();
             checkpoint = fromCpt(std::move(cpt));
         }
         candidate.step = checkpoint.state.step;
@@ -128,7 +130,7 @@ public:
         }
         for (const std::string& fault : faults)
             notes_.push_back(fmt::format("Warning: {}. Falling back to {}.", fault, found->path.string()));
-        if (found->isFromHalite && !found->isStateFile)
+        if (found->isFromHalite && !found->isStateFile && found->canContinue)
             notes_.push_back(fmt::format("No {} goes with {}, so the run goes on within rounding, and not exactly.",
                                          CheckpointNames(found->path).state.string(), found->path.string()));
         return found;
@@ -194,12 +196,14 @@ private:
                                          state->path.string(), cpt.path.string()));
             return &cpt;
         }
-        // Going on from the .cpt would break an H5MD trajectory in two, which is worse than doing some steps again.
+        // The state file before serves if the .cpt is of md-vv, or if the .cpt would break an H5MD trajectory in two,
+        // which is worse than doing some steps again.
         const Candidate* const earlier = survey_.examine(names_.previousState);
-        if (fs::exists(names_.state) && earlier && earlier->marksHdf5 && precedes(*earlier, cpt) &&
-            !earlier->contradictsLog && !cpt.contradictsLog) {
-            notes_.push_back(fmt::format("Note: {} is newer than {}, but cannot continue an H5MD file.",
-                                         cpt.path.string(), earlier->path.string()));
+        if (fs::exists(names_.state) && earlier && (earlier->marksHdf5 || !cpt.canContinue) &&
+            precedes(*earlier, cpt) && !earlier->contradictsLog && !cpt.contradictsLog) {
+            notes_.push_back(fmt::format("Note: {} is newer than {}, but cannot continue {}.", cpt.path.string(),
+                                         earlier->path.string(),
+                                         cpt.canContinue ? "an H5MD file" : "a run with md-vv"));
             return earlier;
         }
         return &cpt;
@@ -208,7 +212,9 @@ private:
     /// A file that contradicts the log comes last, as it may be left over from an earlier run of this name.
     const Candidate* newestSound()
     {
-        const auto rank = [](const Candidate& file) { return std::tuple(!file.contradictsLog, file.step, file.part); };
+        const auto rank = [](const Candidate& file) {
+            return std::tuple(!file.contradictsLog, file.canContinue, file.step, file.part);
+        };
         const Candidate* newest = nullptr;
         for (const fs::path& path : {names_.state, names_.previousState, names_.cpt, names_.previousCpt}) {
             const Candidate* const file = survey_.examine(path);

@@ -8,14 +8,18 @@ namespace halite {
 
 /// What Halite uses of such a file. It is the state before its step, whose outputs are not yet written.
 struct Cpt {
-    static constexpr int leapFrog = 0, stochastic = 9; ///< GROMACS's numbers for the integrators
+    /// GROMACS's numbers for the integrators.
+    static constexpr int leapFrog = 0, stochastic = 9, velocityVerlet = 10;
+    /// Halite writes this number for md-vv. Its velocities are half a step earlier than mdrun's, so mdrun must not
+    /// continue from the file. The number is that of sd2, which no mdrun since 2016 runs, so every mdrun refuses it.
+    static constexpr int halfStepVelocityVerlet = 4;
     static constexpr int mostParts = 1 << 30;
 
     bool isFromHalite = false;
     int part = 1; ///< how many jobs the run has taken
     int integrator = leapFrog;
     int temperatureGroups = 1;
-    StoredFrame frame; ///< the velocities are half a step earlier
+    StoredFrame frame; ///< the velocities are half a step earlier, except in mdrun's files for md-vv
 
     // Each is empty unless the run's coupling has it. A matrix is nine numbers, by rows.
     std::vector<double> relativeBox, boxVelocity, lastPressure, barostatWork;
@@ -28,6 +32,8 @@ struct Cpt {
     /// For writing, in a run that is in parts: the log's name without the number of the part. mdrun refuses a
     /// checkpoint that lists a file which its flags do not name, so only the log is listed, and under this name.
     std::string unnumberedLog;
+
+    bool isVelocityVerlet() const { return integrator == (isFromHalite ? halfStepVelocityVerlet : velocityVerlet); }
 };
 
 /// Reads those of GROMACS 2019 to 2026, in single or double precision. `origin` names it in an InputError.

@@ -159,6 +159,29 @@ void transferRecord(Archive& archive, InputRecord& record)
     archive.texts("/record/energy_terms", record.energyTerms);
 }
 
+/// Only a run that has sections writes this group, which has a checksum of its own too.
+void transferSections(Archive& archive, StateSections& sections)
+{
+    std::vector<std::pair<std::string, std::vector<double>>> items(sections.begin(), sections.end());
+    archive.list("/sections", items, [&](const std::string& path, auto& section) {
+        archive.text(path + "/name", section.first);
+        archive.table<double>(path + "/values", section.second);
+    });
+    sections = {items.begin(), items.end()};
+}
+
+StateSections readSections(Hdf5File& file, const std::string& origin)
+{
+    StateSections sections;
+    if (!file.has("/sections")) return sections;
+    Archive archive(file, true);
+    transferSections(archive, sections);
+    if (archive.checksum() != file.textAttribute("/sections", "checksum"))
+        throw InputError(origin, "the file is damaged: the state of its thermostat chains or methods, in /sections, "
+                                 "does not match its checksum");
+    return sections;
+}
+
 /// cutBack() relies on this.
 bool isConsistent(const FileMark& mark)
 {
@@ -185,6 +208,11 @@ void writeStateFile(const std::filesystem::path& path, Checkpoint& checkpoint)
     Archive recordArchive(file, false);
     transferRecord(recordArchive, checkpoint.record);
     file.setAttribute("/record", "checksum", recordArchive.checksum());
+    if (!checkpoint.state.sections.empty()) {
+        Archive sectionArchive(file, false);
+        transferSections(sectionArchive, checkpoint.state.sections);
+        file.setAttribute("/sections", "checksum", sectionArchive.checksum());
+    }
     file.close();
 }
 
@@ -211,6 +239,7 @@ Checkpoint decodeStateFile(std::span<const std::byte> bytes, const std::string& 
         isSound = recordArchive.checksum() == file.textAttribute("/record", "checksum");
     }
     if (!isSound) throw InputError(origin, "the file is damaged: its contents do not match their checksum");
+    checkpoint.state.sections = readSections(file, origin);
     return checkpoint;
 }
 

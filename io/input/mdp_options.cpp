@@ -11,6 +11,7 @@ namespace halite {
 namespace {
 
 constexpr int lowestPmeOrder = 4, highestPmeOrder = 6;
+constexpr int longestChain = 100;
 constexpr int highestFirstPart = 1'000'000'000; // later jobs count on from it in an int
 
 /// Settings that are not in use get values that are harmless.
@@ -70,17 +71,18 @@ private:
 void Interpreter::setIntegrator()
 {
     const Choice& integrator = options_.integrator;
-    const bool isLeapFrog = integrator == "md" || integrator == "sd";
+    const bool isSupportedDynamics = integrator == "md" || integrator == "sd" || integrator == "md-vv";
+    if (integrator == "md-vv") settings_.integrator = IntegratorKind::velocityVerlet;
     if (integrator == "sd") settings_.integrator = IntegratorKind::stochastic;
     if (integrator == "steep") {
         settings_.integrator = IntegratorKind::steepestDescent;
         require(settings_.minimisation.firstStepSize > 0, "emstep", settings_.minimisation.firstStepSize, "positive");
     } else if (integrator == "tpi" || integrator == "tpic" || integrator == "mimic") {
         lacking_.inForces(integrator.line()); // these change which atoms interact
-    } else if (!isLeapFrog) {
+    } else if (!isSupportedDynamics) {
         lacking_.inDynamics(integrator.line());
     }
-    require(settings_.timeStep > 0 || !isLeapFrog, "dt", settings_.timeStep, "positive");
+    require(settings_.timeStep > 0 || !isSupportedDynamics, "dt", settings_.timeStep, "positive");
     if (settings_.timeStep <= 0) settings_.timeStep = Settings().timeStep;
 
     settings_.steps = std::max<std::int64_t>(settings_.steps, -1);
@@ -211,6 +213,9 @@ void Interpreter::setThermostat()
     else if (kind != "no")
         lacking_.inDynamics(kind.line());
     thermostat.interval = std::max(thermostat.interval, 1);
+    if (!options_.hasNoseHooverChains()) thermostat.chainLength = 1;
+    require(thermostat.chainLength >= 1 && thermostat.chainLength <= longestChain, "nh-chain-length",
+            thermostat.chainLength, fmt::format("from 1 to {}", longestChain));
     for (TemperatureGroup& group : thermostat.groups) {
         require(group.temperature >= 0, "ref-t", group.temperature, "at least 0");
         double before = -std::numeric_limits<double>::infinity();
@@ -234,6 +239,8 @@ void Interpreter::setBarostat()
         barostat.kind = BarostatKind::cRescale;
     else if (kind == "Berendsen")
         barostat.kind = BarostatKind::berendsen;
+    else if (kind == "Parrinello-Rahman" && options_.integrator == "md-vv")
+        lacking_.inDynamics("pcoupl = Parrinello-Rahman with integrator = md-vv");
     else if (kind == "Parrinello-Rahman")
         barostat.kind = BarostatKind::parrinelloRahman;
     else
@@ -356,6 +363,7 @@ void applyOptions(const MdpOptions& options, const AtomGroups& groups, const Pla
     system.model.unsupported = lacking.features();
     recordSettings(system.model);
     recordAppliedOptions(options, groups, system);
+    passMethodOptions(options.methodValues, placeOf, system.model);
 }
 
 Box usableBox(const Box& box, const std::string& origin)

@@ -4,19 +4,22 @@
 #include "io/input/atom_groups.hpp"
 #include "io/input/choice.hpp"
 #include "io/input/lacking.hpp"
-
-#include <functional>
+#include "io/input/method_options.hpp"
 
 namespace halite {
 
 struct MdpOptions {
     /// Its numbers, unchecked. What a Choice below decides is left for applyOptions().
-    Settings settings{
-        .timeStep = 0.001, .comRemovalInterval = 100, .barostat = {.time = 5}, .output = {.log = 1000, .energy = 1000}};
+    Settings settings{.timeStep = 0.001,
+                      .comRemovalInterval = 100,
+                      .thermostat = {.chainLength = 10},
+                      .barostat = {.time = 5},
+                      .output = {.log = 1000, .energy = 1000}};
     double surfaceEpsilon = 0;
     double restraintStiffness = 1000, restraintMemory = 0; ///< disre-fc and disre-tau
     /// With refcoord-scaling = com: in fractional coordinates, by group of comm-grps and then for the atoms in none.
     std::vector<Vec3> restraintCentres;
+    MethodValues methodValues;
 
     Choice pbc{"pbc", {"xyz", "no", "xy", "screw"}};
     Choice integrator{
@@ -45,6 +48,7 @@ struct MdpOptions {
     Choice constraintAlgorithm{"constraint-algorithm", {"LINCS", "SHAKE"}};
 
     bool hasMesh() const { return coulomb == "PME" || vdw == "PME"; }
+    bool hasNoseHooverChains() const { return integrator == "md-vv" && thermostat == "Nose-Hoover"; }
 };
 
 /// There is one for each temperature group.
@@ -52,9 +56,6 @@ inline Choice annealingChoice()
 {
     return {"annealing", {"no", "single", "periodic"}};
 }
-
-/// Says where an option was set, for a message.
-using PlaceOfOption = std::function<std::string(std::string_view option)>;
 
 /// Completes a system that has its topology and state: the settings and their record, the atoms' groups, and what is
 /// unsupported, with what `lacking` has already. The anchors come with all in ReferencePosition::fixed: fractional

@@ -67,7 +67,7 @@ private:
 
 void SettingsRecorder::recordIntegrator()
 {
-    choice("integrator", settings_.integrator, {"md", "sd", "steep"});
+    choice("integrator", settings_.integrator, {"md", "sd", "steep", "md-vv"});
     integer("nsteps", settings_.steps);
     integer("init-step", settings_.firstStep);
     integer("simulation-part", settings_.simulationPart);
@@ -172,6 +172,8 @@ void SettingsRecorder::recordThermostat()
         integer("nsttcouple", thermostat.interval);
     else if (settings_.integrator != IntegratorKind::stochastic)
         return;
+    if (settings_.integrator == IntegratorKind::velocityVerlet && thermostat.kind == ThermostatKind::noseHoover)
+        integer("nh-chain-length", thermostat.chainLength);
     std::vector<std::string> names;
     std::vector<double> times, temperatures;
     for (const TemperatureGroup& group : thermostat.groups) {

@@ -15,7 +15,6 @@ constexpr auto keys = std::to_array<KeyWithoutEffect>({
     {"periodic-molecules", "no", "every bonded term takes the nearest image"},
     {"table-extension", "1", "listed pairs are computed at any distance, without a table"},
     {"rcoulomb-switch", "0", "it is for switched electrostatics, which are refused"},
-    {"nh-chain-length", "10", "Nose-Hoover has no chain under leap-frog, as in mdrun"},
     {"print-nose-hoover-chain-variables", "no", "the thermostat's variables are not written to the .edr file"},
     {"nstdisreout", "100", "the distances of restrained pairs are not written to the .edr file"},
     {"disre-weighting", "Conservative", "it is for restraints of several pairs, which are refused"},

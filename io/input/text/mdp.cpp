@@ -3,6 +3,8 @@
 #include "io/input/text/keys_without_effect.hpp"
 #include "io/input/text/special_methods.hpp"
 
+#include <fmt/ranges.h>
+
 #include <numeric>
 
 namespace halite::text {
@@ -85,6 +87,18 @@ void requireCount(const KeyValues& file, std::string_view key, std::int64_t coun
         line.refuse("{} has {} value(s), and needs {}: {}", key, line.size(), count, reason);
 }
 
+/// The numbers are rounded to float, as a mixed-precision grompp stores them.
+void readMethodOptions(KeyValues& file, MethodValues& values)
+{
+    for (const MethodOption& option : methodOptions()) {
+        std::vector<double> numbers = file.numbers(option.key);
+        if (numbers.empty()) continue;
+        requireCount(file, option.key, std::ssize(option.names), fmt::format("{}", fmt::join(option.names, " ")));
+        for (double& number : numbers) number = float(number);
+        values[std::string(option.key)] = std::move(numbers);
+    }
+}
+
 void readTemperatures(KeyValues& file, std::vector<TemperatureGroup>& groups)
 {
     if (groups.empty()) file.line("tcoupl").refuse("a thermostat, or integrator = sd, needs tc-grps, ref-t and tau-t");
@@ -142,6 +156,7 @@ void readCoupling(Mdp& mdp)
     thermostat.interval = barostat.interval = -1;
     barostat.temperature = -1;
     file.read("nsttcouple", thermostat.interval);
+    file.read("nh-chain-length", thermostat.chainLength);
     file.read("nstpcouple", barostat.interval);
     file.read("tau-p", barostat.time);
     file.read("ensemble-temperature", barostat.temperature);
@@ -185,6 +200,7 @@ Mdp::Mdp(const Source& source, std::uint32_t freshSeed, Lacking& lacking, Remark
     readChoices(file, options);
     readIntegration(file, options.settings);
     readInteractions(file, options);
+    readMethodOptions(file, options.methodValues);
     file.read(constraints);
     file.read("mass-repartition-factor", massFactor);
     file.read("fourierspacing", meshSpacing);
@@ -197,7 +213,7 @@ Mdp::Mdp(const Source& source, std::uint32_t freshSeed, Lacking& lacking, Remark
     options.settings.seed = seed == -1 ? freshSeed : std::uint64_t(seed);
     if (velocitySeed == -1) velocitySeed = freshSeed;
     // A misspelt key is the likely cause of what the lists below are refused for.
-    file.accept("nsttcouple nstpcouple tau-p ensemble-temperature");
+    file.accept("nsttcouple nh-chain-length nstpcouple tau-p ensemble-temperature");
     file.warnOfUnknownKeys(remarks);
     readCoupling(*this);
     options.settings.frozenAxes = readFrozenAxes(file);

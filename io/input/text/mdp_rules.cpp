@@ -48,11 +48,29 @@ void settleEnsembleTemperature(Mdp& mdp)
     temperature = isConstant ? groups.front().temperature : -1;
 }
 
+void settleNoseHoover(Mdp& mdp, Remarks& remarks)
+{
+    MdpOptions& options = mdp.options;
+    if (options.thermostat != "Nose-Hoover") return;
+    int& chainLength = options.settings.thermostat.chainLength;
+    const Line& line = mdp.file.line("nh-chain-length");
+    if (chainLength < 1) {
+        chainLength = 1;
+        remarks.warn(line, "nh-chain-length is raised to 1");
+    }
+    if (options.integrator == "md" && line.size() > 0 && chainLength > 1)
+        remarks.note(line, "nh-chain-length has no effect, since only integrator = md-vv has Nose-Hoover chains");
+    if (options.hasNoseHooverChains() && options.barostat == "Berendsen")
+        mdp.file.line("pcoupl").refuse("integrator = md-vv cannot combine tcoupl = Nose-Hoover with pcoupl = "
+                                       "Berendsen; use tcoupl = V-rescale or pcoupl = C-rescale");
+}
+
 void settleCoupling(Mdp& mdp, Remarks& remarks)
 {
     MdpOptions& options = mdp.options;
     if (options.thermostat == "yes") options.thermostat.set("Berendsen");
     if (options.barostat == "Isotropic") options.barostat.set("Berendsen");
+    settleNoseHoover(mdp, remarks);
     double shortestTau = std::numeric_limits<double>::max();
     for (const TemperatureGroup& group : options.settings.thermostat.groups)
         if (group.time > 0) shortestTau = std::min(shortestTau, group.time);

@@ -127,8 +127,9 @@ void checkEnsemble(const Model& model, const Mdp& mdp, Remarks& remarks)
     if (isRestrained && options.barostat != "no" && options.restraintScaling == "no")
         remarks.warn(barostat,
                      "the box changes but the places that atoms are restrained to do not; set refcoord-scaling");
-    if (options.integrator == "md" && settings.comRemovalInterval == 0 && options.comRemoval != "Angular" &&
-        settings.steps > 10 && !isRestrained && settings.frozenAxes.empty())
+    const bool isNewtonian = options.integrator == "md" || options.integrator == "md-vv";
+    if (isNewtonian && settings.comRemovalInterval == 0 && options.comRemoval != "Angular" && settings.steps > 10 &&
+        !isRestrained && settings.frozenAxes.empty())
         remarks.warn(mdp.file.line("comm-mode"), "nothing holds the centre of mass, so rounding will set it moving");
 }
 

@@ -7,7 +7,7 @@ namespace {
 
 using Scope = Unsupported::Scope;
 
-constexpr std::array<SpecialMethod, 26> methods{{
+constexpr auto methods = std::to_array<SpecialMethod>({
     {"mts", Scope::dynamics, "mts-*"},
     {"simulated-tempering", Scope::dynamics, "simulated-tempering-scaling sim-temp-*"},
     {"accelerate", Scope::dynamics, "acc-grps", "acc-grps"},
@@ -33,15 +33,12 @@ constexpr std::array<SpecialMethod, 26> methods{{
     {"QMMM", Scope::forces,
      "QMMM-grps QMmethod QMMMscheme QMbasis QMcharge QMmult SH CASorbitals CASelectrons SAon SAoff SAsteps "
      "MMChargeScaleFactor bOPT bTS"},
-    {"electric-field-x", Scope::forces, "", "electric-field-x"},
-    {"electric-field-y", Scope::forces, "", "electric-field-y"},
-    {"electric-field-z", Scope::forces, "", "electric-field-z"},
     {"density-guided-simulation-active", Scope::forces, "density-guided-simulation-*"},
     {"qmmm-cp2k-active", Scope::forces, "qmmm-cp2k-*"},
     {"colvars-active", Scope::forces, "colvars-*"},
     {"nnpot-active", Scope::forces, "nnpot-*"},
     {"fmm-backend", Scope::forces, "fmm-*"},
-}};
+});
 
 bool isOff(std::string_view word)
 {
@@ -63,11 +60,11 @@ void findSpecialMethods(KeyValues& file, Lacking& lacking)
         if (const Line& value = file[key]; !std::ranges::all_of(value.words, isOff))
             lacking.add(scope, name.empty() ? fmt::format("{} = {:.40}", key, value.from(0)) : name);
     }
-    // A field was once written as a count of terms, its strength and a phase.
+    // Up to GROMACS 2016, an electric field was written as a count of terms, an amplitude and a phase.
     file.accept("E-xt E-yt E-zt");
     for (const char axis : {'x', 'y', 'z'})
         if (const Line& value = file[fmt::format("E-{}", axis)]; value.size() > 1 && !isOff(value.words[1]))
-            lacking.inForces(fmt::format("electric-field-{}", axis));
+            lacking.inForces(fmt::format("E-{0} (use electric-field-{0} = E0 omega t0 sigma)", axis));
 }
 
 } // namespace halite::text

@@ -67,10 +67,10 @@ MdpOptions RecordReader::read()
     skipInteractiveMd(in_, lacking_);
     readGroupOptions();
     skipWalls(in_, lacking_);
-    skipElectricField(in_, lacking_);
+    if (!in_.has(version::modules)) readOldElectricField(in_, options_.methodValues, lacking_);
     skipIonSwapping(in_, lacking_);
     skipQmmm(in_, lacking_);
-    if (in_.has(version::modules)) skipModules(in_, lacking_);
+    if (in_.has(version::modules)) readModules(in_, options_.methodValues, lacking_);
     return options_;
 }
 
@@ -188,7 +188,7 @@ void RecordReader::readRestraintsAndConstraints()
 void RecordReader::readGroupOptions()
 {
     const int temperatureCount = in_.count({.reals = 3});
-    in_.skip({.integers = 1}); // nh-chain-length
+    settings_.thermostat.chainLength = in_.integer();
     const bool hasAcceleration = !in_.has(version::accelerationRemoved) || in_.has(version::accelerationRestored);
     const int accelerationCount = hasAcceleration ? in_.count({.reals = 3}) : 0;
     const int freezeCount = in_.count({.integers = 3});

@@ -2,11 +2,15 @@
 #pragma once
 
 #include "io/input/lacking.hpp"
+#include "io/input/method_options.hpp"
 #include "io/input/tpr/cursor.hpp"
 
 namespace halite::tpr {
 
-/// Names the modules that are switched on, and steps over their options and state.
-void skipModules(Cursor& in, Lacking& lacking);
+/// Reads the options of the methods that Halite has, and names any other module that is switched on.
+void readModules(Cursor& in, MethodValues& values, Lacking& lacking);
+
+/// Reads the electric field of a file from before GROMACS 2018, in which it is not a module yet.
+void readOldElectricField(Cursor& in, MethodValues& values, Lacking& lacking);
 
 } // namespace halite::tpr

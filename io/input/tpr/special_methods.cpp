@@ -156,16 +156,6 @@ void skipWalls(Cursor& in, Lacking& lacking)
     in.skip({.integers = 3, .reals = 4});
 }
 
-void skipElectricField(Cursor& in, Lacking& lacking)
-{
-    for (int d = 0; d < 3 && !in.has(version::modules); ++d) {
-        const int inSpace = in.count({.reals = 2}), inTime = in.count({.reals = 2});
-        for (int term = 0; term < inSpace; ++term)
-            if (in.real() != 0) lacking.inForces(fmt::format("electric-field-{}", "xyz"[d]));
-        in.skip({.reals = 1}, inSpace + 2 * std::int64_t(inTime)); // their phases, and the terms in time
-    }
-}
-
 void skipIonSwapping(Cursor& in, Lacking& lacking)
 {
     if (!in.has(version::ionSwapping)) return;

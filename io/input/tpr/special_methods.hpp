@@ -18,8 +18,6 @@ void skipAwh(Cursor& in, Lacking& lacking);
 void skipRotation(Cursor& in, Lacking& lacking);
 void skipInteractiveMd(Cursor& in, Lacking& lacking);
 void skipWalls(Cursor& in, Lacking& lacking);
-/// Of the versions in which it is no module yet.
-void skipElectricField(Cursor& in, Lacking& lacking);
 void skipIonSwapping(Cursor& in, Lacking& lacking);
 void skipQmmm(Cursor& in, Lacking& lacking);
 
