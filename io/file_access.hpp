@@ -1,4 +1,4 @@
-// Owners of what the operating system hands out for a file.
+// Owners of file descriptors, memory mappings and file locks.
 #pragma once
 
 #include <fcntl.h>

@@ -58,6 +58,20 @@ const char* nameOf(BarostatKind kind)
     return "";
 }
 
+bool hasNoseHooverChains(const Settings& settings)
+{
+    return settings.integrator == IntegratorKind::velocityVerlet &&
+           settings.thermostat.kind == ThermostatKind::noseHoover;
+}
+
+/// The section has a position and a velocity for each link of each group's chain.
+void checkChains(const StateSections& sections, const ThermostatSettings& thermostat, const std::string& origin)
+{
+    const auto chains = sections.find("Nose-Hoover chains");
+    if (chains == sections.end() || chains->second.size() != 2 * thermostat.groups.size() * thermostat.chainLength)
+        throw InputError(origin, "the file is damaged: its Nose-Hoover chains are missing or have the wrong length");
+}
+
 int cptNumberOf(IntegratorKind kind)
 {
     if (kind == IntegratorKind::velocityVerlet) return Cpt::halfStepVelocityVerlet;
@@ -80,7 +94,7 @@ void addThermostat(const CouplingState& coupling, const ThermostatSettings& ther
         }
     } else if (thermostat.kind != ThermostatKind::none) {
         cpt.thermostatWork.resize(groups.size());
-        cpt.thermostatWork[0] = coupling.bathEnergy; // only the sum of all baths' counts
+        cpt.thermostatWork[0] = coupling.bathEnergy; // only the sum over the groups and the barostat matters
     }
 }
 
@@ -109,8 +123,7 @@ InputTraits traitsOf(const Model& model)
                        {"number of tc-grps", std::to_string(settings.thermostat.groups.size())},
                        {"pcoupl", nameOf(settings.barostat.kind)},
                        {"tcoupl", nameOf(settings.thermostat.kind)}};
-    if (settings.integrator == IntegratorKind::velocityVerlet && settings.thermostat.kind == ThermostatKind::noseHoover)
-        traits["nh-chain-length"] = std::to_string(settings.thermostat.chainLength);
+    if (hasNoseHooverChains(settings)) traits["nh-chain-length"] = std::to_string(settings.thermostat.chainLength);
     return traits;
 }
 
@@ -135,6 +148,7 @@ void checkFits(const Checkpoint& checkpoint, const Model& model, const std::stri
     if (state.velocities.size() != state.positions.size() || !isByGroup(state.coupling.thermostats) ||
         !isByGroup(state.coupling.kineticEnergies))
         throw InputError(origin, "lacks velocities, or has the wrong number of temperature groups");
+    if (hasNoseHooverChains(settings)) checkChains(state.sections, settings.thermostat, origin);
 }
 
 Cpt toCpt(Checkpoint checkpoint, const Settings& settings)

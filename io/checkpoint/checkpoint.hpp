@@ -28,13 +28,13 @@ struct InputRecord {
     bool operator==(const InputRecord&) const = default;
 };
 
-/// What the writers of the outputs remember.
+/// The state that the output writers need to append to their files.
 struct OutputState {
     std::vector<FileMark> marks; ///< the log's first
     EnergySums energies;
     std::int64_t averagedSamples = 0; ///< for the end of the log
     std::vector<double> averagedSums;
-    bool averagesFollowEdr = false; ///< whether they are for the terms of the .edr file, as mdrun's are
+    bool averagesFollowEdr = false; ///< whether the sums are by .edr term, as in mdrun's files
 };
 
 struct Checkpoint {

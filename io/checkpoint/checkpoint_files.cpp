@@ -25,16 +25,15 @@ Checkpoint decodeCheckpoint(std::span<const std::byte> bytes, const std::string&
 {
     if (isStateFile(bytes)) return decodeStateFile(bytes, origin);
     Cpt cpt = decodeCpt(bytes, origin);
-    constexpr const char* advice = "to start a new run from its positions and velocities, give it to -t";
-    if (cpt.isVelocityVerlet() && cpt.isFromHalite)
+    if (cpt.canContinue()) return fromCpt(std::move(cpt));
+    constexpr const char* advice = "to start a new run from it, give it to -t with text input, or to gmx grompp -t";
+    if (cpt.isFromHalite)
         throw InputError(origin,
-                         "a run with integrator = md-vv continues only from {}, which is missing, damaged or "
-                         "from another step; restore that file or, {}",
+                         "a run with integrator = md-vv continues only from {}, which is missing, damaged or from "
+                         "another step; restore that file or, {}",
                          CheckpointNames(origin).state.string(), advice);
-    if (cpt.isVelocityVerlet())
-        throw InputError(
-            origin, "is mdrun's checkpoint of a run with integrator = md-vv, which Halite cannot continue; {}", advice);
-    return fromCpt(std::move(cpt));
+    throw InputError(origin, "is mdrun's checkpoint of a run with {}, which Halite cannot continue; {}",
+                     cpt.isVelocityVerlet() ? "integrator = md-vv" : "the modular simulator", advice);
 }
 
 CheckpointNames::CheckpointNames(const fs::path& named)

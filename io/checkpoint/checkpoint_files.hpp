@@ -12,7 +12,7 @@ inline constexpr std::string_view stateFileEnding = ".state.h5";
 Checkpoint decodeCheckpoint(std::span<const std::byte> bytes, const std::string& origin);
 
 struct CheckpointNames {
-    /// Given the name of the .cpt, or that of its state file.
+    /// `named` is the .cpt or its state file.
     explicit CheckpointNames(const std::filesystem::path& named);
 
     std::filesystem::path cpt, state, previousCpt, previousState;
@@ -28,7 +28,7 @@ struct CheckpointContext {
     std::vector<std::filesystem::path> unrelated;
 };
 
-/// Writes the checkpoints of one run. No other can while it lives.
+/// Writes the checkpoints of one run, and holds a lock that keeps other runs from writing them.
 class CheckpointWriter {
 public:
     /// If `keepsAll`, each pair is copied to NAME_stepN.* too.
@@ -36,7 +36,7 @@ public:
 
     void setContext(CheckpointContext context) { context_ = std::move(context); }
 
-    /// All that write() replaces in time.
+    /// The files that calls of write() will replace.
     std::vector<std::filesystem::path> files() const;
 
     /// Wherever this fails or is killed, findCheckpoint() finds the new checkpoint or the one before. Throws RunError.

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// What it takes to choose between files.
+/// The facts about a checkpoint file that the search compares.
 struct Candidate {
     fs::path path;
     bool isStateFile = false, isFromHalite = true;
@@ -87,7 +87,7 @@ private:
         } else {
             Cpt cpt = decodeCpt(file.bytes(), path);
             candidate.isFromHalite = cpt.isFromHalite;
-            candidate.canContinue = !cpt.isVelocityVerlet();
+            candidate.canContinue = cpt.canContinue();
             checkpoint = fromCpt(std::move(cpt));
         }
         candidate.step = checkpoint.state.step;
@@ -115,7 +115,7 @@ public:
     {
     }
 
-    /// Null if the run starts afresh.
+    /// Returns the file to continue from, or null if the run starts afresh.
     const Candidate* choose()
     {
         const Candidate* const found = best();
@@ -182,7 +182,7 @@ private:
         return nullptr;
     }
 
-    /// For a .cpt that Halite wrote.
+    /// For a .cpt that Halite wrote: the state file that goes with it, or else the best substitute.
     const Candidate* fullestFormOf(const Candidate& cpt)
     {
         if (const Candidate* const state = stateFileOf(cpt, 0)) return state;

@@ -19,7 +19,7 @@ struct FoundCheckpoint {
     std::vector<std::filesystem::path> unrelated;
 };
 
-/// Nothing if the run starts afresh. What the user should know of the choice is added to `notes`. Throws InputError if
+/// Returns nothing if the run starts afresh. Messages about the choice are added to `notes`. Throws InputError if
 /// there are checkpoints and none is sound.
 std::optional<FoundCheckpoint> findCheckpoint(const CheckpointQuery& query, std::vector<std::string>& notes);
 

@@ -2,6 +2,7 @@
 // the modules' data. The header has a word of flags for each of the first few, with a bit for each entry that is there.
 #include "io/checkpoint/cpt.hpp"
 
+#include "io/checkpoint/modular_state.hpp"
 #include "io/checkpoint/newer_format.hpp"
 #include "io/output/xdr_decoder.hpp"
 
@@ -63,6 +64,7 @@ public:
         if (!hasSpecialMethods_) {
             readSums();
             readOutputs();
+            if (cpt_.isModular) readModularState(in_, atomCount_, cpt_.frame);
         }
         if (XdrDecoder(bytes_.last(4), "").getInt32() != closingMagic)
             throw CutShort(in_.origin(), "the file is cut short: it lacks its closing mark");
@@ -108,9 +110,11 @@ private:
         for (Flags* flags : {&state_, &kinetic_, &sums_}) *flags = std::uint32_t(in_.getInt32());
         hasSpecialMethods_ = (sums_ >> firstFreeEnergyBit).any();
         for (int k = 0; k < 5; k++) hasSpecialMethods_ |= in_.getInt32() != 0;
-        if (version_ >= modularVersion && in_.getInt32() != 0)
-            throw InputError(in_.origin(), "is from GROMACS's modular simulator, as for md-vv, which Halite does not "
-                                           "read; give it to gmx grompp -t");
+        cpt_.isModular = version_ >= modularVersion && in_.getInt32() != 0;
+        if (cpt_.isModular && hasSpecialMethods_)
+            throw InputError(in_.origin(),
+                             "is from GROMACS's modular simulator, as for md-vv, and holds the state of a "
+                             "method that Halite does not read; give it to gmx grompp -t");
     }
 
     Entry openEntry()
@@ -143,7 +147,7 @@ private:
 
     void readState()
     {
-        if (!state_[positionsBit]) in_.damaged("it has no positions");
+        if (!state_[positionsBit] && !cpt_.isModular) in_.damaged("it has no positions");
         for (int bit = 0; bit < 32; bit++) {
             if (!state_[bit]) continue;
             if (bit == boxBit)

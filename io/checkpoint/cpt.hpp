@@ -6,7 +6,7 @@
 
 namespace halite {
 
-/// What Halite uses of such a file. It is the state before its step, whose outputs are not yet written.
+/// The parts of a .cpt that Halite uses. They are the state before its step, whose outputs are not yet written.
 struct Cpt {
     /// GROMACS's numbers for the integrators.
     static constexpr int leapFrog = 0, stochastic = 9, velocityVerlet = 10;
@@ -16,7 +16,8 @@ struct Cpt {
     static constexpr int mostParts = 1 << 30;
 
     bool isFromHalite = false;
-    int part = 1; ///< how many jobs the run has taken
+    bool isModular = false; ///< from mdrun's modular simulator, whose coupling state is not read
+    int part = 1;           ///< how many jobs the run has taken
     int integrator = leapFrog;
     int temperatureGroups = 1;
     StoredFrame frame; ///< the velocities are half a step earlier, except in mdrun's files for md-vv
@@ -34,12 +35,14 @@ struct Cpt {
     std::string unnumberedLog;
 
     bool isVelocityVerlet() const { return integrator == (isFromHalite ? halfStepVelocityVerlet : velocityVerlet); }
+    /// Whether Halite can continue the run from this file alone.
+    bool canContinue() const { return !isVelocityVerlet() && !isModular; }
 };
 
-/// Reads those of GROMACS 2019 to 2026, in single or double precision. `origin` names it in an InputError.
+/// Reads the .cpt files of GROMACS 2019 to 2026, in single or double precision. `origin` names it in an InputError.
 Cpt decodeCpt(std::span<const std::byte> bytes, const std::string& origin);
 
-/// In the version of GROMACS 2019, which every later release reads.
+/// Writes the format of GROMACS 2019, which every later release reads.
 void writeCpt(const std::filesystem::path& path, const Cpt& cpt);
 
 } // namespace halite

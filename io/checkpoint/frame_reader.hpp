@@ -16,7 +16,7 @@ public:
     explicit FrameReader(const std::filesystem::path& path);
     ~FrameReader();
 
-    /// Nothing at the end. A last frame that is cut short, as a killed run leaves it, is the end too, unless it is
+    /// Returns nothing at the end. A last frame that is cut short, as by a kill, counts as the end unless it is
     /// also the first.
     std::optional<StoredFrame> next();
     bool wasCutShort() const { return wasCutShort_; }

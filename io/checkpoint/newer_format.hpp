@@ -5,7 +5,7 @@
 
 namespace halite {
 
-/// Such a file is not damaged, so nothing falls back on an older one.
+/// A newer file is not damaged, so this error never makes a run fall back on an older checkpoint.
 class NewerFormat : public InputError {
 public:
     NewerFormat(std::string_view origin, int found, int newest)

@@ -26,7 +26,7 @@ hid_t typeOf()
     return H5T_NATIVE_UINT8;
 }
 
-/// Moves values to or from a file, and sums up all that has passed.
+/// Reads or writes datasets, and keeps a checksum of all of them.
 class Archive {
 public:
     Archive(Hdf5File& file, bool isReading) : file_(file), isReading_(isReading) {}
@@ -149,7 +149,7 @@ void transfer(Archive& archive, Checkpoint& checkpoint)
     transferOutputs(archive, checkpoint.outputs);
 }
 
-/// A file need not have these. They have a checksum of their own, so a reader that does not know them can leave them.
+/// The group /record is optional. It has its own checksum, so a reader that does not know it can skip it.
 void transferRecord(Archive& archive, InputRecord& record)
 {
     archive.entries("/record/physics", record.physics);
@@ -182,7 +182,7 @@ StateSections readSections(Hdf5File& file, const std::string& origin)
     return sections;
 }
 
-/// cutBack() relies on this.
+/// Whether a mark's ranges are in order and match its saved bytes, which cutBack() relies on.
 bool isConsistent(const FileMark& mark)
 {
     std::int64_t reached = 0, total = 0;

@@ -22,7 +22,7 @@ struct Grouping {
 };
 
 struct AtomGroups {
-    Grouping temperature, energy, freeze; ///< every atom is in one of each of these
+    Grouping temperature, energy, freeze; ///< each of these covers every atom
     Grouping comRemoval;
     Grouping compressedOutput;
 };

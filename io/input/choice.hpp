@@ -18,7 +18,7 @@ struct Choice {
     std::string_view word() const { return words[number]; }
     bool operator==(std::string_view other) const { return number == numberOf(other); }
     void set(std::string_view other) { number = numberOf(other); }
-    /// As in an .mdp file.
+    /// The text "option = word", as an .mdp file has it.
     std::string line() const { return std::string(option).append(" = ").append(word()); }
 
 private:

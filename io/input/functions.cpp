@@ -20,7 +20,7 @@ constexpr Function site(std::string_view directive, int number, SiteKind kind, i
     return {directive, number, Role::virtualSite, 1 + (directive.back() - '0'), parameterCount, {}, kind};
 }
 
-constexpr Function lacking(std::string_view directive, int number, int atomCount, std::string_view nickname = {})
+constexpr Function unsupported(std::string_view directive, int number, int atomCount, std::string_view nickname = {})
 {
     return {.directive = directive, .number = number, .atomCount = atomCount, .nickname = nickname};
 }
@@ -31,23 +31,23 @@ constexpr std::array functions{
     term("bonds", 1, TermKind::bond, 2),
     term("bonds", 2, TermKind::gromosBond, 2),
     term("bonds", 3, TermKind::morseBond, 3),
-    lacking("bonds", 4, 2, "cubic"),
+    unsupported("bonds", 4, 2, "cubic"),
     Function{"bonds", 5, Role::connection, 2, 0},
     term("bonds", 6, TermKind::harmonicPotential, 2),
-    lacking("bonds", 7, 2, "FENE"),
-    lacking("bonds", 8, 2, "tabulated"),
-    lacking("bonds", 9, 2, "tabulated"),
+    unsupported("bonds", 7, 2, "FENE"),
+    unsupported("bonds", 8, 2, "tabulated"),
+    unsupported("bonds", 9, 2, "tabulated"),
     term("bonds", 10, TermKind::restraintPotential, 4),
 
     term("angles", 1, TermKind::angle, 2, startsWithAngle),
     term("angles", 2, TermKind::gromosAngle, 2),
     term("angles", 10, TermKind::restrictedAngle, 2, startsWithAngle),
-    lacking("angles", 9, 3, "linear"),
-    lacking("angles", 3, 3, "bond-bond cross term"),
-    lacking("angles", 4, 3, "bond-angle cross term"),
+    unsupported("angles", 9, 3, "linear"),
+    unsupported("angles", 3, 3, "bond-bond cross term"),
+    unsupported("angles", 4, 3, "bond-angle cross term"),
     term("angles", 5, TermKind::ureyBradley, 4, startsWithAngle),
-    lacking("angles", 6, 3, "quartic"),
-    lacking("angles", 8, 3, "tabulated"),
+    unsupported("angles", 6, 3, "quartic"),
+    unsupported("angles", 8, 3, "tabulated"),
 
     term("dihedrals", 1, TermKind::properDihedral, 3, startsWithAngle),
     term("dihedrals", 3, TermKind::ryckaertBellemans, 6),
@@ -56,26 +56,26 @@ constexpr std::array functions{
     term("dihedrals", 5, TermKind::fourierDihedral, 4),
     term("dihedrals", 2, TermKind::harmonicImproper, 2, startsWithAngle),
     term("dihedrals", 4, TermKind::periodicImproper, 3, startsWithAngle),
-    lacking("dihedrals", 8, 4, "tabulated"),
+    unsupported("dihedrals", 8, 4, "tabulated"),
     term("cmap", 1, TermKind::cmap, 1),
 
     term("pairs", 1, TermKind::pair14, 2),
-    lacking("pairs", 2, 2, "with charges"),
-    lacking("pairs_nb", 1, 2),
+    unsupported("pairs", 2, 2, "with charges"),
+    unsupported("pairs_nb", 1, 2),
     Function{"nonbond_params", 1, Role::lennardJones, 2, 2},
-    lacking("nonbond_params", 2, 2, "Buckingham"),
+    unsupported("nonbond_params", 2, 2, "Buckingham"),
 
-    lacking("polarization", 1, 2, "harmonic"),
-    lacking("water_polarization", 1, 5),
-    lacking("thole_polarization", 1, 4),
-    lacking("polarization", 2, 2, "anharmonic"),
+    unsupported("polarization", 1, 2, "harmonic"),
+    unsupported("water_polarization", 1, 5),
+    unsupported("thole_polarization", 1, 4),
+    unsupported("polarization", 2, 2, "anharmonic"),
 
     Function{"position_restraints", 1, Role::positionRestraint, 1, 3},
     Function{"position_restraints", 2, Role::flatBottomedRestraint, 1, 3},
     term("distance_restraints", 1, TermKind::distanceRestraint, 6),
-    lacking("orientation_restraints", 1, 2),
-    lacking("angle_restraints", 1, 4),
-    lacking("angle_restraints_z", 1, 2),
+    unsupported("orientation_restraints", 1, 2),
+    unsupported("angle_restraints", 1, 4),
+    unsupported("angle_restraints_z", 1, 2),
     term("dihedral_restraints", 1, TermKind::dihedralRestraint, 3, 2),
 
     Function{"constraints", 1, Role::constraint, 2, 1},
@@ -99,7 +99,7 @@ constexpr std::array functions{
 constexpr std::array<Vec3, 8> flatBottomAxes{
     {{1, 1, 1}, {1, 1, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 1, 1}, {1, 0, 1}, {1, 1, 0}}};
 
-/// The atoms of one site follow each other. The first one's weight is what the others leave.
+/// Adds an atom to a site of [ virtual_sitesn ]. A site's atoms are consecutive, and their weights sum to 1.
 void addWeightedAtom(int site, int atom, float weight, MoleculeType& type)
 {
     if (type.sites.empty() || type.sites.back().site != site) {
@@ -159,7 +159,7 @@ const char* faultOf(const Interaction& interaction)
     }
 }
 
-void addInteraction(const Interaction& interaction, MoleculeType& type, Lacking& lacking)
+void addInteraction(const Interaction& interaction, MoleculeType& type, UnsupportedFeatures& unsupported)
 {
     auto [function, atoms, values] = interaction;
     for (float& angle : std::span(values).first(function->angles)) angle = float(angle * radiansPerDegree);
@@ -167,7 +167,7 @@ void addInteraction(const Interaction& interaction, MoleculeType& type, Lacking&
     case Role::term: type.terms.push_back({function->kind, atoms, values}); break;
     case Role::constraint:
         if (values[0] == 0)
-            lacking.inDynamics("[ constraints ] of length 0 (flexible)");
+            unsupported.inDynamics("[ constraints ] of length 0 (flexible)");
         else
             type.constraints.push_back({{atoms[0], atoms[1]}, values[0]});
         break;
@@ -185,32 +185,32 @@ void addInteraction(const Interaction& interaction, MoleculeType& type, Lacking&
     case Role::flatBottomedRestraint:
         type.positionRestraints.push_back({atoms[0], true, values[2] * flatBottomAxes[int(values[0]) - 1], values[1]});
         break;
-    case Role::lacking: lacking.inForces(function->name()); break;
+    case Role::unsupported: unsupported.inForces(function->name()); break;
     case Role::connection:
     case Role::lennardJones: break;
     }
 }
 
-void finishMolecule(MoleculeType& type, Lacking& lacking)
+void finishMolecule(MoleculeType& type, UnsupportedFeatures& unsupported)
 {
     std::ranges::stable_sort(type.positionRestraints, {}, &PositionRestraint::atom);
     // Pairs that share a label are restrained by a mean of their distances.
     std::set<float> labels;
     for (Term& term : type.terms)
         if (term.kind == TermKind::distanceRestraint && !labels.insert(std::exchange(term.parameters[4], 0)).second)
-            lacking.inForces("[ distance_restraints ] with several pairs under one label");
+            unsupported.inForces("[ distance_restraints ] with several pairs under one label");
 }
 
-bool admitParticle(char letter, double mass, Lacking& lacking)
+bool admitParticle(char letter, double mass, UnsupportedFeatures& unsupported)
 {
     if (letter != 'S' && letter != 'B') return letter == 'V' ? mass == 0 : mass > 0;
-    lacking.inForces(letter == 'S' ? "particle type S (shell)" : "particle type B (bond)");
+    unsupported.inForces(letter == 'S' ? "particle type S (shell)" : "particle type B (bond)");
     return mass >= 0;
 }
 
-void checkRepulsionPower(double power, Lacking& lacking)
+void checkRepulsionPower(double power, UnsupportedFeatures& unsupported)
 {
-    if (power != 12) lacking.inForces(fmt::format("[ defaults ] repulsion power {:g}", power));
+    if (power != 12) unsupported.inForces(fmt::format("[ defaults ] repulsion power {:g}", power));
 }
 
 } // namespace halite

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/model/topology.hpp"
-#include "io/input/lacking.hpp"
+#include "io/input/unsupported_features.hpp"
 
 #include <span>
 
@@ -13,20 +13,20 @@ enum class Role : std::uint8_t {
     constraint,
     settle,
     virtualSite,
-    weightedAtom, ///< one of those that a site of [ virtual_sitesn ] is the mean of
+    weightedAtom, ///< one constructing atom of a site in [ virtual_sitesn ]
     positionRestraint,
     flatBottomedRestraint,
     lennardJones, ///< an entry of the table of pair parameters
     connection,   ///< it serves only to generate exclusions
-    lacking
+    unsupported
 };
 
 struct Function {
     std::string_view directive;
     int number = 1;
-    Role role = Role::lacking;
+    Role role = Role::unsupported;
     int atomCount = 0;
-    int parameterCount = 0;               ///< of state A, on a topology's line; 0 for one that is lacking
+    int parameterCount = 0;               ///< of state A, on a topology's line; 0 for an unsupported one
     TermKind kind = TermKind::bond;       ///< of a Role::term
     SiteKind siteKind = SiteKind::linear; ///< of a Role::virtualSite
     int angles = 0;                       ///< how many of Interaction::values, from the first, are in degrees
@@ -38,31 +38,31 @@ struct Function {
     std::string name() const;
 };
 
-/// In GROMACS's order.
+/// All interaction functions, in GROMACS's order.
 std::span<const Function> allFunctions();
-/// Null if there is none.
+/// Returns null if the directive has no function of that number.
 const Function* findFunction(std::string_view directive, int number);
 
 struct Interaction {
     const Function* function = nullptr;
     std::array<int, mostAtomsInTerm> atoms{};
-    /// Those of Term, Constraint, Settle or VirtualSite, but with angles in degrees. A distance restraint has its label
+    /// As in Term, Constraint, Settle or VirtualSite, but with angles in degrees. A distance restraint has its label
     /// last, a position restraint has its stiffness along each axis, and a flat-bottomed one (geometry, radius, k).
     TermParameters values{};
 };
 
 /// Says why an interaction is impossible; null if it is not.
 const char* faultOf(const Interaction& interaction);
-/// For one without a fault.
-void addInteraction(const Interaction& interaction, MoleculeType& type, Lacking& lacking);
-/// After the last interaction.
-void finishMolecule(MoleculeType& type, Lacking& lacking);
+/// Adds a valid interaction to the molecule type.
+void addInteraction(const Interaction& interaction, MoleculeType& type, UnsupportedFeatures& unsupported);
+/// Completes a molecule type, once its last interaction has been added.
+void finishMolecule(MoleculeType& type, UnsupportedFeatures& unsupported);
 
-/// In the order of their numbers: atom, nucleus, shell, bond and virtual site.
+/// The particle types, in the order of their numbers: atom, nucleus, shell, bond and virtual site.
 inline constexpr std::string_view particleLetters = "ANSBV";
 /// Returns whether such a particle may have this mass.
-bool admitParticle(char letter, double mass, Lacking& lacking);
-void checkRepulsionPower(double power, Lacking& lacking);
+bool admitParticle(char letter, double mass, UnsupportedFeatures& unsupported);
+void checkRepulsionPower(double power, UnsupportedFeatures& unsupported);
 inline constexpr std::string_view intermolecularInteractions = "[ intermolecular_interactions ]";
 
 } // namespace halite

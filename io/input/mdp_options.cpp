@@ -14,12 +14,12 @@ constexpr int lowestPmeOrder = 4, highestPmeOrder = 6;
 constexpr int longestChain = 100;
 constexpr int highestFirstPart = 1'000'000'000; // later jobs count on from it in an int
 
-/// Settings that are not in use get values that are harmless.
+/// Turns MdpOptions into Settings, and checks their ranges. Settings that the run does not use get harmless values.
 class Interpreter {
 public:
-    Interpreter(const MdpOptions& options, const AtomGroups& groups, const PlaceOfOption& placeOf, Lacking& lacking,
-                Model& model)
-        : options_(options), groups_(groups), placeOf_(placeOf), lacking_(lacking), topology_(model.topology),
+    Interpreter(const MdpOptions& options, const AtomGroups& groups, const PlaceOfOption& placeOf,
+                UnsupportedFeatures& unsupported, Model& model)
+        : options_(options), groups_(groups), placeOf_(placeOf), unsupported_(unsupported), topology_(model.topology),
           settings_(model.settings = options.settings), interactions_(settings_.interactions)
     {
     }
@@ -36,7 +36,7 @@ public:
         setBarostat();
         setEnsembleTemperature();
         setConstraints();
-        setAnchors();
+        setReferencePositions();
         setDistanceRestraints();
     }
 
@@ -51,7 +51,7 @@ private:
     void setBarostat();
     void setEnsembleTemperature();
     void setConstraints();
-    void setAnchors();
+    void setReferencePositions();
     void setDistanceRestraints();
 
     void require(bool holds, std::string_view option, double value, std::string_view range) const
@@ -62,7 +62,7 @@ private:
     const MdpOptions& options_;
     const AtomGroups& groups_;
     const PlaceOfOption& placeOf_;
-    Lacking& lacking_;
+    UnsupportedFeatures& unsupported_;
     Topology& topology_;
     Settings& settings_;
     InteractionSettings& interactions_;
@@ -78,16 +78,16 @@ void Interpreter::setIntegrator()
         settings_.integrator = IntegratorKind::steepestDescent;
         require(settings_.minimisation.firstStepSize > 0, "emstep", settings_.minimisation.firstStepSize, "positive");
     } else if (integrator == "tpi" || integrator == "tpic" || integrator == "mimic") {
-        lacking_.inForces(integrator.line()); // these change which atoms interact
+        unsupported_.inForces(integrator.line()); // these change which atoms interact
     } else if (!isSupportedDynamics) {
-        lacking_.inDynamics(integrator.line());
+        unsupported_.inDynamics(integrator.line());
     }
     require(settings_.timeStep > 0 || !isSupportedDynamics, "dt", settings_.timeStep, "positive");
     if (settings_.timeStep <= 0) settings_.timeStep = Settings().timeStep;
 
     settings_.steps = std::max<std::int64_t>(settings_.steps, -1);
     if (settings_.firstStep < 0)
-        lacking_.inDynamics(fmt::format("init-step = {}", std::exchange(settings_.firstStep, 0)));
+        unsupported_.inDynamics(fmt::format("init-step = {}", std::exchange(settings_.firstStep, 0)));
     require(settings_.steps < std::numeric_limits<std::int64_t>::max() - settings_.firstStep, "init-step + nsteps",
             double(settings_.firstStep) + double(settings_.steps), "below 2^63");
     require(settings_.simulationPart >= 0 && settings_.simulationPart <= highestFirstPart, "simulation-part",
@@ -105,7 +105,7 @@ void Interpreter::setIntervals()
 
     const Choice& mode = options_.comRemoval;
     if (settings_.comRemovalInterval > 0 && mode != "None") {
-        if (mode != "Linear") lacking_.inDynamics(mode.line());
+        if (mode != "Linear") unsupported_.inDynamics(mode.line());
         settings_.comGroupCount = std::max(1, int(groups_.comRemoval.names.size()));
     }
     if (mode != "Linear") settings_.comRemovalInterval = 0;
@@ -113,10 +113,10 @@ void Interpreter::setIntervals()
 
 void Interpreter::setCutoffs()
 {
-    if (options_.pbc != "xyz") lacking_.inForces(options_.pbc.line());
+    if (options_.pbc != "xyz") unsupported_.inForces(options_.pbc.line());
     ListSettings& list = settings_.list;
     if (options_.scheme == "group") {
-        lacking_.inForces(
+        unsupported_.inForces(
             "cutoff-scheme = group (set it to Verlet in the .mdp file, with rvdw at most rcoulomb, and give "
             "Halite the text files or a new .tpr file)");
         list.interval = 1;
@@ -138,9 +138,9 @@ void Interpreter::setCoulomb()
     else if (kind == "Reaction-Field" || kind == "Reaction-Field-zero") // for the second, grompp sets epsilon-rf to 0
         interactions_.coulomb = CoulombKind::reactionField;
     else if (kind != "PME")
-        lacking_.inForces(kind.line());
+        unsupported_.inForces(kind.line());
     interactions_.shiftCoulomb = modifier.word().starts_with("Potential-shift");
-    if (!interactions_.shiftCoulomb && modifier != "None") lacking_.inForces(modifier.line());
+    if (!interactions_.shiftCoulomb && modifier != "None") unsupported_.inForces(modifier.line());
     require(interactions_.epsilonR >= 0, "epsilon-r", interactions_.epsilonR, "at least 0");
     require(interactions_.epsilonRf >= 0 || interactions_.coulomb != CoulombKind::reactionField, "epsilon-rf",
             interactions_.epsilonRf, "at least 0");
@@ -149,7 +149,7 @@ void Interpreter::setCoulomb()
 void Interpreter::setVanDerWaals()
 {
     const Choice &kind = options_.vdw, &modifier = options_.vdwModifier, &correction = options_.dispersionCorrection;
-    if (kind != "Cut-off" && kind != "PME") lacking_.inForces(kind.line());
+    if (kind != "Cut-off" && kind != "PME") unsupported_.inForces(kind.line());
     const bool isSwitched = kind != "PME" && modifier.word().ends_with("switch");
     if (modifier == "None") {
         interactions_.vdwModifier = VdwModifier::none;
@@ -159,7 +159,7 @@ void Interpreter::setVanDerWaals()
         require(interactions_.vdwSwitch >= 0 && interactions_.vdwSwitch < interactions_.vdwCutoff, "rvdw-switch",
                 interactions_.vdwSwitch, "from 0 to below rvdw");
     } else if (!modifier.word().starts_with("Potential-shift")) {
-        lacking_.inForces(modifier.line());
+        unsupported_.inForces(modifier.line());
     }
     if (correction == "no") return;
     interactions_.dispersionCorrection =
@@ -177,7 +177,7 @@ void Interpreter::setMesh()
         require(tolerance > 0 && tolerance < 1, "ewald-rtol", tolerance, "between 0 and 1");
         interactions_.correctsForSlab = options_.ewaldGeometry == "3dc";
         if (options_.surfaceEpsilon != 0)
-            lacking_.inForces(fmt::format("epsilon-surface = {:g}", options_.surfaceEpsilon));
+            unsupported_.inForces(fmt::format("epsilon-surface = {:g}", options_.surfaceEpsilon));
     } else {
         tolerance = unused.ewaldTolerance;
     }
@@ -197,7 +197,7 @@ void Interpreter::setMesh()
     }
     for (int d = 0; d < 3; ++d) require(mesh[d] > 0, fmt::format("fourier-n{}", "xyz"[d]), mesh[d], "positive");
     if (order < lowestPmeOrder || order > highestPmeOrder)
-        lacking_.inForces(fmt::format("pme-order = {}", std::exchange(order, unused.pmeOrder)));
+        unsupported_.inForces(fmt::format("pme-order = {}", std::exchange(order, unused.pmeOrder)));
 }
 
 void Interpreter::setThermostat()
@@ -211,7 +211,7 @@ void Interpreter::setThermostat()
     else if (kind == "Nose-Hoover")
         thermostat.kind = ThermostatKind::noseHoover;
     else if (kind != "no")
-        lacking_.inDynamics(kind.line());
+        unsupported_.inDynamics(kind.line());
     thermostat.interval = std::max(thermostat.interval, 1);
     if (!options_.hasNoseHooverChains()) thermostat.chainLength = 1;
     require(thermostat.chainLength >= 1 && thermostat.chainLength <= longestChain, "nh-chain-length",
@@ -240,17 +240,17 @@ void Interpreter::setBarostat()
     else if (kind == "Berendsen")
         barostat.kind = BarostatKind::berendsen;
     else if (kind == "Parrinello-Rahman" && options_.integrator == "md-vv")
-        lacking_.inDynamics("pcoupl = Parrinello-Rahman with integrator = md-vv");
+        unsupported_.inDynamics("pcoupl = Parrinello-Rahman with integrator = md-vv");
     else if (kind == "Parrinello-Rahman")
         barostat.kind = BarostatKind::parrinelloRahman;
     else
-        lacking_.inDynamics(kind.line());
+        unsupported_.inDynamics(kind.line());
     if (shape == "semiisotropic")
         barostat.shape = BarostatShape::semiIsotropic;
     else if (shape == "anisotropic" && kind != "C-rescale")
         barostat.shape = BarostatShape::anisotropic;
     else if (shape != "isotropic")
-        lacking_.inDynamics(shape.line());
+        unsupported_.inDynamics(shape.line());
     barostat.interval = std::max(barostat.interval, 1);
     require(barostat.time > 0, "tau-p", barostat.time, "positive");
     const auto [xx, yy, zz, xy, xz, yz] = barostat.compressibility;
@@ -266,7 +266,8 @@ void Interpreter::setEnsembleTemperature()
     barostat.followsAnnealing = setting == "variable" && !settings_.thermostat.groups.front().annealing.empty();
     const bool isKnown = barostat.followsAnnealing || (setting != "not-available" && barostat.temperature >= 0);
     if (barostat.kind == BarostatKind::cRescale && !isKnown)
-        lacking_.inDynamics("pcoupl = C-rescale without one ref-t for all atoms, or a constant ensemble-temperature");
+        unsupported_.inDynamics(
+            "pcoupl = C-rescale without one ref-t for all atoms, or a constant ensemble-temperature");
     barostat.temperature = std::max(barostat.temperature, 0.0);
 }
 
@@ -281,32 +282,32 @@ void Interpreter::setConstraints()
     settings_.lincsIterations = Settings().lincsIterations;
     for (const MoleculeBlock& block : topology_.blocks)
         if (!topology_.moleculeTypes[block.type].constraints.empty())
-            lacking_.inDynamics(options_.constraintAlgorithm.line());
+            unsupported_.inDynamics(options_.constraintAlgorithm.line());
 }
 
-void Interpreter::setAnchors()
+void Interpreter::setReferencePositions()
 {
     const bool scalesAll = options_.restraintScaling == "all", scalesCentre = options_.restraintScaling == "com";
-    for (ReferencePosition& anchor : topology_.referencePositions) {
-        if (scalesAll) std::swap(anchor.scaled, anchor.fixed);
+    for (ReferencePosition& reference : topology_.referencePositions) {
+        if (scalesAll) std::swap(reference.scaled, reference.fixed);
         if (!scalesCentre) continue;
-        if (const int group = groups_.comRemoval.of(anchor.id); group < std::ssize(options_.restraintCentres))
-            anchor.scaled = options_.restraintCentres[group];
+        if (const int group = groups_.comRemoval.of(reference.id); group < std::ssize(options_.restraintCentres))
+            reference.scaled = options_.restraintCentres[group];
         else
-            lacking_.inForces("refcoord-scaling = com with restrained atoms outside comm-grps");
+            unsupported_.inForces("refcoord-scaling = com with restrained atoms outside comm-grps");
     }
 }
 
-/// So far their stiffness is the topology's factor alone.
+/// Multiplies each distance restraint's factor from the topology by disre-fc, which gives its force constant.
 void Interpreter::setDistanceRestraints()
 {
     for (MoleculeType& type : topology_.moleculeTypes)
         for (Term& term : type.terms) {
             if (term.kind != TermKind::distanceRestraint) continue;
             term.parameters[3] *= float(options_.restraintStiffness);
-            if (options_.distanceRestraints == "ensemble") lacking_.inForces(options_.distanceRestraints.line());
+            if (options_.distanceRestraints == "ensemble") unsupported_.inForces(options_.distanceRestraints.line());
             if (options_.restraintMemory != 0)
-                lacking_.inForces(fmt::format("disre-tau = {:g}", options_.restraintMemory));
+                unsupported_.inForces(fmt::format("disre-tau = {:g}", options_.restraintMemory));
         }
 }
 
@@ -355,12 +356,12 @@ void recordAppliedOptions(const MdpOptions& options, const AtomGroups& groups, S
 
 } // namespace
 
-void applyOptions(const MdpOptions& options, const AtomGroups& groups, const PlaceOfOption& placeOf, Lacking lacking,
-                  System& system)
+void applyOptions(const MdpOptions& options, const AtomGroups& groups, const PlaceOfOption& placeOf,
+                  UnsupportedFeatures unsupported, System& system)
 {
-    Interpreter(options, groups, placeOf, lacking, system.model).setAll();
+    Interpreter(options, groups, placeOf, unsupported, system.model).setAll();
     assignGroups(groups, system);
-    system.model.unsupported = lacking.features();
+    system.model.unsupported = unsupported.features();
     recordSettings(system.model);
     recordAppliedOptions(options, groups, system);
     passMethodOptions(options.methodValues, placeOf, system.model);

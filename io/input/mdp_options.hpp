@@ -3,13 +3,13 @@
 
 #include "io/input/atom_groups.hpp"
 #include "io/input/choice.hpp"
-#include "io/input/lacking.hpp"
 #include "io/input/method_options.hpp"
+#include "io/input/unsupported_features.hpp"
 
 namespace halite {
 
 struct MdpOptions {
-    /// Its numbers, unchecked. What a Choice below decides is left for applyOptions().
+    /// The numeric options, not yet checked. applyOptions() sets the members that depend on a Choice below.
     Settings settings{.timeStep = 0.001,
                       .comRemovalInterval = 100,
                       .thermostat = {.chainLength = 10},
@@ -51,18 +51,19 @@ struct MdpOptions {
     bool hasNoseHooverChains() const { return integrator == "md-vv" && thermostat == "Nose-Hoover"; }
 };
 
-/// There is one for each temperature group.
+/// The option `annealing`, which has one word for each temperature group.
 inline Choice annealingChoice()
 {
     return {"annealing", {"no", "single", "periodic"}};
 }
 
-/// Completes a system that has its topology and state: the settings and their record, the atoms' groups, and what is
-/// unsupported, with what `lacking` has already. The anchors come with all in ReferencePosition::fixed: fractional
-/// coordinates under refcoord-scaling = all, and under com the distances from a centre. A value out of range gives an
-/// InputError.
-void applyOptions(const MdpOptions& options, const AtomGroups& groups, const PlaceOfOption& placeOf, Lacking lacking,
-                  System& system);
+/// Completes a system that has its topology and state. It sets the settings, the methods' options, the atoms' groups
+/// and the provenance, and adds to the features in `unsupported`. A value out of range gives an InputError.
+///
+/// On entry, each reference position is wholly in ReferencePosition::fixed: as fractional coordinates under
+/// refcoord-scaling = all, and relative to a centre of mass under com.
+void applyOptions(const MdpOptions& options, const AtomGroups& groups, const PlaceOfOption& placeOf,
+                  UnsupportedFeatures unsupported, System& system);
 
 /// Checks a box as a file gives it, and returns it reduced.
 Box usableBox(const Box& box, const std::string& origin);

@@ -17,7 +17,7 @@ void recordOption(Model& model, std::string_view name, std::string_view value);
 /// Records Model::settings under the names of .mdp options. Those that the run does not use are left out.
 void recordSettings(Model& model);
 
-/// To the precision of a float, so that a number reads the same from text and from a .tpr file of either precision.
+/// Formats a number as a float, so that it reads the same from text and from a .tpr file of either precision.
 std::string optionText(double number);
 
 } // namespace halite

@@ -27,8 +27,8 @@ std::vector<std::string_view> flagValues(const Line& line, std::string_view flag
 class Reader {
 public:
     Reader(const TextInput& input, Files& files, std::uint32_t freshSeed, Remarks& remarks)
-        : input_(input), files_(files), remarks_(remarks), mdp_(files.open(input.mdp), freshSeed, lacking_, remarks),
-          top_(files.open(input.topology))
+        : input_(input), files_(files), remarks_(remarks),
+          mdp_(files.open(input.mdp), freshSeed, unsupported_, remarks), top_(files.open(input.topology))
     {
     }
 
@@ -43,7 +43,7 @@ public:
         setVelocities();
         if (mdp_.options.hasMesh()) chooseMesh(mdp_, system_.box);
         const auto placeOf = [&](std::string_view option) { return mdp_.file.line(option).describe(); };
-        applyOptions(mdp_.options, groups, placeOf, lacking_, system_);
+        applyOptions(mdp_.options, groups, placeOf, unsupported_, system_);
         recordPreparation();
         warnOfPitfalls(system_, mdp_, top_, remarks_);
         return std::move(system_);
@@ -61,7 +61,7 @@ private:
     const TextInput& input_;
     Files& files_;
     Remarks& remarks_;
-    Lacking lacking_;
+    UnsupportedFeatures unsupported_;
     Mdp mdp_;
     const Source& top_;
     System system_;
@@ -84,7 +84,7 @@ void Reader::readTopology()
         macro = macro.substr(0, sign);
     }
 
-    TopFile file(lines, lacking_, remarks_);
+    TopFile file(lines, unsupported_, remarks_);
     if (file.blocks.empty()) top_.whole().refuse("it has no [ molecules ], or none with a count above 0");
     std::erase_if(macros, [&](std::string_view macro) { return lines.wasUsed(macro); });
     if (!macros.empty())
@@ -96,7 +96,7 @@ void Reader::readTopology()
     for (const Molecule& molecule : file.molecules)
         isRestrained_.push_back(
             std::ranges::any_of(molecule.entries, [](const auto& list) { return isPositionRestraint(*list.first); }));
-    topology_ = buildTopology(file, mdp_, lacking_, remarks_);
+    topology_ = buildTopology(file, mdp_, unsupported_, remarks_);
 }
 
 void Reader::readCoordinates()
@@ -124,8 +124,8 @@ void Reader::readRestraintReference(const AtomGroups& groups)
     if (!input_.restraints)
         top_.whole().refuse("it has position restraints, so -r must name the structure that they hold atoms to; "
                             "often that is the one of -conf");
-    anchorRestraints(files_.open(*input_.restraints), isRestrained_, groups.comRemoval, mdp_.options, system_,
-                     remarks_);
+    setReferencePositions(files_.open(*input_.restraints), isRestrained_, groups.comRemoval, mdp_.options, system_,
+                          remarks_);
 }
 
 void Reader::startFrom(const StartingState& state, const std::string& origin)
@@ -152,7 +152,7 @@ void Reader::setVelocities()
         remarks_.note(mdp_.file.line("gen-vel"), "velocities are drawn at {:g} K with gen-seed = {}",
                       mdp_.velocityTemperature, mdp_.velocitySeed);
     }
-    // With no temperature to size the list's buffer by, it is a tenth of the cut-off.
+    // Without a temperature to estimate the pair list's buffer from, the buffer is a tenth of the cut-off.
     ListSettings& list = mdp_.options.settings.list;
     if (mdp_.isDynamic() && !mdp_.hasReferenceTemperature() && list.driftTolerance > 0 &&
         std::ranges::count(velocities, Vec3{}) == std::ssize(velocities)) {
@@ -161,7 +161,7 @@ void Reader::setVelocities()
     }
 }
 
-/// The options that have done their work once the system is built, and that a .tpr file therefore lacks.
+/// Records the options that only affect how the system is built, which a .tpr file does not store.
 void Reader::recordPreparation()
 {
     Model& model = system_.model;

@@ -8,7 +8,7 @@
 
 namespace halite {
 
-/// What the file TextInput::state holds, if there is one.
+/// The frame of -t (TextInput::state), if that flag is given.
 struct StartingState {
     Box box{};
     std::vector<Vec3> positions;
@@ -20,7 +20,7 @@ struct StartingState {
 
 /// The result depends on the arguments alone. `freshSeed` stands in for a seed of -1.
 ///
-/// Faulty input gives an InputError, and so do more warnings than it allows. What it asks for and Halite lacks is no
+/// Faulty input gives an InputError, and so do more warnings than it allows. An unsupported feature is not an
 /// error, but goes into Model::unsupported. Model::provenance gets the options and the remarks, but not the files.
 System readText(const TextInput& input, text::Files& files, const StartingState& state, std::uint32_t freshSeed,
                 text::Remarks& remarks);

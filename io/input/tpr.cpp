@@ -18,7 +18,7 @@ MovingBox readBox(tpr::Cursor& in, const tpr::Header& header, const std::string&
     in.enter("the box");
     const Box box{in.vector(), in.vector(), in.vector()};
     const Box usable = usableBox(box, origin);
-    in.skip({.reals = 9}); // its shape, which a stretch along each axis keeps
+    in.skip({.reals = 9}); // the relative box, which scaling along the axes preserves
     const Box velocity{in.vector(), in.vector(), in.vector()};
     in.skip({.reals = 1}, header.temperatureGroupCount); // no longer used
     return {usable, usable * inverse(box) * velocity};
@@ -50,17 +50,17 @@ System parseTpr(std::span<const std::byte> bytes, const std::string& origin)
     System system;
     Model& model = system.model;
     model.origin = origin;
-    Lacking lacking;
+    UnsupportedFeatures unsupported;
     const auto [box, boxVelocity] = readBox(in, header, origin);
     system.box = box;
     const tpr::Symbols symbols(in);
-    model.topology = tpr::readTopology(in, symbols, header.atomCount, lacking);
-    const AtomGroups groups = tpr::readAtomGroups(in, symbols, header.atomCount, lacking);
+    model.topology = tpr::readTopology(in, symbols, header.atomCount, unsupported);
+    const AtomGroups groups = tpr::readAtomGroups(in, symbols, header.atomCount, unsupported);
     readState(in, header, system);
-    MdpOptions options = tpr::readInputRecord(in, groups, lacking);
+    MdpOptions options = tpr::readInputRecord(in, groups, unsupported);
     in.expectEnd();
     options.settings.barostat.boxVelocity = boxVelocity;
-    applyOptions(options, groups, [&](std::string_view) { return origin; }, lacking, system);
+    applyOptions(options, groups, [&](std::string_view) { return origin; }, unsupported, system);
     return system;
 }
 

@@ -12,7 +12,7 @@ namespace halite {
 /// Reads a .tpr file from GROMACS 4.6 to 2026, in single or double precision. `origin` names it in messages.
 ///
 /// Every index in the result is in range and every number finite; a file that is damaged, or of another version,
-/// gives an InputError. What a sound file asks for and Halite lacks is no error, but goes into Model::unsupported.
+/// gives an InputError. An unsupported feature in a valid file is not an error, but goes into Model::unsupported.
 System parseTpr(std::span<const std::byte> bytes, const std::string& origin);
 
 } // namespace halite

@@ -26,7 +26,7 @@ constexpr int moleculesPerCell = 8, atomsPerCell = 3 * moleculesPerCell;
 
 using Triple = std::array<Vec3d, 3>; ///< O, H, H
 
-/// What a molecule needs random numbers for.
+/// The random streams of one molecule.
 enum class Draw : std::uint8_t { shift, turn, translation, rotation };
 
 Topology waterTopology(int moleculeCount)

@@ -8,7 +8,7 @@
 namespace halite {
 namespace {
 
-/// A graph that takes no edge which would close a cycle.
+/// Union-find: a forest that rejects any edge that would close a cycle.
 class Forest {
 public:
     explicit Forest(int size) : leader_(size), neighbours_(size) { std::iota(leader_.begin(), leader_.end(), 0); }

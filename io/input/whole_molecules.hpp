@@ -10,7 +10,7 @@
 
 namespace halite {
 
-/// It works out once how to walk each type of molecule, and then serves for any number of frames.
+/// Builds a spanning tree of each molecule type once, and then makes any number of frames whole.
 class WholeMolecules {
 public:
     explicit WholeMolecules(const Topology& topology);
@@ -33,7 +33,7 @@ private:
     };
 
     static Walk walkOf(const MoleculeType& type);
-    /// Returns false for a periodic molecule. `scratch` has room for its atoms.
+    /// Returns false for a periodic molecule. `scratch` has one element for each of its atoms.
     static bool follow(const Walk& walk, std::span<Vec3> molecule, const Box& box, std::span<Vec3d> scratch);
 
     std::vector<MoleculeBlock> blocks_;

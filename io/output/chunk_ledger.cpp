@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::size_t probeBytes = 64;
 
-/// What `ranges` leave of a file.
+/// The parts of a file that `ranges` do not cover.
 std::vector<ByteRange> complement(std::vector<ByteRange> ranges, std::int64_t fileSize)
 {
     std::ranges::sort(ranges, {}, &ByteRange::begin);

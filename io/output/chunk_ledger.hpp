@@ -8,7 +8,7 @@
 namespace halite {
 
 /// HDF5 rewrites its indices in place, so a kill can damage the way to old frames too. A mark therefore saves all of
-/// the file but the full chunks of the atoms' values, which nothing writes to again. This notes those as they fill.
+/// the file but the full chunks of the atoms' values, which nothing writes to again. This class lists the full chunks.
 class ChunkLedger {
 public:
     /// For a new file, or one that has been cut back to `kept`.
@@ -21,7 +21,7 @@ public:
     /// cuts while a frame is written gets its size back, with zeros in the gap.
     void checkLatest(const OpenFile& disk);
 
-    /// All of a file of that size but the full chunks.
+    /// The ranges of a file of that size that lie outside the full chunks.
     std::vector<ByteRange> changeable(std::int64_t fileSize) const;
 
 private:

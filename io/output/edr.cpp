@@ -14,7 +14,7 @@ namespace {
 constexpr int formatVersion = 5;
 constexpr int fileMagic = -55555;
 constexpr int frameMagic = -7777777;
-/// Opens a frame, where the format's first version had the time.
+/// The number that starts a frame, in the place where the format's first version had the time.
 constexpr double frameMarker = -2e10;
 constexpr double notANumber = std::numeric_limits<double>::quiet_NaN();
 

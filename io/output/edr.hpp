@@ -18,10 +18,10 @@ struct EnergyTerm {
     std::string unit; ///< such as "kJ/mol"
 };
 
-/// The samples that are in no frame yet, for each term of the file.
+/// Sums over the samples since the last frame, for each term of the file.
 struct EnergySums {
     std::int64_t samples = 0;
-    std::int64_t firstStep = 0; ///< that the next frame covers; frames cover the steps without a gap
+    std::int64_t firstStep = 0; ///< the first that the next frame covers; frames leave no gaps
     std::vector<double> sums;
     std::vector<double> squaredDeviations; ///< summed, about the mean
 };

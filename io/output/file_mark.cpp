@@ -25,7 +25,7 @@ void forEachSaved(const FileMark& mark, const Use& use)
     }
 }
 
-/// Of the file as it would be with the saved parts put back.
+/// The checksum that the file would have with the saved parts put back.
 Md5 checksumOf(const OpenFile& file, const FileMark& mark)
 {
     const std::int64_t first = std::max<std::int64_t>(0, mark.size - FileMark::checkedBytes);

@@ -1,4 +1,4 @@
-// How far an output had come at a checkpoint, and the way back to there.
+// The size and checksum of an output at a checkpoint, and how to cut the file back to that state.
 #pragma once
 
 #include "io/output/open_file.hpp"
@@ -17,7 +17,7 @@ namespace halite {
 using Md5 = std::array<std::uint8_t, 16>;
 
 Md5 md5Of(std::span<const std::byte> bytes);
-/// In hexadecimal.
+/// The MD5 digest in hexadecimal.
 std::string md5TextOf(std::span<const std::byte> bytes);
 
 struct FileMark {

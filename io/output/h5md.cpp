@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::array standardVersion{1, 1};
 constexpr std::array unitsModuleVersion{1, 0};
-/// Of the layout below. Raise the first number when a reader of the old one would go wrong, and else the second.
+/// The version of Halite's layout. Raise the first number if an old reader would go wrong, and else the second.
 constexpr std::array layoutVersion{1, 1};
 
 template<class T>

@@ -55,7 +55,7 @@ std::vector<hsize_t> chunkShape(const Hdf5Series& series)
     return shape;
 }
 
-/// For each thread, before it calls the library.
+/// Each thread must call this before it calls HDF5.
 void prepareLibrary()
 {
     // HDF5 1.10's exit handler crashes on a file that failed to close, as on a full disk. This call has its effect
@@ -175,7 +175,7 @@ bool Hdf5File::has(const std::string& object) const
 int Hdf5File::integerAttribute(const std::string& object, const char* name) const
 {
     const Hdf5Handle attribute = own(H5Aopen_by_name(file_.get(), object.c_str(), name, H5P_DEFAULT, H5P_DEFAULT));
-    std::vector<int> values(H5Aget_storage_size(attribute.get()) + 1); // room for any type of integer
+    std::vector<int> values(H5Aget_storage_size(attribute.get()) + 1); // enough for any integer type
     check(H5Aread(attribute.get(), H5T_NATIVE_INT, values.data()));
     return values.front();
 }
@@ -278,7 +278,7 @@ std::vector<hsize_t> Hdf5File::extentOf(const Hdf5Handle& dataset) const
     return extent;
 }
 
-/// Has the groups above a new object created too.
+/// A property list with which HDF5 also creates the missing parent groups of a new object.
 Hdf5Handle Hdf5File::withParents() const
 {
     Hdf5Handle linking = own(H5Pcreate(H5P_LINK_CREATE));

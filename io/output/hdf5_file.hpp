@@ -66,7 +66,7 @@ public:
     // Whatever creates an object creates the groups above it too.
     void createGroup(const std::string& name);
     Hdf5Series createSeries(const std::string& name, hid_t type, const std::vector<hsize_t>& entryShape);
-    /// It must have that shape.
+    /// Opens an existing series, which must have that entry shape.
     Hdf5Series openSeries(const std::string& name, hid_t type, const std::vector<hsize_t>& entryShape);
     /// Gives an object a second name: a hard link.
     void link(const std::string& object, const std::string& newName);
@@ -81,12 +81,12 @@ public:
     int integerAttribute(const std::string& object, const char* name) const;
     std::string textAttribute(const std::string& object, const char* name) const;
 
-    /// A whole dataset at once, in rows of `width` numbers.
+    /// Writes a whole dataset at once, in rows of `width` numbers.
     void writeTable(const std::string& name, hid_t type, hsize_t width, std::span<const std::byte> rows);
-    /// It allocates no more than the size of the file.
+    /// Reads a whole dataset. It allocates no more than the size of the file.
     std::vector<std::byte> readTable(const std::string& name, hid_t type, hsize_t width) const;
 
-    /// `entry` has the series's type and shape. Its bytes go to the file at once, and the way to them at flush().
+    /// `entry` has the series's type and shape. Its bytes go to the file at once, and the chunk index at flush().
     void append(Hdf5Series& series, std::span<const std::byte> entry);
     /// Where the chunks lie that hold the last entry. HDF5 walks its whole index
     /// for this, which takes 20 ms at 100,000 chunks.

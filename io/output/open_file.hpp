@@ -34,9 +34,9 @@ public:
     /// and goes on with the copy. It then returns a warning for the user.
     std::optional<std::string> restore();
 
-    /// For a file that no longer holds what was written to it. `evidence` is a clause, as in "it has 10 bytes".
+    /// Throws for a file that no longer holds what was written. `evidence` is a clause, as in "it has 10 bytes".
     [[noreturn]] void failAsChanged(std::string_view evidence) const;
-    /// Throws in that way unless the file has this size.
+    /// Throws that same error unless the file has this size.
     void expectSize(std::int64_t written) const;
 
 private:
@@ -50,7 +50,7 @@ private:
 
 /// Waits until a file or a folder is on the disk. Throws RunError.
 void syncToDisk(const std::filesystem::path& path);
-/// Likewise for the entry of a file in its folder.
+/// Waits until the file's entry in its folder is on the disk. Throws RunError.
 void syncFolderOf(const std::filesystem::path& path);
 
 /// Replaces `to` in one step. Throws RunError.

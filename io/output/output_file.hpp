@@ -37,7 +37,7 @@ private:
 
     OpenFile file_;
     std::vector<std::byte> buffer_;
-    std::int64_t size_; ///< that the file should have
+    std::int64_t size_; ///< the size that the file should have
     bool allowsOtherWriters_ = false;
 };
 

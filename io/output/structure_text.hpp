@@ -14,7 +14,7 @@ struct AtomLabel {
     int residueNumber = 0; ///< as mdrun would write it, before it is cut to the format's width
 };
 
-/// In input order.
+/// Calls use(label) for each atom, in input order.
 void forEachAtomLabel(const Topology& topology, const std::function<void(const AtomLabel&)>& use);
 
 /// The title, with blanks for any line ends in it.

@@ -36,7 +36,7 @@ public:
 
     /// Appends the frame and flushes it, or throws RunError.
     virtual void write(const Frame& frame) = 0;
-    // These are as OutputFile's.
+    // These work as the functions of the same names in OutputFile.
     virtual std::optional<FileMark> mark() = 0;
     virtual std::optional<std::string> restore() = 0;
     /// Brings the whole file to the disk, or throws RunError. Nothing may be called after it.

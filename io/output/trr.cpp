@@ -42,7 +42,7 @@ private:
     void encodeHeader(const Frame& frame)
     {
         record_.putInt32(magic);
-        record_.putInt32(int(signature.size()) + 1); // the room that it needs as a C string
+        record_.putInt32(int(signature.size()) + 1); // its size as a C string
         record_.putString(signature);
 
         // The size in bytes of each part that a frame can have.

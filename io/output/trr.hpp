@@ -9,7 +9,7 @@ namespace halite {
 /// The format has floats for time and box too, and keeps only the low 32 bits of the step.
 std::unique_ptr<TrajectoryWriter> openTrr(const std::filesystem::path& path, int atomCount, const FileMark* kept);
 
-/// In single or double precision. Throws InputError.
+/// Reads one frame, in single or double precision. Throws InputError.
 StoredFrame decodeTrrFrame(XdrDecoder& in);
 
 } // namespace halite

@@ -19,10 +19,10 @@ public:
     using InputError::InputError;
 };
 
-/// A count is held against the bytes that are left before anything is allocated for it.
+/// A count is checked against the bytes that are left before anything is allocated for it.
 class XdrDecoder {
 public:
-    /// It is a view of `bytes`. `origin` names them in messages.
+    /// The decoder is a view of `bytes`. `origin` names them in messages.
     XdrDecoder(std::span<const std::byte> bytes, std::string origin) : bytes_(bytes), origin_(std::move(origin)) {}
 
     bool atEnd() const { return offset_ == bytes_.size(); }
@@ -35,7 +35,7 @@ public:
     }
     /// A float or a double, by its size in bytes. It is finite, also once it is rounded to float.
     double getReal(int size);
-    /// Passes the padding after them too.
+    /// Also skips the padding after the bytes.
     std::span<const std::byte> getBytes(std::int64_t count, int sizeOfEach = 1);
     std::string getString();
 

@@ -16,7 +16,7 @@ namespace {
 constexpr int magic = 1995, magicOfLargeFrames = 2023;
 /// Beyond this, a frame's size may not fit the 32 bits that it has under the usual magic number.
 constexpr int maxAtomCount = 298'261'617;
-/// So few atoms are stored as floats.
+/// A frame with at most this many atoms is stored as floats, without packing.
 constexpr int maxUnpackedAtomCount = 9;
 
 class XtcWriter final : public TrajectoryWriter {

@@ -11,10 +11,10 @@ namespace halite {
 std::unique_ptr<TrajectoryWriter> openXtc(const std::filesystem::path& path, int atomCount, double precision,
                                           const FileMark* kept);
 
-/// Throws InputError.
+/// Reads one frame. Throws InputError.
 StoredFrame decodeXtcFrame(XdrDecoder& in);
 
-/// That of its first frame. Nothing if it does not begin with one.
+/// The precision of an .xtc file's first frame, or nothing if the file does not begin with a frame.
 std::optional<int> atomCountOfXtc(const std::filesystem::path& path);
 
 } // namespace halite

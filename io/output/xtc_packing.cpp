@@ -1,5 +1,5 @@
 // The bit stream is a sequence of groups. A group is
-//   - an anchor: one point, relative to the lower corner of the bounds;
+//   - one absolute point, relative to the lower corner of the bounds;
 //   - a bit that says whether the number of hops differs from the last group's, and if so five bits that give it;
 //   - the hops: further points, each relative to the one coded before it, in few bits.
 // A group with hops starts from its second point, goes back to its first, and on to its third. For water that is
@@ -104,9 +104,9 @@ Int3 wrappingSum(const Int3& a, const Int3& b)
 }
 
 /// Codes any point within the bounds.
-class AnchorCode {
+class AbsoluteCode {
 public:
-    AnchorCode(const Int3& lower, const Int3& upper)
+    AbsoluteCode(const Int3& lower, const Int3& upper)
         : lower_(lower), radices_(upper - lower + Int3{1, 1, 1}),
           isByAxis_(std::max({radices_.x, radices_.y, radices_.z}) >= 1 << 24)
     {
@@ -181,7 +181,7 @@ struct Group {
     std::span<const Int3> points;
 
     int hopCount() const { return int(points.size()) - 1; }
-    /// The anchor for 0, and otherwise where that hop ends.
+    /// The absolute point for 0, and otherwise the end of that hop.
     const Int3& visited(int hop) const { return points[hop < 2 && points.size() > 1 ? 1 - hop : hop]; }
 };
 
@@ -199,28 +199,28 @@ void forEachGroup(std::span<const Int3> points, const HopCode& hop, Visit visit)
     }
 }
 
-/// The packed size of evenly spaced stretches of the points, which stand for all the molecules among them.
-std::int64_t sampleBits(std::span<const Int3> points, const AnchorCode& anchor, const HopCode& hop)
+/// The packed size of evenly spaced runs of the points, which stand for all the molecules among them.
+std::int64_t sampleBits(std::span<const Int3> points, const AbsoluteCode& absolute, const HopCode& hop)
 {
-    constexpr std::size_t stretchCount = 32, stretchLength = 128;
-    const std::size_t stride = std::max(stretchLength, points.size() / stretchCount);
+    constexpr std::size_t runCount = 32, runLength = 128;
+    const std::size_t stride = std::max(runLength, points.size() / runCount);
     std::int64_t bits = 0;
     for (std::size_t first = 0; first < points.size(); first += stride) {
-        const auto stretch = points.subspan(first, std::min(stretchLength, points.size() - first));
-        forEachGroup(stretch, hop, [&](const Group& group, bool isNewLength) {
-            bits += anchor.bits() + 1 + (isNewLength ? hopCountBits : 0) + group.hopCount() * hop.bits();
+        const auto run = points.subspan(first, std::min(runLength, points.size() - first));
+        forEachGroup(run, hop, [&](const Group& group, bool isNewLength) {
+            bits += absolute.bits() + 1 + (isNewLength ? hopCountBits : 0) + group.hopCount() * hop.bits();
         });
     }
     return bits;
 }
 
 /// The format lets the width of a hop drift from group to group. Here a frame keeps the one that packs it best.
-HopCode bestHopCode(std::span<const Int3> points, const AnchorCode& anchor)
+HopCode bestHopCode(std::span<const Int3> points, const AbsoluteCode& absolute)
 {
     HopCode best(minHopBits);
     std::int64_t leastBits = std::numeric_limits<std::int64_t>::max();
-    for (int hopBits = minHopBits; hopBits <= std::min(maxWrittenHopBits, anchor.bits()); ++hopBits) {
-        const std::int64_t bits = sampleBits(points, anchor, HopCode(hopBits));
+    for (int hopBits = minHopBits; hopBits <= std::min(maxWrittenHopBits, absolute.bits()); ++hopBits) {
+        const std::int64_t bits = sampleBits(points, absolute, HopCode(hopBits));
         if (bits >= leastBits) continue;
         leastBits = bits;
         best = HopCode(hopBits);
@@ -240,12 +240,12 @@ void packXtcPoints(std::span<const Int3> points, XdrEncoder& record)
             upper[d] = std::max(upper[d], point[d]);
         }
     }
-    const AnchorCode anchor(lower, upper);
-    const HopCode hop = bestHopCode(points, anchor);
+    const AbsoluteCode absolute(lower, upper);
+    const HopCode hop = bestHopCode(points, absolute);
 
     BitStream stream;
     forEachGroup(points, hop, [&](const Group& group, bool isNewLength) {
-        anchor.put(group.visited(0), stream);
+        absolute.put(group.visited(0), stream);
         stream.put(isNewLength ? 1 : 0, 1);
         // The remainder by 3 would narrow the next group's hops (0) or widen them (2).
         if (isNewLength) stream.put(3 * group.hopCount() + 1, hopCountBits);
@@ -263,7 +263,7 @@ std::vector<Int3> unpackXtcPoints(int count, bool isLarge, XdrDecoder& in)
     for (int d = 0; d < 3; ++d)
         if (upper[d] < lower[d] || std::int64_t(upper[d]) - lower[d] >= std::numeric_limits<int>::max())
             in.damaged("the frame's bounds are not valid");
-    const AnchorCode anchor(lower, upper);
+    const AbsoluteCode absolute(lower, upper);
     int hopBits = in.getInt32(), hopCount = 0;
     BitSource source(in.getBytes(isLarge ? in.getInt64() : in.getInt32()), in);
 
@@ -271,7 +271,7 @@ std::vector<Int3> unpackXtcPoints(int count, bool isLarge, XdrDecoder& in)
     while (std::ssize(points) < count) {
         if (hopBits < minHopBits || hopBits > maxHopBits + 1) in.damaged("a hop has {} bits", hopBits);
         const HopCode hop(std::min(hopBits, maxHopBits));
-        Int3 point = anchor.get(source);
+        Int3 point = absolute.get(source);
         if (source.get(1) != 0) {
             const int code = int(source.get(hopCountBits));
             hopCount = code / 3;

@@ -9,13 +9,13 @@
 
 namespace halite {
 
-/// In magnitude. It keeps an axis's range below 2^30, from where decoders disagree on how many bits it takes.
+/// The largest magnitude of a coordinate. It keeps an axis's range below 2^30, where decoders start to disagree.
 inline constexpr int maxXtcCoordinate = (1 << 29) - 1;
 
 /// Appends the points' bounds and their packed bits to `record`. There must be at least one.
 void packXtcPoints(std::span<const Int3> points, XdrEncoder& record);
 
-/// The reverse, for any writer's packing. The length of the bits has 64 bits itself if `isLarge`.
+/// Unpacks the points, whichever program packed them. If `isLarge`, the length of the bit stream is a 64-bit number.
 std::vector<Int3> unpackXtcPoints(int count, bool isLarge, XdrDecoder& in);
 
 } // namespace halite

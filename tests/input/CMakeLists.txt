@@ -3,8 +3,8 @@ target_link_libraries(halite_mixture INTERFACE halite_input)
 target_compile_definitions(halite_mixture INTERFACE HALITE_MIXTURE="${CMAKE_CURRENT_SOURCE_DIR}/mixture")
 
 halite_test(input
-  SOURCES mapped_file_test.cpp mdp_keys_test.cpp provenance_test.cpp replicate_test.cpp same_system.cpp
-          structure_files_test.cpp text_faults_test.cpp text_like_grompp_test.cpp
+  SOURCES mapped_file_test.cpp mdp_keys_test.cpp methods_test.cpp provenance_test.cpp replicate_test.cpp
+          same_system.cpp structure_files_test.cpp text_faults_test.cpp text_like_grompp_test.cpp
           text_values_test.cpp text_variants_test.cpp tpr_damage_test.cpp tpr_values_test.cpp tpr_versions_test.cpp
           unsupported_test.cpp water_box_test.cpp
   LIBRARIES halite_mixture halite_checkpoint)

@@ -108,6 +108,10 @@ constexpr auto built = std::to_array<Change>({
     {"disre-fc", "7"},
     {"freezegrps", "Water"},
     {"freezedim", "Y Y N"},
+    {"nh-chain-length", "7", "integrator = md-vv\ntcoupl = Nose-Hoover\npcoupl = no"},
+    {"electric-field-x", "1 0 0 0"},
+    {"electric-field-y", "1 0 0 0"},
+    {"electric-field-z", "1 0 0 0"},
 });
 
 /// `context` is here what the refusal says, if that is not the key.
@@ -136,9 +140,6 @@ constexpr auto refused = std::to_array<Change>({
     {"implicit-solvent", "GBSA"},
     {"adress", "yes"},
     {"QMMM", "yes"},
-    {"electric-field-x", "1 0 0 0"},
-    {"electric-field-y", "1 0 0 0"},
-    {"electric-field-z", "1 0 0 0"},
     {"density-guided-simulation-active", "true"},
     {"qmmm-cp2k-active", "true"},
     {"colvars-active", "true"},
@@ -218,7 +219,7 @@ TEST_F(MdpKeysOfGrompp, AreEachBuiltRefusedOrWithoutEffect)
         });
         EXPECT_GT(count, 150);
 
-        // With the defaults, none of them is worth a word.
+        // With grompp's defaults, no key gives a note or a warning.
         Mixture defaults;
         defaults.files = {{"grompp.mdp", folder.read("mdout.mdp")},
                           {"topol.top", folder.read("topol.top")},

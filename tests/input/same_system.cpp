@@ -27,7 +27,8 @@ public:
         addTopology(system.model.topology);
         addInteractions(system.model.settings);
         addDynamics(system.model.settings);
-        for (const Unsupported& feature : system.model.unsupported) add("lacks " + feature.name, feature.scope);
+        for (const Unsupported& feature : system.model.unsupported) add("unsupported " + feature.name, feature.scope);
+        for (const auto& [key, value] : system.model.methodOptions) add(fmt::format("{} = {}", key, value));
         const auto& [a, b, c] = system.box;
         addScaled(1, "box", a.x, b.x, b.y, c.x, c.y, c.z);
         const bool isAtRest = system.model.settings.integrator == IntegratorKind::steepestDescent;
@@ -73,9 +74,10 @@ private:
             addList(fmt::format("Lennard-Jones of atom {}", k++), row);
         }
         for (int k = 0; const Float4& point : topology.cmapGrids.points)
-            addScaled(10, fmt::format("map point {}", k++), point.x, point.y, point.z, point.w);
+            addScaled(10, fmt::format("CMAP point {}", k++), point.x, point.y, point.z, point.w);
         for (const auto& [id, scaled, fixed] : topology.referencePositions)
-            addScaled(1, fmt::format("anchor {}", id), scaled.x, scaled.y, scaled.z, fixed.x, fixed.y, fixed.z);
+            addScaled(1, fmt::format("reference position {}", id), scaled.x, scaled.y, scaled.z, fixed.x, fixed.y,
+                      fixed.z);
     }
 
     void addMolecule(const MoleculeType& type)
@@ -123,7 +125,7 @@ private:
         add("output", log, energy, calculation, x, v, f, compressed, precision);
         for (int k = 0; const Int3& axes : s.frozenAxes)
             add(fmt::format("frozen axes {}", k++), axes.x, axes.y, axes.z);
-        add("thermostat", s.thermostat.kind, s.thermostat.interval);
+        add("thermostat", s.thermostat.kind, s.thermostat.interval, s.thermostat.chainLength);
         for (const TemperatureGroup& group : s.thermostat.groups) {
             add("group " + group.name, group.degreesOfFreedom, group.temperature, group.time,
                 group.annealsPeriodically);

@@ -16,7 +16,7 @@ protected:
         ASSERT_EQ(result.status, 0) << result.output;
     }
 
-    /// For the files in the folder.
+    /// Compares Halite's reading of the folder's files with grompp's.
     void expectSameSystem(TextInput input) const
     {
         ASSERT_NO_FATAL_FAILURE(run(fmt::format("gmx -nobackup grompp -maxwarn 9 -c {0} -r {0} {1}",

@@ -11,7 +11,8 @@ namespace {
 /// Two charged atoms with a bond and a constraint between them.
 class OldFile {
 public:
-    OldFile(int version, bool isVerlet) : version_(version)
+    /// `fieldInTime` is the list E-yt of a field of 0.5 V/nm, for the versions in which the field is not a module.
+    OldFile(int version, bool isVerlet, const std::vector<float>& fieldInTime = {}) : version_(version)
     {
         put("VERSION old", 4, version, version < 100 ? 24 : 26, "release", 2, 1, 0, 0.F);
         put(1, 1, 128, 256, 0, 1); // what it holds; GROMACS 2018 writes such numbers for "yes"
@@ -21,6 +22,8 @@ public:
         put(1.F, 1.F, 1.F, 1.1F, 1.F, 1.F, 0.1F, 0.2F, 0.3F, 0.4F, 0.5F, 0.6F);
         putInteractions(isVerlet);
         putDynamics();
+        if (version < 111) putField(fieldInTime);
+        zeros(since(96) + 4 + since(111)); // swapping, QM/MM and modules
     }
 
     std::span<const std::byte> bytes() const { return out_.bytes(); }
@@ -95,7 +98,14 @@ private:
         zeros(before(106) + 2 + since(112) + since(99)); // special methods
         put(1, 1, 1, 1, 1, 2.F, 310.F, 0.5F);
         zeros(3 + 3 + 1 + 2);
-        zeros(8 + before(111, 6) + since(96) + 4 + since(111)); // walls, fields, swapping, QM/MM and modules
+        zeros(8); // walls
+    }
+
+    void putField(const std::vector<float>& inTime)
+    {
+        put(0, 0, 1, int(inTime.size()), 0.5F, 0.F);
+        for (const float value : inTime) put(value);
+        zeros(int(inTime.size()) + 2); // their phases, and no field along z
     }
 
     int version_;
@@ -123,6 +133,18 @@ TEST_P(TprVersion, GroupSchemeIsNamedWithItsRemedy)
     EXPECT_THAT(parseTpr(OldFile(GetParam(), false).bytes(), "old.tpr").model.unsupported,
                 testing::ElementsAre(testing::FieldsAre(
                     Unsupported::Scope::forces, testing::StartsWith("cutoff-scheme = group (set it to Verlet"))));
+}
+
+TEST(OldElectricField, MeansWhatItDidToItsRelease)
+{
+    const auto read = [](const std::vector<float>& inTime) {
+        return parseTpr(OldFile(110, true, inTime).bytes(), "old.tpr").model;
+    };
+    EXPECT_EQ(read({}).methodOptions.at("electric-field-y"), "0.5 0 0 0");
+    EXPECT_EQ(read({7}).methodOptions.at("electric-field-y"), "0.5 7 0 0");
+    EXPECT_EQ(read({7, 2, 0.25}).methodOptions.at("electric-field-y"), "0.5 7 2 0.25");
+    EXPECT_THAT(read({7, 2}).unsupported,
+                testing::ElementsAre(testing::Field(&Unsupported::name, testing::StartsWith("E-y with several"))));
 }
 
 // GROMACS 4.6, 5.0, 5.1, 2016 and 2018.

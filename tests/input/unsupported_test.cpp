@@ -1,4 +1,4 @@
-// What Halite lacks is named, from a .tpr file, which is still read to its last byte, and from text.
+// Unsupported features are named, both from text and from a .tpr file, which is still read to its last byte.
 #include "tests/input/mixture.hpp"
 #include "tests/input/sample.hpp"
 
@@ -23,7 +23,7 @@ void PrintTo(const Request& request, std::ostream* stream)
     *stream << request.label;
 }
 
-class Lacked : public WithGromacs, public testing::WithParamInterface<Request> {};
+class UnsupportedFeature : public WithGromacs, public testing::WithParamInterface<Request> {};
 
 void expectNames(const System& system, const Request& request)
 {
@@ -35,7 +35,7 @@ void expectNames(const System& system, const Request& request)
 }
 
 // Only both precisions together tell a record's reals from its integers.
-TEST_P(Lacked, IsNamedFromTpr)
+TEST_P(UnsupportedFeature, IsNamedFromTpr)
 {
     std::vector<std::string> programs = gromacsReleases();
     programs.emplace_back("gmx_d");
@@ -45,7 +45,7 @@ TEST_P(Lacked, IsNamedFromTpr)
     }
 }
 
-TEST_P(Lacked, IsNamedFromText)
+TEST_P(UnsupportedFeature, IsNamedFromText)
 {
     const auto& [mdp, top, gro, ndx] = GetParam().input;
     Mixture text;
@@ -82,6 +82,8 @@ GromppInput buckingham()
 std::vector<Request> dynamicsRequests()
 {
     const GromppInput shake = sample("constraint-algorithm = SHAKE");
+    const std::string velocityVerletNpt =
+        "integrator = md-vv\nref-p = 1\ncompressibility = 1e-5\n" + thermostat("Nose-Hoover");
     return {
         {"Integrator", sample("integrator = bd\n" + thermostat("no")), {}, {"integrator = bd"}},
         {"Coupling",
@@ -104,7 +106,20 @@ std::vector<Request> dynamicsRequests()
         {"Andersen",
          sample("integrator = md-vv\nnstcomm = 1\nnstcalcenergy = 1\n" + thermostat("Andersen-massive")),
          {},
-         {"integrator = md-vv", "tcoupl = Andersen-massive"}},
+         {"tcoupl = Andersen-massive"}},
+        {"AveragedKineticEnergy",
+         sample("integrator = md-vv-avek\nnsttcouple = 1\nnstpcouple = 1"),
+         {},
+         {"integrator = md-vv-avek"}},
+        {"VelocityVerletWithParrinelloRahman",
+         sample(velocityVerletNpt + "pcoupl = Parrinello-Rahman"),
+         {},
+         {"pcoupl = Parrinello-Rahman with integrator = md-vv"}},
+        {"Mttk",
+         edited(edited(sample(velocityVerletNpt + "pcoupl = MTTK"), "[ settles ]\n1 1 0.1 0.1633", ""),
+                "3 4 2 0.14\n4 5 1 0.17\n5 6 1 0.18", ""),
+         {},
+         {"pcoupl = MTTK"}},
         {"ConjugateGradients",
          edited(sample("integrator = cg"), "[ settles ]\n1 1 0.1 0.1633", ""),
          {},
@@ -144,7 +159,6 @@ std::vector<Request> forceRequests()
                 "pull-ncoords = 2\npull-coord2-geometry = transformation\npull-coord2-expression = 2*x1"),
          {"pull = yes"},
          {}},
-        {"ElectricField", sample("electric-field-y = 0.5 0 0 0"), {"electric-field-y"}, {}},
         {"DensityFitting",
          sample("density-guided-simulation-active = yes\ndensity-guided-simulation-group = Chain"),
          {"density-guided-simulation-active = yes"},
@@ -155,7 +169,7 @@ std::vector<Request> forceRequests()
                 "temperature-lambdas = 0 0.5 1\nsim-temp-high = 350\n" +
                 lambdas + thermostat("v-rescale")),
          {"free-energy = expanded"},
-         {"integrator = md-vv", "simulated-tempering = yes"}},
+         {"simulated-tempering = yes"}},
         {"Pulling", sample(pull), {"pull = yes"}, {}},
         {"Awh",
          sample(pull + thermostat("v-rescale") +
@@ -204,7 +218,7 @@ std::vector<Request> topologyRequests()
          {"[ distance_restraints ] with several pairs under one label", "disre-tau = 2", "[ angle_restraints ]",
           "[ angle_restraints_z ]"},
          {}},
-        {"CorrectionMap",
+        {"Cmap",
          edited(sample("", "[ cmap ]\n1 2 3 4 5 1"), "[ moleculetype ]",
                 "[ cmaptypes ]\nC C C C C 1 2 2 1 2 3 4\n[ moleculetype ]"),
          {},
@@ -239,9 +253,12 @@ std::vector<Request> topologyRequests()
     };
 }
 
-INSTANTIATE_TEST_SUITE_P(Dynamics, Lacked, testing::ValuesIn(dynamicsRequests()), testing::PrintToStringParamName());
-INSTANTIATE_TEST_SUITE_P(Forces, Lacked, testing::ValuesIn(forceRequests()), testing::PrintToStringParamName());
-INSTANTIATE_TEST_SUITE_P(Topology, Lacked, testing::ValuesIn(topologyRequests()), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Dynamics, UnsupportedFeature, testing::ValuesIn(dynamicsRequests()),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Forces, UnsupportedFeature, testing::ValuesIn(forceRequests()),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Topology, UnsupportedFeature, testing::ValuesIn(topologyRequests()),
+                         testing::PrintToStringParamName());
 
 /// grompp rebuilds the molecules around a region that another program computes, and keeps more in the file.
 class Embedded : public WithGromacs {

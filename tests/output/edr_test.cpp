@@ -18,7 +18,7 @@ std::vector<EnergyTerm> terms()
     return {{"Potential", "kJ/mol"}, {"Temperature", "K"}};
 }
 
-/// Steps that are a multiple of 100 are off the others by 20, so that the frames alone give other statistics.
+/// Values at multiples of 100 steps are offset by 20, so that the frames alone give other statistics.
 std::array<double, 2> valuesAt(std::int64_t step)
 {
     return {-5000 + 30 * std::sin(double(step)) + (step % 100 == 0 ? 20 : 0), 300 + std::cos(double(step))};

@@ -16,7 +16,7 @@ int selector(const Line& line, int index, std::string_view what, const std::vect
     return number;
 }
 
-/// Either or both of a bonded name and an atomic number may precede the mass, so the layout is told by this column.
+/// Either or both of a bonded name and an atomic number may precede the mass, so this column shows the layout.
 int particleColumn(const Line& line)
 {
     for (const int column : {5, 3, 4})
@@ -28,17 +28,17 @@ int particleColumn(const Line& line)
 
 } // namespace
 
-void AtomTypes::readDefaults(const Line& line, Lacking& lacking)
+void AtomTypes::readDefaults(const Line& line, UnsupportedFeatures& unsupported)
 {
     if (rule_) line.refuse("this is a second line of [ defaults ]; include only one force field");
     if (const int number = selector(line, 0, "nbfunc", {"lj", "buckingham"}); number != 1)
-        lacking.inForces(functionOf(line, "nonbond_params", number).name());
+        unsupported.inForces(functionOf(line, "nonbond_params", number).name());
     rule_ = Rule(selector(line, 1, "comb-rule", {"geometric", "arithmetic", "geomsigeps"}));
     generatesPairs_ = line.size() > 2 && lowerCase(line.words[2]).starts_with('y');
     const std::vector<double> numbers = numbersFrom(line, 3, remarks_, 3);
     if (!numbers.empty()) lj14Scale_ = numbers[0];
     if (numbers.size() > 1) coulomb14Scale_ = numbers[1];
-    if (numbers.size() > 2) checkRepulsionPower(numbers[2], lacking);
+    if (numbers.size() > 2) checkRepulsionPower(numbers[2], unsupported);
 }
 
 void AtomTypes::readType(const Line& line)

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/model/topology.hpp"
-#include "io/input/lacking.hpp"
 #include "io/input/text/names.hpp"
 #include "io/input/text/remarks.hpp"
+#include "io/input/unsupported_features.hpp"
 
 namespace halite::text {
 
@@ -22,20 +22,20 @@ class AtomTypes {
 public:
     explicit AtomTypes(Remarks& remarks) : remarks_(remarks) {}
 
-    void readDefaults(const Line& line, Lacking& lacking);
+    void readDefaults(const Line& line, UnsupportedFeatures& unsupported);
     void readType(const Line& line);
     void readNonbonded(const Line& line) { readOverride(line, nonbonded_); }
     void readPair(const Line& line) { readOverride(line, pairs_); }
 
     const AtomType& operator[](int type) const { return types_[type]; }
     const Names& names() const { return names_; }
-    /// What the types are called in the types of bonds, angles and dihedrals.
+    /// The bonded type names, which [ bondtypes ], [ angletypes ] and [ dihedraltypes ] refer to.
     const Names& bondedNames() const { return bondedNames_; }
     float coulomb14Scale() const { return float(coulomb14Scale_); }
 
     LjPair coefficients(const LjParameters& parameters) const;
     LjPair lennardJones(int first, int second) const { return coefficients(combined(first, second)); }
-    /// From [ pairtypes ], or generated if the force field says so.
+    /// The 1-4 parameters: from [ pairtypes ], or generated if gen-pairs is yes.
     std::optional<LjPair> pair14(int first, int second) const;
 
 private:

@@ -20,7 +20,7 @@ void BondedTypes::read(const Line& line, std::string_view directive)
     const int count = isDihedral && namesTwo ? 2 : functionOf(line, directive, 1).atomCount;
     const int number = line.number<int>(count, "the function");
     const Function& function = functionOf(line, directive, number);
-    if (function.role == Role::lacking) return;
+    if (function.role == Role::unsupported) return;
 
     Pattern pattern{};
     for (int k = 0; k < count; k++)

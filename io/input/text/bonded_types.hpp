@@ -24,7 +24,7 @@ public:
     /// `directive` is the one that uses the type, such as "bonds". All types are read before any is looked up.
     void read(const Line& line, std::string_view directive);
 
-    /// The type with the fewest wildcards, forwards or backwards, and of those the first.
+    /// Finds the type that matches, forwards or backwards, with the fewest wildcards. Among equals the first wins.
     const Match& find(const Function& function, const Pattern& types);
 
     /// Orders a dihedral's atoms as Amber's LEaP does, which changes the energy of an improper.

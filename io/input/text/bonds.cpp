@@ -31,7 +31,7 @@ Neighbours neighboursOf(const Molecule& molecule)
     return rows;
 }
 
-/// As for grompp, it is an atom's name that tells its element.
+/// As in grompp, an atom's name decides its element.
 bool isElement(const Molecule& molecule, int atom, char symbol)
 {
     return std::toupper(static_cast<unsigned char>(molecule.type.atoms[atom].name[0])) == symbol;

@@ -14,7 +14,7 @@ class Geometry {
 public:
     explicit Geometry(const Molecule& molecule);
 
-    // If there is no such term, these refuse the line that needs it.
+    // If the molecule has no such term, these throw an InputError at `place`.
     double length(int first, int second, const Place& place) const;
     double angle(int first, int middle, int last, const Place& place) const; ///< in radians
 
@@ -23,7 +23,7 @@ private:
     std::map<std::array<int, 3>, float> angles_;
 };
 
-/// Those of nrexcl and of [ exclusions ], in the form of MoleculeType::exclusions.
+/// The exclusions from nrexcl and from [ exclusions ], in the form of MoleculeType::exclusions.
 std::vector<std::vector<int>> exclusionsOf(const Molecule& molecule);
 
 /// Replaces the bonds and angles that the option `constraints` names.

@@ -8,7 +8,7 @@
 namespace halite::text {
 namespace {
 
-/// By residue name. Both are in lower case.
+/// The class of each residue, such as "protein", by its name. Both are in lower case.
 using ResidueKinds = std::map<std::string, std::string>;
 
 ResidueKinds usualResidues()
@@ -47,7 +47,7 @@ ResidueKinds readResidueKinds(const Source& source)
     return kinds;
 }
 
-/// What the groups go by. The kind and the name are in lower case.
+/// The properties of an atom that decide its default groups. The kind and the name are in lower case.
 struct Traits {
     std::string residue, kind;
     std::string name; ///< of the atom, without the digits that it may start with
@@ -126,7 +126,7 @@ public:
         return atoms;
     }
 
-    /// The residues, and the kinds, that are not of a polymer or water.
+    /// The names of the residues and residue classes other than polymers and water.
     std::set<std::string> otherNames() const
     {
         std::set<std::string> names;

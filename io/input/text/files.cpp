@@ -11,7 +11,7 @@
 namespace halite::text {
 namespace {
 
-/// Those that exist, of the folders in an environment variable with `below` added to each.
+/// The folders that an environment variable lists, each with `below` appended. Missing ones are left out.
 void addFolders(const char* variable, const char* below, Folders& folders)
 {
     const char* const value = std::getenv(variable);

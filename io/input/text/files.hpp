@@ -18,14 +18,14 @@ std::string_view plainText(const std::string& name, std::string_view bytes, std:
 
 class Files {
 public:
-    /// Reads the disk. The libraries are those of GMXLIB, and of any GROMACS that is installed.
+    /// Reads files from the disk. The library folders are those of GMXLIB and of any installed GROMACS.
     Files();
-    /// Has these files and no others.
+    /// Serves these files from memory, and never reads the disk.
     Files(Contents contents, Folders libraries) : contents_(std::move(contents)), libraries_(std::move(libraries)) {}
 
     /// The result lives as long as this object. A file that is not there is an error.
     const Source& open(const std::filesystem::path& path, const Place& includedAt = {});
-    /// From the first of the folders that has it, or else from a library; null if none has.
+    /// Opens the file in the first of `folders` that has it, or else in a library folder. Returns null if none does.
     const Source* search(const std::filesystem::path& name, Folders folders, const Place& includedAt = {});
 
     bool isInLibrary(const Source& source) const;

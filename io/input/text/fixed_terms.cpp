@@ -7,7 +7,7 @@
 namespace halite::text {
 namespace {
 
-/// Which terms go decides the potential energy, so the rules are grompp's.
+/// Finds the terms that virtual sites keep constant. Dropping one changes the energy, so the rules are grompp's.
 class SiteFrames {
 public:
     explicit SiteFrames(const Molecule& molecule) : sites_(molecule.type.atoms.size())

@@ -17,14 +17,14 @@ bool advance(LineReader& line)
     return false;
 }
 
-/// The same within a block; false at its END.
+/// Goes to the next line of a block. Returns false at its END.
 bool advanceInBlock(LineReader& line)
 {
     if (!advance(line)) line.place().refuse("the file ends before the END of a block; is it cut short?");
     return lowerCase(trimmed(line.text())) != "end";
 }
 
-/// Tabs leave no columns to go by.
+/// A line with tabs has no fixed columns.
 bool hasTabs(const LineReader& line)
 {
     return line.text().starts_with('\t') || trimmed(line.text()).find('\t') != std::string_view::npos;

@@ -9,7 +9,7 @@ namespace {
 // A .gro line has four fields of five columns: the residue's number and name, and the atom's name and number.
 constexpr std::size_t groLabel = 5, groLabels = 4 * groLabel;
 
-/// It is the distance between the decimal points.
+/// The width of a coordinate field, which is the distance between the decimal points.
 std::size_t groFieldWidth(const LineReader& line)
 {
     const std::size_t first = line.text().find('.', groLabels), second = line.text().find('.', first + 1);
@@ -18,7 +18,7 @@ std::size_t groFieldWidth(const LineReader& line)
     return second - first;
 }
 
-/// Tabs leave no columns to go by. The numbers with a decimal point at the end of the line are then taken.
+/// A line with tabs has no fixed columns. Its coordinates are then the numbers with a decimal point at its end.
 void readTabbedAtom(const Line& line, Structure& structure)
 {
     int first = line.size();

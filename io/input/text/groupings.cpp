@@ -77,7 +77,8 @@ private:
     int atomCount_;
 };
 
-/// In halves, since a constraint takes half of one from each of its atoms, or a whole one if the other has none left.
+/// `halves` counts each atom's degrees of freedom in halves. A constraint takes half a degree from each of its atoms,
+/// or a whole one if the other atom has none left.
 void subtractConstraints(const MoleculeType& type, std::span<int> halves)
 {
     for (const Constraint& constraint : type.constraints) {
@@ -90,16 +91,17 @@ void subtractConstraints(const MoleculeType& type, std::span<int> halves)
         for (const int atom : water.atoms) halves[atom] = std::max(halves[atom] - 2, 0);
 }
 
-/// A centre of mass that is held still takes its freedom from the temperature groups by their share of its atoms.
+/// Counts the degrees of freedom of the temperature groups. Those that COM motion removal takes are shared among the
+/// groups by their numbers of atoms in each COM group.
 void countFreedom(const Topology& topology, const AtomGroups& groups, Settings& settings)
 {
     struct Centre {
         double freedom = 0;
         Int3 movesAlong{};
     };
-    std::vector<TemperatureGroup>& baths = settings.thermostat.groups;
-    std::vector<Centre> centres(groups.comRemoval.names.size() + 1); // the last is never held
-    std::vector<std::vector<int>> sharedAtoms(baths.size(), std::vector<int>(centres.size()));
+    std::vector<TemperatureGroup>& temperatureGroups = settings.thermostat.groups;
+    std::vector<Centre> centres(groups.comRemoval.names.size() + 1); // the last is for atoms in no group
+    std::vector<std::vector<int>> sharedAtoms(temperatureGroups.size(), std::vector<int>(centres.size()));
     std::vector<int> halves;
     topology.forEachMolecule([&](int typeNumber, int first) {
         const MoleculeType& type = topology.moleculeTypes[typeNumber];
@@ -114,20 +116,20 @@ void countFreedom(const Topology& topology, const AtomGroups& groups, Settings& 
         }
         subtractConstraints(type, halves);
         for (int id = first; const int own : halves) {
-            baths[groups.temperature.of(id)].degreesOfFreedom += own / 2.0;
+            temperatureGroups[groups.temperature.of(id)].degreesOfFreedom += own / 2.0;
             centres[groups.comRemoval.of(id++)].freedom += own / 2.0;
         }
     });
     if (settings.comRemovalInterval == 0) return;
     centres.back().movesAlong = {};
-    for (std::size_t g = 0; g < baths.size(); g++) {
+    for (std::size_t g = 0; g < temperatureGroups.size(); g++) {
         double atoms = 0, kept = 0;
         for (std::size_t c = 0; c < centres.size(); c++) {
             const int held = dot(centres[c].movesAlong, everyAxis);
             atoms += sharedAtoms[g][c];
             if (centres[c].freedom > held) kept += sharedAtoms[g][c] * (1 - held / centres[c].freedom);
         }
-        baths[g].degreesOfFreedom *= kept / std::max(atoms, 1.0);
+        temperatureGroups[g].degreesOfFreedom *= kept / std::max(atoms, 1.0);
     }
 }
 
@@ -160,15 +162,16 @@ AtomGroups groupAtoms(Mdp& mdp, const Topology& topology, const std::vector<Inde
                       .comRemoval = grouper.asNamed("comm-grps"),
                       .compressedOutput = grouper.asOne("compressed-x-grps")};
     Settings& settings = mdp.options.settings;
-    std::vector<TemperatureGroup>& baths = settings.thermostat.groups;
-    if (mdp.hasReferenceTemperature() && groups.temperature.names.size() > baths.size()) {
+    std::vector<TemperatureGroup>& temperatureGroups = settings.thermostat.groups;
+    if (mdp.hasReferenceTemperature() && groups.temperature.names.size() > temperatureGroups.size()) {
         const auto& groupOf = groups.temperature.groupOfAtom;
         mdp.file.line("tc-grps").refuse(
-            "tc-grps must cover every atom, and leaves out {}, from {} on", std::ranges::count(groupOf, baths.size()),
-            topology.describeAtom(int(std::ranges::find(groupOf, baths.size()) - groupOf.begin())));
+            "tc-grps must cover every atom, and leaves out {}, from {} on",
+            std::ranges::count(groupOf, temperatureGroups.size()),
+            topology.describeAtom(int(std::ranges::find(groupOf, temperatureGroups.size()) - groupOf.begin())));
     }
-    baths.resize(groups.temperature.names.size());
-    for (std::size_t g = 0; g < baths.size(); g++) baths[g].name = groups.temperature.names[g];
+    temperatureGroups.resize(groups.temperature.names.size());
+    for (std::size_t g = 0; g < temperatureGroups.size(); g++) temperatureGroups[g].name = groups.temperature.names[g];
     settings.frozenAxes.resize(groups.freeze.names.size());
     if (settings.comRemovalInterval > 0) settleCentres(mdp, topology.atomCount(), groups, remarks);
     countFreedom(topology, groups, settings);

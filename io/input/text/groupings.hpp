@@ -6,7 +6,7 @@
 
 namespace halite::text {
 
-/// It completes the temperature groups and the frozen axes of `mdp`. `hasIndexFile` is for messages.
+/// Also completes the temperature groups and the frozen axes of `mdp`. `hasIndexFile` is for messages.
 AtomGroups groupAtoms(Mdp& mdp, const Topology& topology, const std::vector<IndexGroup>& index, bool hasIndexFile,
                       Remarks& remarks);
 

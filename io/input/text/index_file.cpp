@@ -8,7 +8,7 @@ std::string_view codeOf(const LineReader& lines)
     return trimmed(withoutComment(lines.text()));
 }
 
-/// From the line after a group's heading.
+/// Reads a group's atom numbers, starting at the line after its heading.
 std::vector<int> readAtoms(LineReader lines, int atomCount)
 {
     std::vector<int> atoms;

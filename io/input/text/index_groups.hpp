@@ -10,7 +10,7 @@ namespace halite::text {
 
 struct IndexGroup {
     std::string name;
-    std::function<std::vector<int>()> atoms; ///< from 0; worked out only for a group that is used
+    std::function<std::vector<int>()> atoms; ///< counted from 0; evaluated only if the group is used
 };
 
 /// The arguments must outlive the groups.

@@ -9,14 +9,14 @@
 
 namespace halite::text {
 
-/// Asking for a key makes it a known one.
+/// Reading a key marks it as known. warnOfUnknownKeys() reports the others.
 class KeyValues {
 public:
     explicit KeyValues(const Source& source);
 
     /// The words of a key's value. If it has none, the place is the whole file.
     const Line& operator[](std::string_view key);
-    /// The same, for messages.
+    /// As operator[], but without marking the key as known.
     const Line& line(std::string_view key) const;
 
     // These leave `value` as it is if the key has none.

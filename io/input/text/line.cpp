@@ -9,7 +9,7 @@
 namespace halite::text {
 namespace {
 
-/// How many letters must be added, dropped or changed.
+/// The edit distance: how many letters must be added, dropped or changed.
 int editDistance(std::string_view from, std::string_view to)
 {
     std::vector<int> row(to.size() + 1);

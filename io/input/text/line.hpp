@@ -53,7 +53,7 @@ private:
     std::string_view text_, rest_;
 };
 
-/// A line that has been split at its blanks. Asking for what it lacks is an error, in which `what` is the name of that.
+/// A line, split into words. Asking for a missing word throws an InputError, which calls that word `what`.
 struct Line : Place {
     std::vector<std::string_view> words;
 
@@ -63,7 +63,7 @@ struct Line : Place {
 
     int size() const { return int(words.size()); }
     std::string_view word(int index, std::string_view what) const;
-    /// From the start of a word to the end of the last.
+    /// The text from the word `index` to the end of the line's last word.
     std::string_view from(int index) const;
     /// For int, std::int64_t and double. The whole word must be the number.
     template<class Number>

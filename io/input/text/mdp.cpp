@@ -137,7 +137,7 @@ void readAnnealing(KeyValues& file, std::vector<TemperatureGroup>& groups, doubl
     }
 }
 
-/// Values beyond those that the shape takes are passed over, as in the many files that have two for any shape.
+/// Ignores values beyond those that pcoupltype needs, since many files give two whatever the type.
 Tensor readTensor(const KeyValues& file, std::string_view key, const Choice& shape)
 {
     const Line& line = file.line(key);
@@ -189,14 +189,15 @@ std::vector<Int3> readFrozenAxes(const KeyValues& file)
 
 } // namespace
 
-Mdp::Mdp(const Source& source, std::uint32_t freshSeed, Lacking& lacking, Remarks& remarks) : file(source)
+Mdp::Mdp(const Source& source, std::uint32_t freshSeed, UnsupportedFeatures& unsupported, Remarks& remarks)
+    : file(source)
 {
     acceptOldKeys(file);
-    // These are read where they are needed.
+    // These keys are read later, where they are needed.
     file.accept("define include tc-grps comm-grps energygrps freezegrps freezedim compressed-x-grps ref-t tau-t ref-p "
                 "compressibility annealing annealing-npoints annealing-time annealing-temp");
     noteKeysWithoutEffect(file, remarks);
-    findSpecialMethods(file, lacking);
+    findSpecialMethods(file, unsupported);
     readChoices(file, options);
     readIntegration(file, options.settings);
     readInteractions(file, options);
@@ -212,7 +213,7 @@ Mdp::Mdp(const Source& source, std::uint32_t freshSeed, Lacking& lacking, Remark
     file.read("ld-seed", seed);
     options.settings.seed = seed == -1 ? freshSeed : std::uint64_t(seed);
     if (velocitySeed == -1) velocitySeed = freshSeed;
-    // A misspelt key is the likely cause of what the lists below are refused for.
+    // Warn of unknown keys first, since a misspelt key is the likely cause of an error in the lists below.
     file.accept("nsttcouple nh-chain-length nstpcouple tau-p ensemble-temperature");
     file.warnOfUnknownKeys(remarks);
     readCoupling(*this);

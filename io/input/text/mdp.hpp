@@ -8,13 +8,13 @@ namespace halite::text {
 
 struct Mdp {
     /// A seed of -1 becomes `freshSeed`.
-    Mdp(const Source& source, std::uint32_t freshSeed, Lacking& lacking, Remarks& remarks);
+    Mdp(const Source& source, std::uint32_t freshSeed, UnsupportedFeatures& unsupported, Remarks& remarks);
 
     KeyValues file;
-    /// So far without what depends on the atoms or the box. There is a temperature group for each of tc-grps.
+    /// Lacks what depends on the atoms or the box until those are read. It has a temperature group for each of tc-grps.
     MdpOptions options;
 
-    // These have done their work once the system is built.
+    // These options only affect how the system is built.
     Choice constraints{"constraints", {"none", "h-bonds", "all-bonds", "h-angles", "all-angles"}};
     double massFactor = 1, meshSpacing = 0.12;
     bool restrainsOrientations = false;
@@ -26,7 +26,7 @@ struct Mdp {
     bool hasReferenceTemperature() const;
 };
 
-/// Makes the changes that grompp makes to what is written, and works out what is left to it.
+/// Adjusts the options as grompp does, and chooses those that the file leaves open, such as nsttcouple = -1.
 void settleOptions(Mdp& mdp, Remarks& remarks);
 
 } // namespace halite::text

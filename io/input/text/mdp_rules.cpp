@@ -5,14 +5,14 @@
 namespace halite::text {
 namespace {
 
-/// Coupling is sound if it acts so many times in its time constant.
+/// How often a thermostat or barostat must act within its time constant to be integrated accurately.
 int leastTimesPerTau(const Choice& coupling)
 {
     if (coupling.option == "tcoupl") return coupling == "Nose-Hoover" ? 20 : 5;
     return coupling == "Parrinello-Rahman" ? 200 : 25;
 }
 
-/// If the interval is left open, it is the longest sound one that divides 100.
+/// Replaces an interval of -1 by the longest accurate one that divides 100, and warns of one that is too long.
 void settleInterval(const Mdp& mdp, const Choice& coupling, double tau, int& interval, Remarks& remarks)
 {
     if (coupling == "no" || tau <= 0) return;

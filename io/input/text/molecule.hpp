@@ -10,7 +10,7 @@
 
 namespace halite::text {
 
-/// An interaction whose parameters are still in the topology's order and units, but that a pair has C6 and C12.
+/// An interaction whose parameters are still in the topology's order and units, except that a pair has C6 and C12.
 struct Entry : Interaction {
     Place place;
     bool lacksParameters = false; ///< of a virtual site, whose bonds and angles must then give them
@@ -24,7 +24,7 @@ struct Molecule {
     std::vector<std::array<int, 2>> exclusions;
     std::map<const Function*, std::deque<Entry>> entries;
 
-    /// Calls use(entry) for those of each function that passes the test.
+    /// Calls use(entry) for the entries of each function that passes the test.
     template<class Test, class Use>
     void forEach(const Test& test, const Use& use) const
     {
@@ -34,13 +34,13 @@ struct Molecule {
     }
 };
 
-/// One that `constraints` can turn into a constraint.
+/// Whether the option `constraints` can turn this function into a constraint.
 inline bool isBond(const Function& function)
 {
     return function.is(TermKind::bond) || function.is(TermKind::gromosBond) || function.is(TermKind::morseBond);
 }
 
-/// One that makes its two atoms neighbours.
+/// Whether this function makes its two atoms bonded neighbours.
 inline bool isChemicalBond(const Function& function)
 {
     return isBond(function) || function.role == Role::connection ||

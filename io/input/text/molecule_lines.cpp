@@ -68,7 +68,7 @@ void MoleculeLine::readWeightedSite()
     std::ranges::copy(shares, std::back_inserter(molecule_.entries[&function]));
 }
 
-/// With the function, which is 1 if it is left out. `column` is set to where the parameters start.
+/// Reads a line's atoms and its function, which is 1 if left out. `column` is set to where the parameters start.
 Entry MoleculeLine::readAtoms(std::string_view directive, int& column) const
 {
     const Function& first = functionOf(line_, directive, 1);
@@ -82,7 +82,7 @@ Entry MoleculeLine::readAtoms(std::string_view directive, int& column) const
         entry.atoms = {atom(0), atom(0) + 1, atom(0) + 2};
         if (entry.atoms[2] >= std::ssize(molecule_.type.atoms)) line_.refuse("two hydrogens must follow the oxygen");
     }
-    for (int k = 1; k < written && entry.function->role != Role::lacking; k++)
+    for (int k = 1; k < written && entry.function->role != Role::unsupported; k++)
         if (std::ranges::count(std::span(entry.atoms).first(k), entry.atoms[k]) > 0)
             line_.refuse("atom {} is named twice", entry.atoms[k] + 1);
     return entry;
@@ -102,7 +102,7 @@ void MoleculeLine::readInteraction(std::string_view directive, bool ordersLikeLe
         entry.values = {float(mapOf(entry, given))};
     } else if (isSite(function)) {
         entry.lacksParameters = !given;
-    } else if (function.role != Role::lacking && (!given || ordersLikeLeap)) {
+    } else if (function.role != Role::unsupported && (!given || ordersLikeLeap)) {
         BondedTypes::Pattern types{};
         for (int k = 0; k < function.atomCount; k++) types[k] = field_.atoms[typeOf(entry.atoms[k])].bondedType;
         const BondedTypes::Match& match = field_.bonded.find(function, types);
@@ -122,20 +122,20 @@ TermParameters MoleculeLine::pairParameters(const Entry& pair, const std::option
     return {lj->c6, lj->c12};
 }
 
-/// A line may give the number of its map.
+/// A [ cmap ] line may give the number of its grid; otherwise the atom types select it.
 int MoleculeLine::mapOf(const Entry& entry, const std::optional<TermParameters>& given) const
 {
     if (given && (*given)[0] >= 1) {
-        if ((*given)[0] > float(field_.maps.size())) line_.refuse("there is no correction map {:g}", (*given)[0]);
+        if ((*given)[0] > float(field_.cmaps.size())) line_.refuse("there is no CMAP {:g}", (*given)[0]);
         return int((*given)[0]) - 1;
     }
-    MapTypes::Atoms atoms;
+    CmapTypes::Atoms atoms;
     for (std::size_t k = 0; k < entry.atoms.size(); k++) {
         const Atom& atom = molecule_.type.atoms[entry.atoms[k]];
         atoms.bondedTypes[k] = field_.atoms[atom.ljType].bondedType;
         atoms.residues[k] = molecule_.type.residues[atom.residue].name;
     }
-    const std::optional<int> map = field_.maps.find(atoms);
+    const std::optional<int> map = field_.cmaps.find(atoms);
     if (!map) refuseWithoutParameters(entry);
     return *map;
 }

@@ -3,7 +3,7 @@
 
 #include "io/input/text/atom_types.hpp"
 #include "io/input/text/bonded_types.hpp"
-#include "io/input/text/map_types.hpp"
+#include "io/input/text/cmap_types.hpp"
 #include "io/input/text/molecule.hpp"
 
 namespace halite::text {
@@ -15,7 +15,7 @@ struct ForceField {
 
     AtomTypes atoms;
     BondedTypes bonded;
-    MapTypes maps;
+    CmapTypes cmaps;
 };
 
 /// Adds one line to a molecule.

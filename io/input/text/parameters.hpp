@@ -6,13 +6,13 @@
 
 namespace halite::text {
 
-/// Up to `most` numbers, from a word on. As for grompp, they end at the first thing that is no number.
+/// Reads up to `most` numbers from a word on. As in grompp, they end at the first text that is not a number.
 std::vector<double> numbersFrom(const Line& line, int first, Remarks& remarks, std::size_t most = std::size_t(-1));
 
 /// The function that a directive gives a number to. For a directive of types, name the one that uses them.
 const Function& functionOf(const Line& line, std::string_view directive, int number);
 
-/// Those of state A, from a word on; nothing if there are no numbers.
+/// Reads the parameters of state A from a word on. Returns nothing if the line has no numbers there.
 std::optional<TermParameters> parametersFrom(const Line& line, int first, const Function& function, Remarks& remarks);
 
 } // namespace halite::text

@@ -27,7 +27,7 @@ void checkCharge(const Topology& topology, const Source& top, Remarks& remarks)
                      total);
 }
 
-/// In ps; infinite for a term that is no harmonic bond between two masses.
+/// The period of a bond's vibration, in ps. It is infinite unless the term is a harmonic bond between two masses.
 double periodOf(const Term& term, const MoleculeType& type)
 {
     const double stiffness = term.kind == TermKind::gromosBond ? 2 * term.parameters[0] * term.parameters[1]
@@ -39,7 +39,7 @@ double periodOf(const Term& term, const MoleculeType& type)
     return 2 * std::numbers::pi * std::sqrt(first * second / ((first + second) * stiffness));
 }
 
-/// Sorted, and each with its lower atom first.
+/// The constrained pairs of atoms, sorted, each with its lower atom first.
 std::vector<std::pair<int, int>> rigidPairs(const MoleculeType& type)
 {
     std::vector<std::pair<int, int>> pairs;
@@ -76,7 +76,7 @@ void checkTimeStep(const Topology& topology, double timeStep, const Place& place
         remarks.note(place, "{}; a shorter dt or constraints would be more accurate", bond);
 }
 
-/// A mesh acts between all atoms, and only those within the cut-off have that taken back.
+/// The PME mesh acts between all atoms, and its exclusion correction reaches only to the cut-off.
 void checkExclusionDistances(const System& system, const Place& place, Remarks& remarks)
 {
     const Topology& topology = system.model.topology;

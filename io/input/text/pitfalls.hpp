@@ -6,7 +6,7 @@
 
 namespace halite::text {
 
-/// The numbers of atoms must be equal, and the names should be.
+/// Compares a structure with the topology. Another atom count is an error, and other atom names give a warning.
 void compareAtoms(const Topology& topology, const Structure& structure, const Source& top, const Source& coordinates,
                   Remarks& remarks);
 

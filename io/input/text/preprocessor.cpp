@@ -6,7 +6,7 @@ namespace halite::text {
 namespace {
 
 constexpr int deepestNesting = 64;
-// What macros and repeated includes may add to the text.
+// Limits on how much text macros and repeated includes may add.
 constexpr std::size_t freeMebibytes = 16, timesTheFiles = 4, leastForInclude = 1024;
 
 bool isPartOfName(char c)
@@ -14,7 +14,7 @@ bool isPartOfName(char c)
     return c == '_' || std::isalnum(static_cast<unsigned char>(c)) != 0;
 }
 
-/// Takes from the front of `text` a run of letters that `test` says the same of.
+/// Removes and returns the leading characters of `text` for which `test` gives the same answer.
 std::string_view takeRun(std::string_view& text, bool (*test)(char))
 {
     const bool first = test(text.front());

@@ -1,4 +1,4 @@
-// What there is to say about an input, short of an error.
+// The warnings and notes on a text input.
 #pragma once
 
 #include "io/input/text/line.hpp"
@@ -28,7 +28,7 @@ public:
     }
 
     int warningCount() const { return warnings_; }
-    /// Whole lines.
+    /// All warnings and notes, each ending in a newline.
     const std::string& text() const { return text_; }
 
 private:

@@ -53,18 +53,18 @@ std::span<const SpecialMethod> specialMethods()
     return methods;
 }
 
-void findSpecialMethods(KeyValues& file, Lacking& lacking)
+void findSpecialMethods(KeyValues& file, UnsupportedFeatures& unsupported)
 {
     for (const auto& [key, scope, otherKeys, name] : methods) {
         file.accept(otherKeys);
         if (const Line& value = file[key]; !std::ranges::all_of(value.words, isOff))
-            lacking.add(scope, name.empty() ? fmt::format("{} = {:.40}", key, value.from(0)) : name);
+            unsupported.add(scope, name.empty() ? fmt::format("{} = {:.40}", key, value.from(0)) : name);
     }
     // Up to GROMACS 2016, an electric field was written as a count of terms, an amplitude and a phase.
     file.accept("E-xt E-yt E-zt");
     for (const char axis : {'x', 'y', 'z'})
         if (const Line& value = file[fmt::format("E-{}", axis)]; value.size() > 1 && !isOff(value.words[1]))
-            lacking.inForces(fmt::format("E-{0} (use electric-field-{0} = E0 omega t0 sigma)", axis));
+            unsupported.inForces(fmt::format("E-{0} (use electric-field-{0} = E0 omega t0 sigma)", axis));
 }
 
 } // namespace halite::text

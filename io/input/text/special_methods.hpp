@@ -1,8 +1,8 @@
-// The methods that an .mdp file can switch on and Halite lacks.
+// The methods that an .mdp file can switch on and Halite does not support.
 #pragma once
 
-#include "io/input/lacking.hpp"
 #include "io/input/text/key_values.hpp"
+#include "io/input/unsupported_features.hpp"
 
 #include <span>
 
@@ -12,13 +12,13 @@ namespace halite::text {
 struct SpecialMethod {
     std::string_view key;
     Unsupported::Scope scope;
-    std::string_view otherKeys; ///< which mean nothing while it is off; as KeyValues::accept() takes them
-    std::string_view name;      ///< if it is not KEY = VALUE
+    std::string_view otherKeys; ///< ignored while it is off; a list for KeyValues::accept()
+    std::string_view name;      ///< for the refusal; if empty, that says KEY = VALUE
 };
 
 std::span<const SpecialMethod> specialMethods();
 
 /// Names the methods in use, and makes the keys of all of them known.
-void findSpecialMethods(KeyValues& file, Lacking& lacking);
+void findSpecialMethods(KeyValues& file, UnsupportedFeatures& unsupported);
 
 } // namespace halite::text

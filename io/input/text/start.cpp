@@ -52,8 +52,8 @@ std::vector<Vec3> thermalVelocities(const Topology& topology, double temperature
     return velocities;
 }
 
-void anchorRestraints(const Source& reference, const std::vector<bool>& isRestrained, const Grouping& comGroups,
-                      MdpOptions& options, System& system, Remarks& remarks)
+void setReferencePositions(const Source& reference, const std::vector<bool>& isRestrained, const Grouping& comGroups,
+                           MdpOptions& options, System& system, Remarks& remarks)
 {
     Topology& topology = system.model.topology;
     const Structure structure = readStructure(reference);

@@ -1,4 +1,4 @@
-// What is worked out from the starting coordinates: velocities, anchors of restraints, and the PME mesh.
+// What depends on the starting coordinates: velocities, the restraints' reference positions and the PME mesh.
 #pragma once
 
 #include "io/input/text/mdp.hpp"
@@ -6,13 +6,13 @@
 
 namespace halite::text {
 
-/// From the Maxwell distribution, scaled to the exact temperature, and then with the centre of mass at rest.
+/// Draws velocities from the Maxwell distribution, scales them to the exact temperature and removes the COM velocity.
 std::vector<Vec3> thermalVelocities(const Topology& topology, double temperature, std::uint32_t seed);
 
-/// Sets the topology's anchors and the options' centres, as applyOptions() takes them. A centre is that of all atoms
-/// of the molecule types for which `isRestrained` holds.
-void anchorRestraints(const Source& reference, const std::vector<bool>& isRestrained, const Grouping& comGroups,
-                      MdpOptions& options, System& system, Remarks& remarks);
+/// Sets the topology's reference positions and the options' centres, as applyOptions() takes them. A centre is that of
+/// all atoms of the molecule types for which `isRestrained` holds.
+void setReferencePositions(const Source& reference, const std::vector<bool>& isRestrained, const Grouping& comGroups,
+                           MdpOptions& options, System& system, Remarks& remarks);
 
 /// Fills in the sizes that fourier-nx, -ny and -nz leave open.
 void chooseMesh(Mdp& mdp, const Box& box);

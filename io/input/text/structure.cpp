@@ -9,7 +9,7 @@ namespace {
 
 using FrameFunction = Structure (*)(LineReader&);
 
-/// Null if the name is not that of a structure.
+/// The reader for a file's extension, or null if it is not a structure file.
 FrameFunction readerFor(const std::filesystem::path& name)
 {
     const std::string extension = lowerCase(name.extension().string());

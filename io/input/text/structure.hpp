@@ -21,7 +21,7 @@ struct Structure {
     bool boxSeemsCut = false; ///< the file ends in a number that has fewer digits than the box's others
 };
 
-/// Goes by the extension: .gro, .g96, or .pdb, which may also be called .brk or .ent.
+/// Decides by the extension: .gro, .g96, or .pdb, which may also be called .brk or .ent.
 bool isStructureFile(const std::filesystem::path& name);
 
 /// The frames of a structure file, one after another. Every fault is an InputError.
@@ -31,7 +31,7 @@ public:
 
     /// To be called once, before next(). A file without a whole frame is an error.
     Structure first();
-    /// Nothing at the end. A last frame that is cut short is the end too.
+    /// Returns nothing at the end of the file, and for a last frame that is cut short.
     std::optional<Structure> next();
     bool wasCutShort() const { return wasCutShort_; }
 

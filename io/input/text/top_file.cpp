@@ -35,8 +35,8 @@ std::vector<std::string_view> allDirectives()
 
 } // namespace
 
-TopFile::TopFile(Preprocessor& lines, Lacking& lacking, Remarks& remarks)
-    : field(remarks), lines_(lines), lacking_(lacking), remarks_(remarks)
+TopFile::TopFile(Preprocessor& lines, UnsupportedFeatures& unsupported, Remarks& remarks)
+    : field(remarks), lines_(lines), unsupported_(unsupported), remarks_(remarks)
 {
     while (const Line* const line = lines.next()) {
         if (line->words[0].starts_with('['))
@@ -73,7 +73,7 @@ void TopFile::beginDirective(const Line& line)
 
 void TopFile::readForceField(const Line& line)
 {
-    if (directive_ == "defaults") field.atoms.readDefaults(line, lacking_);
+    if (directive_ == "defaults") field.atoms.readDefaults(line, unsupported_);
     if (directive_ == "atomtypes") field.atoms.readType(line);
     if (directive_ == "nonbond_params") field.atoms.readNonbonded(line);
     if (directive_ == "pairtypes") field.atoms.readPair(line);
@@ -81,7 +81,7 @@ void TopFile::readForceField(const Line& line)
     if (directive_ == "constrainttypes") field.bonded.read(line, "constraints");
     if (directive_ == "angletypes") field.bonded.read(line, "angles");
     if (directive_ == "dihedraltypes") field.bonded.read(line, "dihedrals");
-    if (directive_ == "cmaptypes") field.maps.read(line, field.atoms.bondedNames(), remarks_);
+    if (directive_ == "cmaptypes") field.cmaps.read(line, field.atoms.bondedNames(), remarks_);
 }
 
 void TopFile::readMoleculeType(const Line& line)
@@ -97,7 +97,7 @@ void TopFile::readMoleculeType(const Line& line)
 void TopFile::readPartOfMolecule(const Line& line)
 {
     if (isBetweenMolecules_) {
-        lacking_.inForces(intermolecularInteractions);
+        unsupported_.inForces(intermolecularInteractions);
         return;
     }
     if (current_ < 0) line.refuse("[ {} ] needs a [ moleculetype ] before it", directive_);

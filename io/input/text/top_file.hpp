@@ -8,11 +8,11 @@ namespace halite::text {
 
 class TopFile {
 public:
-    TopFile(Preprocessor& lines, Lacking& lacking, Remarks& remarks);
+    TopFile(Preprocessor& lines, UnsupportedFeatures& unsupported, Remarks& remarks);
 
     ForceField field;
     std::string title;
-    std::vector<Molecule> molecules;   ///< those that the system has, in the order in which it first has them
+    std::vector<Molecule> molecules;   ///< the types that [ molecules ] uses, in order of first use
     std::vector<MoleculeBlock> blocks; ///< none is empty, or of the type of the one before
 
 private:
@@ -24,7 +24,7 @@ private:
     void dropUnusedMolecules();
 
     Preprocessor& lines_;
-    Lacking& lacking_;
+    UnsupportedFeatures& unsupported_;
     Remarks& remarks_;
     std::string_view directive_;
     Names names_{"molecule type"};

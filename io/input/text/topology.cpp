@@ -8,7 +8,7 @@
 namespace halite::text {
 namespace {
 
-/// Into the form that Interaction::values has.
+/// Converts parameters from the topology's order and units to those of Interaction::values.
 TermParameters converted(const Entry& entry)
 {
     const Function& function = *entry.function;
@@ -24,7 +24,7 @@ TermParameters converted(const Entry& entry)
     return entry.values;
 }
 
-/// Force fields fill in zeros where there is to be no term.
+/// Force fields switch a term off by giving it zeros.
 bool isVoid(const Entry& entry)
 {
     const Function& function = *entry.function;
@@ -46,21 +46,21 @@ void dropIdleRestraints(Molecule& molecule, const Mdp& mdp, Remarks& remarks)
                      molecule.type.name);
 }
 
-void checkMasses(const Molecule& molecule, const AtomTypes& types, Lacking& lacking)
+void checkMasses(const Molecule& molecule, const AtomTypes& types, UnsupportedFeatures& unsupported)
 {
     std::string particles;
     for (const Atom& atom : molecule.type.atoms) particles += types[atom.ljType].particle;
     molecule.forEach(isSite, [&](const Entry& site) { particles[site.atoms[0]] = 'V'; });
     for (int k = 0; const Atom& atom : molecule.type.atoms) {
         const char particle = particles[k++];
-        if (!admitParticle(particle, atom.mass, lacking))
+        if (!admitParticle(particle, atom.mass, unsupported))
             molecule.place.refuse(
                 "atom {} ({}) of {} has a mass of {:g}; a virtual site must have none, and any other atom some", k,
                 atom.name, molecule.type.name, atom.mass);
     }
 }
 
-MoleculeType finished(Molecule& molecule, Lacking& lacking)
+MoleculeType finished(Molecule& molecule, UnsupportedFeatures& unsupported)
 {
     MoleculeType type = std::move(molecule.type);
     std::size_t termCount = 0;
@@ -71,9 +71,9 @@ MoleculeType finished(Molecule& molecule, Lacking& lacking)
             if (isVoid(entry)) continue;
             const Interaction interaction{function, entry.atoms, converted(entry)};
             if (const char* const fault = faultOf(interaction)) entry.place.refuse("{}", fault);
-            addInteraction(interaction, type, lacking);
+            addInteraction(interaction, type, unsupported);
         }
-    finishMolecule(type, lacking);
+    finishMolecule(type, unsupported);
     return type;
 }
 
@@ -110,11 +110,11 @@ void tabulateLennardJones(Topology& topology, const AtomTypes& types, const Plac
 
 } // namespace
 
-Topology buildTopology(TopFile& file, const Mdp& mdp, Lacking& lacking, Remarks& remarks)
+Topology buildTopology(TopFile& file, const Mdp& mdp, UnsupportedFeatures& unsupported, Remarks& remarks)
 {
     const AtomTypes& types = file.field.atoms;
     for (Molecule& molecule : file.molecules) {
-        checkMasses(molecule, types, lacking);
+        checkMasses(molecule, types, unsupported);
         dropIdleRestraints(molecule, mdp, remarks);
         molecule.type.exclusions = exclusionsOf(molecule);
         deriveSiteParameters(molecule, types.names());
@@ -124,11 +124,11 @@ Topology buildTopology(TopFile& file, const Mdp& mdp, Lacking& lacking, Remarks&
     Topology topology{.title = file.title,
                       .blocks = file.blocks,
                       .coulomb14Scale = types.coulomb14Scale(),
-                      .cmapGrids = file.field.maps.maps()};
+                      .cmapGrids = file.field.cmaps.grids()};
     for (Molecule& molecule : file.molecules) {
         constrain(molecule, mdp.constraints);
         dropTermsFixedBySites(molecule, remarks);
-        topology.moleculeTypes.push_back(finished(molecule, lacking));
+        topology.moleculeTypes.push_back(finished(molecule, unsupported));
     }
     tabulateLennardJones(topology, types, file.molecules.front().place);
     return topology;

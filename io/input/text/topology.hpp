@@ -6,7 +6,7 @@
 
 namespace halite::text {
 
-/// It takes the atoms out of `file`'s molecules. The result has no anchors yet.
-Topology buildTopology(TopFile& file, const Mdp& mdp, Lacking& lacking, Remarks& remarks);
+/// Moves the atoms out of `file`'s molecules. The result has no reference positions yet.
+Topology buildTopology(TopFile& file, const Mdp& mdp, UnsupportedFeatures& unsupported, Remarks& remarks);
 
 } // namespace halite::text

@@ -7,7 +7,7 @@
 namespace halite::tpr {
 namespace {
 
-// The places of the groupings that matter here. Acceleration shows in the input record.
+// The indices of the groupings that Halite reads. Accelerated groups are detected in the input record.
 constexpr int temperaturePlace = 0, energyPlace = 1, freezePlace = 3, comRemovalPlace = 6, compressedOutputPlace = 7;
 using Groupings = std::array<Grouping, 10>;
 
@@ -34,7 +34,7 @@ std::vector<std::uint8_t> readMembers(Cursor& in, int atomCount, std::size_t gro
 
 } // namespace
 
-AtomGroups readAtomGroups(Cursor& in, const Symbols& symbols, int atomCount, Lacking& lacking)
+AtomGroups readAtomGroups(Cursor& in, const Symbols& symbols, int atomCount, UnsupportedFeatures& unsupported)
 {
     in.enter("the index groups");
     Groupings groupings;
@@ -48,7 +48,7 @@ AtomGroups readAtomGroups(Cursor& in, const Symbols& symbols, int atomCount, Lac
     if (in.has(version::exclusionGroup)) {
         const std::int64_t size = in.integer64();
         in.skip({.integers = 1}, size);
-        if (size > 0) lacking.inForces("exclusions between molecules (QM/MM or a neural potential)");
+        if (size > 0) unsupported.inForces("exclusions between molecules (QM/MM or a neural potential)");
     }
     return {.temperature = std::move(groupings[temperaturePlace]),
             .energy = std::move(groupings[energyPlace]),

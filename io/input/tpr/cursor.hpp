@@ -58,7 +58,7 @@ public:
     bool flag() { return format_.encoding == Encoding::xdr ? integer() != 0 : byte() != 0; }
     std::string_view text();
 
-    // These are finite, also once they are rounded to float.
+    // These refuse a number that is not finite, or that would not be as a float.
     double real32() { return finite(std::bit_cast<float>(bigEndian<std::uint32_t>())); }
     double real64() { return finite(std::bit_cast<double>(bigEndian<std::uint64_t>())); }
     double real() { return format_.realSize == sizeof(float) ? real32() : real64(); }

@@ -3,7 +3,7 @@
 namespace halite::tpr {
 namespace {
 
-/// The reference positions that go with them come with the molecules.
+/// Reads the parameters of a position restraint. Its reference positions are stored with the molecule blocks.
 TermParameters readPositionRestraint(Cursor& in, Role role)
 {
     const int geometry = role == Role::flatBottomedRestraint ? in.integer() : 0;
@@ -14,12 +14,12 @@ TermParameters readPositionRestraint(Cursor& in, Role role)
     return {stiffness.x, stiffness.y, stiffness.z};
 }
 
-/// As a rule the reals of state A come first, then those of B, then a multiplicity or the number of a map.
+/// As a rule the reals of state A come first, then those of B, then a multiplicity or the number of a CMAP.
 TermParameters readParameters(Cursor& in, const StoredFunction& stored)
 {
     const auto& [function, fields, count] = stored;
     TermParameters values{};
-    if (!function || function->role == Role::lacking) {
+    if (!function || function->role == Role::unsupported) {
         in.skip(fields);
         return values;
     }
@@ -42,8 +42,8 @@ TermParameters readParameters(Cursor& in, const StoredFunction& stored)
     return values;
 }
 
-/// The first sets are those of each pair of atom types.
-std::vector<LjPair> pairTable(const Cursor& in, const ForceField& field, Lacking& lacking)
+/// The first parameter sets in the file are the Lennard-Jones parameters of each pair of atom types.
+std::vector<LjPair> pairTable(const Cursor& in, const ForceField& field, UnsupportedFeatures& unsupported)
 {
     const std::int64_t size = std::int64_t(field.ljTypeCount) * field.ljTypeCount;
     if (field.ljTypeCount <= 0 || size > std::ssize(field.sets))
@@ -52,7 +52,7 @@ std::vector<LjPair> pairTable(const Cursor& in, const ForceField& field, Lacking
     for (const ParameterSet& set : std::span(field.sets).first(size)) {
         const Function* const function = field.functions[set.function].function;
         if (!function || function->directive != "nonbond_params") in.damaged("a pair of atom types has no parameters");
-        if (function->role == Role::lacking) lacking.inForces(function->name());
+        if (function->role == Role::unsupported) unsupported.inForces(function->name());
         table.push_back({.c6 = set.values[0], .c12 = set.values[1]});
     }
     return table;
@@ -60,7 +60,7 @@ std::vector<LjPair> pairTable(const Cursor& in, const ForceField& field, Lacking
 
 } // namespace
 
-ForceField readForceField(Cursor& in, Lacking& lacking)
+ForceField readForceField(Cursor& in, UnsupportedFeatures& unsupported)
 {
     in.enter("the force field");
     ForceField field;
@@ -68,10 +68,10 @@ ForceField readForceField(Cursor& in, Lacking& lacking)
     field.ljTypeCount = in.integer();
     field.sets.resize(in.count({.integers = 1}));
     for (ParameterSet& set : field.sets) set.function = in.index(field.functions.size(), "function");
-    checkRepulsionPower(in.real64(), lacking);
+    checkRepulsionPower(in.real64(), unsupported);
     field.coulomb14Scale = float(in.real());
     for (ParameterSet& set : field.sets) set.values = readParameters(in, field.functions[set.function]);
-    field.lennardJones = pairTable(in, field, lacking);
+    field.lennardJones = pairTable(in, field, unsupported);
     return field;
 }
 

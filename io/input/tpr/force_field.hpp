@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/model/topology.hpp"
-#include "io/input/lacking.hpp"
 #include "io/input/tpr/functions.hpp"
+#include "io/input/unsupported_features.hpp"
 
 #include <vector>
 
@@ -11,7 +11,7 @@ namespace halite::tpr {
 
 struct ParameterSet {
     int function = 0;
-    TermParameters values{}; ///< those of an Interaction, or of an LjPair
+    TermParameters values{}; ///< the parameters of an Interaction or of an LjPair
 };
 
 struct ForceField {
@@ -22,6 +22,6 @@ struct ForceField {
     float coulomb14Scale = 1;
 };
 
-ForceField readForceField(Cursor& in, Lacking& lacking);
+ForceField readForceField(Cursor& in, UnsupportedFeatures& unsupported);
 
 } // namespace halite::tpr

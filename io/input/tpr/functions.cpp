@@ -7,7 +7,7 @@
 namespace halite::tpr {
 namespace {
 
-/// A run of numbers with one meaning, in a range of versions.
+/// Consecutive function numbers with one meaning, and the range of file versions that have them.
 struct Row {
     std::string_view directive; ///< empty for what is no interaction of a topology
     int number = 0;
@@ -31,7 +31,7 @@ constexpr Row once(std::string_view directive, int number, int reals, int intege
     return {directive, number, {integers, reals}};
 }
 
-/// It has the reals for state A, and again for state B.
+/// A function that stores its reals twice: for state A, then for state B.
 constexpr Row twice(std::string_view directive, int number, int reals, int integers = 0)
 {
     return {directive, number, {integers, 2 * reals}, 2};

@@ -7,12 +7,12 @@
 namespace halite::tpr {
 
 struct StoredFunction {
-    const Function* function = nullptr; ///< null for a line of the energy file; those share the numbering
+    const Function* function = nullptr; ///< null for an energy term, which shares this numbering
     Fields parameters;
-    int realsOfStateA = 0; ///< they come first
+    int realsOfStateA = 0; ///< stored before the other fields
 };
 
-/// In the numbering of the file at hand.
+/// The functions, indexed by their numbers in this file's version.
 std::vector<StoredFunction> functionsOf(const Cursor& file);
 
 } // namespace halite::tpr

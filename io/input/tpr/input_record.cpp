@@ -13,10 +13,11 @@ Tensor readSymmetric(Cursor& in)
     return {x.x, y.y, z.z, y.x, z.x, z.y};
 }
 
-/// The record is one long run of fields. Each method takes the next few.
+/// The input record is one long sequence of fields. Each member function reads the next few.
 class RecordReader {
 public:
-    RecordReader(Cursor& in, const AtomGroups& groups, Lacking& lacking) : in_(in), groups_(groups), lacking_(lacking)
+    RecordReader(Cursor& in, const AtomGroups& groups, UnsupportedFeatures& unsupported)
+        : in_(in), groups_(groups), unsupported_(unsupported)
     {
     }
 
@@ -37,7 +38,7 @@ private:
 
     Cursor& in_;
     const AtomGroups& groups_;
-    Lacking& lacking_;
+    UnsupportedFeatures& unsupported_;
     MdpOptions options_;
     Settings& settings_ = options_.settings;
 };
@@ -48,29 +49,29 @@ MdpOptions RecordReader::read()
     readIntegrator();
     readIntervals();
     readCutoffs();
-    skipImplicitSolvent(in_, lacking_);
+    skipImplicitSolvent(in_, unsupported_);
     readEwald();
     settings_.continuation = in_.flag();
     readCoupling();
     readRestraintScaling();
     in_.skip({.reals = 1}); // shake-tol
-    skipFreeEnergy(in_, lacking_);
+    skipFreeEnergy(in_, unsupported_);
     readRestraintsAndConstraints();
     in_.skip({.reals = 1}); // bd-fric
     settings_.seed = std::uint64_t(in_.has(version::longSeed) ? in_.integer64() : in_.integer());
-    skipDrivenFlow(in_, lacking_);
+    skipDrivenFlow(in_, unsupported_);
     in_.skip({.integers = 4, .reals = 4}); // userint and userreal, which mdrun does not use either
     skipAdaptiveResolution(in_);
-    skipPulling(in_, lacking_);
-    skipAwh(in_, lacking_);
-    skipRotation(in_, lacking_);
-    skipInteractiveMd(in_, lacking_);
+    skipPulling(in_, unsupported_);
+    skipAwh(in_, unsupported_);
+    skipRotation(in_, unsupported_);
+    skipInteractiveMd(in_, unsupported_);
     readGroupOptions();
-    skipWalls(in_, lacking_);
-    if (!in_.has(version::modules)) readOldElectricField(in_, options_.methodValues, lacking_);
-    skipIonSwapping(in_, lacking_);
-    skipQmmm(in_, lacking_);
-    if (in_.has(version::modules)) readModules(in_, options_.methodValues, lacking_);
+    skipWalls(in_, unsupported_);
+    if (!in_.has(version::modules)) readOldElectricField(in_, options_.methodValues, unsupported_);
+    skipIonSwapping(in_, unsupported_);
+    skipQmmm(in_, unsupported_);
+    if (in_.has(version::modules)) readModules(in_, options_.methodValues, unsupported_);
     return options_;
 }
 
@@ -82,7 +83,7 @@ void RecordReader::readIntegrator()
     settings_.steps = in_.integer64();
     settings_.firstStep = in_.integer64();
     settings_.simulationPart = in_.integer();
-    skipMultipleTimeSteps(in_, lacking_);
+    skipMultipleTimeSteps(in_, unsupported_);
     if (in_.has(version::massRepartitioning)) in_.skip({.reals = 1}); // grompp has applied it to the masses
     if (!in_.has(version::ensembleTemperature)) return;
     in_.choose(options_.ensembleTemperature);
@@ -200,7 +201,7 @@ void RecordReader::readGroupOptions()
     settings_.frozenAxes.resize(freezeCount);
     for (Int3& frozen : settings_.frozenAxes) frozen = {in_.integer() != 0, in_.integer() != 0, in_.integer() != 0};
     for (int group = 0; group < accelerationCount; ++group)
-        if (in_.vector() != Vec3d{}) lacking_.inDynamics("acc-grps");
+        if (in_.vector() != Vec3d{}) unsupported_.inDynamics("acc-grps");
     skipEnergyGroupPairs(energyCount);
     readAnnealing();
 }
@@ -229,8 +230,8 @@ void RecordReader::skipEnergyGroupPairs(int groupCount)
     constexpr unsigned excluded = 1, tabulated = 2;
     for (int left = in_.checkedCount(std::int64_t(groupCount) * groupCount, {.integers = 1}); left > 0; --left) {
         const auto flags = unsigned(in_.integer());
-        if ((flags & excluded) != 0) lacking_.inForces("energygrp-excl");
-        if ((flags & tabulated) != 0) lacking_.inForces("energygrp-table");
+        if ((flags & excluded) != 0) unsupported_.inForces("energygrp-excl");
+        if ((flags & tabulated) != 0) unsupported_.inForces("energygrp-table");
     }
 }
 
@@ -254,9 +255,9 @@ void RecordReader::readAnnealing()
 
 } // namespace
 
-MdpOptions readInputRecord(Cursor& in, const AtomGroups& groups, Lacking& lacking)
+MdpOptions readInputRecord(Cursor& in, const AtomGroups& groups, UnsupportedFeatures& unsupported)
 {
-    return RecordReader(in, groups, lacking).read();
+    return RecordReader(in, groups, unsupported).read();
 }
 
 } // namespace halite::tpr

@@ -6,7 +6,7 @@
 
 namespace halite::tpr {
 
-/// The methods that MdpOptions has no place for go into `lacking`.
-MdpOptions readInputRecord(Cursor& in, const AtomGroups& groups, Lacking& lacking);
+/// Methods that Halite does not support are added to `unsupported`.
+MdpOptions readInputRecord(Cursor& in, const AtomGroups& groups, UnsupportedFeatures& unsupported);
 
 } // namespace halite::tpr

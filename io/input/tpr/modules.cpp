@@ -10,7 +10,10 @@ constexpr int maxDepth = 32;
 
 class TreeReader {
 public:
-    TreeReader(Cursor& in, MethodValues& values, Lacking& lacking) : in_(in), values_(values), lacking_(lacking) {}
+    TreeReader(Cursor& in, MethodValues& values, UnsupportedFeatures& unsupported)
+        : in_(in), values_(values), unsupported_(unsupported)
+    {
+    }
 
     void readObject()
     {
@@ -25,7 +28,7 @@ private:
 
     Cursor& in_;
     MethodValues& values_;
-    Lacking& lacking_;
+    UnsupportedFeatures& unsupported_;
     std::vector<std::string_view> path_; ///< the keys of the objects and arrays around the current value
 };
 
@@ -36,11 +39,11 @@ void TreeReader::readValue(std::string_view key)
     case 'O':
     case 'A': readContainer(key, type == 'A'); break;
     case 'b':
-        if (in_.flag() && key == "active") lacking_.inForces(fmt::format("{}-active = yes", parentKey()));
+        if (in_.flag() && key == "active") unsupported_.inForces(fmt::format("{}-active = yes", parentKey()));
         break;
     case 's':
         if (const std::string_view word = in_.text(); key == "backend" && word != "inactive")
-            lacking_.inForces(fmt::format("{}-backend = {}", parentKey(), word));
+            unsupported_.inForces(fmt::format("{}-backend = {}", parentKey(), word));
         break;
     case 'f':
     case 'd': readNumber(key, type == 'd'); break;
@@ -90,7 +93,7 @@ std::vector<double> readReals(Cursor& in, int count)
 // Up to GROMACS 2016, E-x is a list of amplitudes with phases, and mdrun uses only the first amplitude. E-xt is a list
 // of the same form, which holds omega alone, or omega, t0 and sigma. Later releases take its first phase for sigma, so
 // a file that has such a phase is ambiguous.
-void readOldElectricField(Cursor& in, MethodValues& values, Lacking& lacking)
+void readOldElectricField(Cursor& in, MethodValues& values, UnsupportedFeatures& unsupported)
 {
     for (const char axis : {'x', 'y', 'z'}) {
         const int spaceCount = in.count({.reals = 2}), timeCount = in.count({.reals = 2});
@@ -102,7 +105,7 @@ void readOldElectricField(Cursor& in, MethodValues& values, Lacking& lacking)
         const bool isPulse = timeCount == 3 && inTime[2] > 0;
         const bool isCosine = timeCount == 0 || (timeCount == 1 && phases[0] == 0);
         if (spaceCount > 1 || (!isPulse && !isCosine)) {
-            lacking.inForces(fmt::format("E-{0} with several terms or a phase (use electric-field-{0})", axis));
+            unsupported.inForces(fmt::format("E-{0} with several terms or a phase (use electric-field-{0})", axis));
             continue;
         }
         inTime.resize(3);
@@ -110,14 +113,14 @@ void readOldElectricField(Cursor& in, MethodValues& values, Lacking& lacking)
     }
 }
 
-void readModules(Cursor& in, MethodValues& values, Lacking& lacking)
+void readModules(Cursor& in, MethodValues& values, UnsupportedFeatures& unsupported)
 {
     in.enter("the options of modules");
-    TreeReader(in, values, lacking).readObject();
+    TreeReader(in, values, unsupported).readObject();
     if (!in.has(version::moduleState)) return;
     // The second tree is the modules' state. Its keys are not options.
     MethodValues ignoredValues;
-    Lacking ignoredNames;
+    UnsupportedFeatures ignoredNames;
     TreeReader(in, ignoredValues, ignoredNames).readObject();
 }
 

@@ -5,7 +5,7 @@
 namespace halite::tpr {
 namespace {
 
-Atom readAtom(Cursor& in, const ForceField& field, std::size_t residueCount, Lacking& lacking)
+Atom readAtom(Cursor& in, const ForceField& field, std::size_t residueCount, UnsupportedFeatures& unsupported)
 {
     Atom atom;
     atom.mass = float(in.real());
@@ -13,19 +13,20 @@ Atom readAtom(Cursor& in, const ForceField& field, std::size_t residueCount, Lac
     in.skip({.reals = 2}); // the same in state B
     atom.ljType = in.checkedIndex(in.integer16(), field.ljTypeCount, "atom type");
     in.integer16(); // the same in state B
-    if (!admitParticle(particleLetters[in.index(particleLetters.size(), "particle type")], atom.mass, lacking))
+    if (!admitParticle(particleLetters[in.index(particleLetters.size(), "particle type")], atom.mass, unsupported))
         in.damaged("an atom has a mass of {}", atom.mass);
     atom.residue = in.index(residueCount, "residue");
     in.skip({.integers = 1}); // the atomic number
     return atom;
 }
 
-void readAtoms(Cursor& in, const Symbols& symbols, const ForceField& field, MoleculeType& type, Lacking& lacking)
+void readAtoms(Cursor& in, const Symbols& symbols, const ForceField& field, MoleculeType& type,
+               UnsupportedFeatures& unsupported)
 {
     type.atoms.resize(in.count({.integers = 7, .reals = 4}));
     type.residues.resize(in.count({.integers = 2, .flags = 1}));
     if (type.atoms.empty()) in.damaged("a molecule has no atoms");
-    for (Atom& atom : type.atoms) atom = readAtom(in, field, type.residues.size(), lacking);
+    for (Atom& atom : type.atoms) atom = readAtom(in, field, type.residues.size(), unsupported);
     for (Atom& atom : type.atoms) atom.name = symbols.read(in);
     in.skip({.integers = 2}, std::ssize(type.atoms)); // the names of their types, in both states
     for (Residue& residue : type.residues) {
@@ -35,8 +36,9 @@ void readAtoms(Cursor& in, const Symbols& symbols, const ForceField& field, Mole
     }
 }
 
-/// The interactions of one function. Each is the index of its parameters, and then its atoms.
-void readInteractions(Cursor& in, const ForceField& field, int number, MoleculeType& type, Lacking& lacking)
+/// Reads the interactions of one function. Each is stored as the index of its parameters, then its atoms.
+void readInteractions(Cursor& in, const ForceField& field, int number, MoleculeType& type,
+                      UnsupportedFeatures& unsupported)
 {
     const Function* const function = field.functions[number].function;
     if (!function) {
@@ -57,7 +59,7 @@ void readInteractions(Cursor& in, const ForceField& field, int number, MoleculeT
         for (int& atom : std::span(interaction.atoms).first(function->atomCount))
             atom = in.index(type.atoms.size(), "atom");
         if (const char* const fault = faultOf(interaction)) in.damaged("{}", fault);
-        addInteraction(interaction, type, lacking);
+        addInteraction(interaction, type, unsupported);
     }
 }
 
@@ -88,14 +90,15 @@ std::vector<std::vector<int>> readExclusions(Cursor& in, int atomCount)
 
 } // namespace
 
-MoleculeType readMoleculeType(Cursor& in, const Symbols& symbols, const ForceField& field, Lacking& lacking)
+MoleculeType readMoleculeType(Cursor& in, const Symbols& symbols, const ForceField& field,
+                              UnsupportedFeatures& unsupported)
 {
     MoleculeType type;
     type.name = symbols.read(in);
-    readAtoms(in, symbols, field, type, lacking);
+    readAtoms(in, symbols, field, type, unsupported);
     for (int number = 0; number < std::ssize(field.functions); ++number)
-        readInteractions(in, field, number, type, lacking);
-    finishMolecule(type, lacking);
+        readInteractions(in, field, number, type, unsupported);
+    finishMolecule(type, unsupported);
     in.skipList({.integers = 1}); // the starts of the charge groups
     in.skip({.integers = 1});     // and the end of the last
     type.exclusions = readExclusions(in, int(type.atoms.size()));

@@ -7,6 +7,7 @@
 
 namespace halite::tpr {
 
-MoleculeType readMoleculeType(Cursor& in, const Symbols& symbols, const ForceField& field, Lacking& lacking);
+MoleculeType readMoleculeType(Cursor& in, const Symbols& symbols, const ForceField& field,
+                              UnsupportedFeatures& unsupported);
 
 } // namespace halite::tpr

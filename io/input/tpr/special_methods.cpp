@@ -11,7 +11,7 @@ Choice chosen(Cursor& in, Choice choice)
     return choice;
 }
 
-/// For a method in a layout that is not worth stepping over.
+/// Refuses a method without reading on, for old layouts that this reader cannot skip.
 [[noreturn]] void refuseAtOnce(const Cursor& in, std::string_view name)
 {
     in.refuse("Halite does not support {}", name);
@@ -64,40 +64,40 @@ void skipAwhBias(Cursor& in)
 
 } // namespace
 
-void skipMultipleTimeSteps(Cursor& in, Lacking& lacking)
+void skipMultipleTimeSteps(Cursor& in, UnsupportedFeatures& unsupported)
 {
     if (!in.has(version::multipleTimeSteps) || !in.flag()) return;
-    lacking.inDynamics("mts = yes");
+    unsupported.inDynamics("mts = yes");
     in.skipList({.integers = 2}); // the forces and the factor of each level
 }
 
-void skipImplicitSolvent(Cursor& in, Lacking& lacking)
+void skipImplicitSolvent(Cursor& in, UnsupportedFeatures& unsupported)
 {
     if (in.has(version::implicitSolventRemoved)) return;
     in.skip({.integers = 2, .reals = 2}); // how Born radii are found, and salt
-    if (in.integer() != 0) lacking.inForces("implicit-solvent = GBSA");
+    if (in.integer() != 0) unsupported.inForces("implicit-solvent = GBSA");
     in.skip({.integers = 1, .reals = 6}); // its dielectric and its surface
 }
 
-void skipFreeEnergy(Cursor& in, Lacking& lacking)
+void skipFreeEnergy(Cursor& in, UnsupportedFeatures& unsupported)
 {
     const Choice kind = chosen(in, {"free-energy", {"no", "yes", "static", "slow-growth", "expanded"}});
-    if (kind != "no") lacking.inForces(kind.line());
+    if (kind != "no") unsupported.inForces(kind.line());
     const int stateCount = skipLambdas(in);
     if (in.flag()) {
-        lacking.inDynamics("simulated-tempering = yes");
+        unsupported.inDynamics("simulated-tempering = yes");
         in.skip({.integers = 1, .reals = 2}); // the scale and its ends
         in.skip({.reals = 1}, stateCount);
     }
-    if (in.flag()) skipExpandedEnsemble(in, stateCount); // it comes with one of the two above
+    if (in.flag()) skipExpandedEnsemble(in, stateCount); // only with free energy or tempering
 }
 
-void skipDrivenFlow(Cursor& in, Lacking& lacking)
+void skipDrivenFlow(Cursor& in, UnsupportedFeatures& unsupported)
 {
     for (int row = 0; row < 3; ++row)
-        if (in.vector() != Vec3d{}) lacking.inDynamics("deform");
+        if (in.vector() != Vec3d{}) unsupported.inDynamics("deform");
     if (const double amplitude = in.real(); amplitude != 0)
-        lacking.inDynamics(fmt::format("cos-acceleration = {:g}", amplitude));
+        unsupported.inDynamics(fmt::format("cos-acceleration = {:g}", amplitude));
 }
 
 void skipAdaptiveResolution(Cursor& in)
@@ -105,11 +105,11 @@ void skipAdaptiveResolution(Cursor& in)
     if (!in.has(version::adressRemoved) && in.flag()) refuseAtOnce(in, "adress = yes");
 }
 
-void skipPulling(Cursor& in, Lacking& lacking)
+void skipPulling(Cursor& in, UnsupportedFeatures& unsupported)
 {
     if (!in.flag()) return;
     if (!in.has(version::pullAverage)) refuseAtOnce(in, "pull = yes");
-    lacking.inForces("pull = yes");
+    unsupported.inForces("pull = yes");
     const int groupCount = in.count({.integers = 3}), coordinateCount = in.count({.reals = 10});
     in.skip({.integers = 2, .reals = 2, .flags = 4}); // the options that they share
     for (int group = 0; group < groupCount; ++group) {
@@ -121,19 +121,19 @@ void skipPulling(Cursor& in, Lacking& lacking)
     in.skip({.flags = 2}); // whether the output is averaged
 }
 
-void skipAwh(Cursor& in, Lacking& lacking)
+void skipAwh(Cursor& in, UnsupportedFeatures& unsupported)
 {
     if (!in.has(version::awh) || !in.flag()) return;
-    lacking.inForces("awh = yes");
+    unsupported.inForces("awh = yes");
     const int biasCount = in.count({.doubles = 3});
     in.skip({.integers = 4, .doubles = 1, .flags = 1}); // the options that they share
     for (int bias = 0; bias < biasCount; ++bias) skipAwhBias(in);
 }
 
-void skipRotation(Cursor& in, Lacking& lacking)
+void skipRotation(Cursor& in, UnsupportedFeatures& unsupported)
 {
     if (!in.flag()) return;
-    lacking.inForces("rotation = yes");
+    unsupported.inForces("rotation = yes");
     const int groupCount = in.count({.reals = 12});
     in.skip({.integers = 2}); // output intervals
     for (int group = 0; group < groupCount; ++group) {
@@ -143,26 +143,26 @@ void skipRotation(Cursor& in, Lacking& lacking)
     }
 }
 
-void skipInteractiveMd(Cursor& in, Lacking& lacking)
+void skipInteractiveMd(Cursor& in, UnsupportedFeatures& unsupported)
 {
     if (!in.has(version::interactiveMd) || !in.flag()) return;
-    lacking.inDynamics("IMD-group");
+    unsupported.inDynamics("IMD-group");
     in.skipList({.integers = 1});
 }
 
-void skipWalls(Cursor& in, Lacking& lacking)
+void skipWalls(Cursor& in, UnsupportedFeatures& unsupported)
 {
-    if (const int count = in.integer(); count != 0) lacking.inForces(fmt::format("nwall = {}", count));
+    if (const int count = in.integer(); count != 0) unsupported.inForces(fmt::format("nwall = {}", count));
     in.skip({.integers = 3, .reals = 4});
 }
 
-void skipIonSwapping(Cursor& in, Lacking& lacking)
+void skipIonSwapping(Cursor& in, UnsupportedFeatures& unsupported)
 {
     if (!in.has(version::ionSwapping)) return;
     const Choice axis = chosen(in, {"swapcoords", {"no", "X", "Y", "Z"}});
     if (axis == "no") return;
     if (!in.has(version::severalIonTypes)) refuseAtOnce(in, axis.line());
-    lacking.inDynamics(axis.line());
+    unsupported.inDynamics(axis.line());
     for (int left = in.count({.integers = 5}); left > 0; --left) {
         in.text();                    // the group's name
         in.skipList({.integers = 1}); // its atoms
@@ -171,13 +171,13 @@ void skipIonSwapping(Cursor& in, Lacking& lacking)
     in.skip({.integers = 2, .reals = 9, .flags = 2}); // intervals, the threshold and the channels
 }
 
-void skipQmmm(Cursor& in, Lacking& lacking)
+void skipQmmm(Cursor& in, UnsupportedFeatures& unsupported)
 {
     const bool used = in.flag();
     in.skip({.integers = 1, .reals = 1}); // the scheme, and a scale for charges
     const int groupCount = in.integer();
     if (!used) return;
-    lacking.inForces("QMMM = yes");
+    unsupported.inForces("QMMM = yes");
     in.skip({.integers = 9, .reals = 2, .flags = 1}, groupCount);
 }
 

@@ -1,24 +1,24 @@
-// The parts of the input record for methods that Halite lacks. Each function names those in use, and steps over them.
+// The input record's fields for unsupported methods. Each function skips them, and names the methods that are on.
 #pragma once
 
-#include "io/input/lacking.hpp"
 #include "io/input/tpr/cursor.hpp"
+#include "io/input/unsupported_features.hpp"
 
 namespace halite::tpr {
 
-void skipMultipleTimeSteps(Cursor& in, Lacking& lacking);
-void skipImplicitSolvent(Cursor& in, Lacking& lacking);
-/// With simulated tempering and expanded ensembles.
-void skipFreeEnergy(Cursor& in, Lacking& lacking);
+void skipMultipleTimeSteps(Cursor& in, UnsupportedFeatures& unsupported);
+void skipImplicitSolvent(Cursor& in, UnsupportedFeatures& unsupported);
+/// Also skips simulated tempering and expanded ensembles.
+void skipFreeEnergy(Cursor& in, UnsupportedFeatures& unsupported);
 /// Deformation of the box, and cosine acceleration.
-void skipDrivenFlow(Cursor& in, Lacking& lacking);
+void skipDrivenFlow(Cursor& in, UnsupportedFeatures& unsupported);
 void skipAdaptiveResolution(Cursor& in);
-void skipPulling(Cursor& in, Lacking& lacking);
-void skipAwh(Cursor& in, Lacking& lacking);
-void skipRotation(Cursor& in, Lacking& lacking);
-void skipInteractiveMd(Cursor& in, Lacking& lacking);
-void skipWalls(Cursor& in, Lacking& lacking);
-void skipIonSwapping(Cursor& in, Lacking& lacking);
-void skipQmmm(Cursor& in, Lacking& lacking);
+void skipPulling(Cursor& in, UnsupportedFeatures& unsupported);
+void skipAwh(Cursor& in, UnsupportedFeatures& unsupported);
+void skipRotation(Cursor& in, UnsupportedFeatures& unsupported);
+void skipInteractiveMd(Cursor& in, UnsupportedFeatures& unsupported);
+void skipWalls(Cursor& in, UnsupportedFeatures& unsupported);
+void skipIonSwapping(Cursor& in, UnsupportedFeatures& unsupported);
+void skipQmmm(Cursor& in, UnsupportedFeatures& unsupported);
 
 } // namespace halite::tpr

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "core/model/topology.hpp"
-#include "io/input/lacking.hpp"
 #include "io/input/tpr/symbols.hpp"
+#include "io/input/unsupported_features.hpp"
 
 namespace halite::tpr {
 
 /// The result has `atomCount` atoms and no empty block.
-Topology readTopology(Cursor& in, const Symbols& symbols, int atomCount, Lacking& lacking);
+Topology readTopology(Cursor& in, const Symbols& symbols, int atomCount, UnsupportedFeatures& unsupported);
 
 } // namespace halite::tpr

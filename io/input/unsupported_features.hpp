@@ -1,4 +1,4 @@
-// Collects what an input asks for and Halite lacks.
+// Collects the features that an input asks for and Halite does not support.
 #pragma once
 
 #include "core/model/system.hpp"
@@ -9,8 +9,8 @@
 
 namespace halite {
 
-/// Keeps each name once, in the order in which they come.
-class Lacking {
+/// Keeps each name once, in the order in which the names are added.
+class UnsupportedFeatures {
 public:
     void add(Unsupported::Scope scope, std::string_view name)
     {
@@ -21,7 +21,7 @@ public:
     void inForces(std::string_view name) { add(Unsupported::Scope::forces, name); }
     void inDynamics(std::string_view name) { add(Unsupported::Scope::dynamics, name); }
 
-    void addAll(const Lacking& other)
+    void addAll(const UnsupportedFeatures& other)
     {
         for (const Unsupported& feature : other.features_) add(feature.scope, feature.name);
     }

@@ -1,4 +1,4 @@
-#include "io/input/text/map_types.hpp"
+#include "io/input/text/cmap_types.hpp"
 
 #include "core/base/range.hpp"
 #include "io/input/text/parameters.hpp"
@@ -29,7 +29,7 @@ std::vector<double> slopes(const std::vector<double>& grid, int side, int stride
 
 } // namespace
 
-void MapTypes::read(const Line& line, const Names& bondedNames, Remarks& remarks)
+void CmapTypes::read(const Line& line, const Names& bondedNames, Remarks& remarks)
 {
     Atoms& type = types_.emplace_back();
     for (int k = 0; k < std::ssize(type.bondedTypes); k++) {
@@ -40,20 +40,20 @@ void MapTypes::read(const Line& line, const Names& bondedNames, Remarks& remarks
     }
     functionOf(line, "cmap", line.number<int>(5, "the function"));
     const int side = line.number<int>(6, "the size of the grid");
-    if (side < 1 || side != line.number<int>(7, "the size of the grid") || (size() > 1 && side != maps_.side))
-        line.refuse("all correction maps must be square and of one size");
+    if (side < 1 || side != line.number<int>(7, "the size of the grid") || (size() > 1 && side != grids_.side))
+        line.refuse("all CMAPs must be square and of one size");
     const std::vector<double> energies = numbersFrom(line, 8, remarks);
     if (std::ssize(energies) != std::int64_t(side) * side)
         line.refuse("this map of {0} x {0} points has {1} values", side, energies.size());
 
-    maps_.side = side;
+    grids_.side = side;
     const std::vector<double> byPhi = slopes(energies, side, side), byPsi = slopes(energies, side, 1),
                               byBoth = slopes(byPsi, side, side);
     for (std::size_t k = 0; k < energies.size(); k++)
-        maps_.points.push_back({float(energies[k]), float(byPhi[k]), float(byPsi[k]), float(byBoth[k])});
+        grids_.points.push_back({float(energies[k]), float(byPhi[k]), float(byPsi[k]), float(byBoth[k])});
 }
 
-std::optional<int> MapTypes::find(const Atoms& atoms) const
+std::optional<int> CmapTypes::find(const Atoms& atoms) const
 {
     const auto fits = [](const std::string& wanted, const std::string& name) {
         return wanted.empty() || wanted == name;

@@ -7,7 +7,7 @@
 
 namespace halite::text {
 
-class MapTypes {
+class CmapTypes {
 public:
     struct Atoms {
         std::array<int, 5> bondedTypes{};
@@ -16,14 +16,14 @@ public:
 
     void read(const Line& line, const Names& bondedNames, Remarks& remarks);
 
-    /// The first that fits, in the order given.
+    /// The number of the first CMAP type that matches, in the order of the topology.
     std::optional<int> find(const Atoms& atoms) const;
     int size() const { return int(types_.size()); }
-    const CmapGrids& maps() const { return maps_; }
+    const CmapGrids& grids() const { return grids_; }
 
 private:
     std::vector<Atoms> types_;
-    CmapGrids maps_;
+    CmapGrids grids_;
 };
 
 } // namespace halite::text
