@@ -10,7 +10,8 @@ namespace halite {
 struct Cpt {
     /// GROMACS's numbers for the integrators.
     static constexpr int leapFrog = 0, stochastic = 9, velocityVerlet = 10;
-    /// Halite writes this number for md-vv. Its velocities are half a step earlier than mdrun's, so mdrun must not
+    /// Halite writes this number for md-vv. Its velocities are half a step earlier than in mdrun's files of this
+    /// layout, so mdrun must not
     /// continue from the file. The number is that of sd2, which no mdrun since 2016 runs, so every mdrun refuses it.
     static constexpr int halfStepVelocityVerlet = 4;
     static constexpr int mostParts = 1 << 30;
@@ -20,7 +21,7 @@ struct Cpt {
     int part = 1;           ///< how many jobs the run has taken
     int integrator = leapFrog;
     int temperatureGroups = 1;
-    StoredFrame frame; ///< the velocities are half a step earlier, except in mdrun's files for md-vv
+    StoredFrame frame; ///< the velocities are half a step earlier, except from mdrun's legacy md-vv
 
     // Each is empty unless the run's coupling has it. A matrix is nine numbers, by rows.
     std::vector<double> relativeBox, boxVelocity, lastPressure, barostatWork;

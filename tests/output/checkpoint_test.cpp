@@ -14,7 +14,7 @@ namespace {
 
 using testing::HasSubstr;
 
-const char* const velocityVerlet = "integrator = md-vv\nnsteps = 2\nnstxout = 2\nnstvout = 2\n";
+const char* const velocityVerlet = "integrator = md-vv\nnsteps = 2\n";
 const char* const chains = "tcoupl = nose-hoover\nnh-chain-length = 2\ntc-grps = System\nref-t = 300\ntau-t = 1\n";
 
 Checkpoint decoded(const std::filesystem::path& path)
@@ -85,9 +85,8 @@ TEST_F(VelocityVerletCheckpoint, OfMdrunGivesAFrameButDoesNotContinue)
             SCOPED_TRACE(simulator + program);
             const CommandResult run = folder.run(simulator + program + " -nobackup mdrun -nt 1");
             ASSERT_EQ(run.status, 0) << run.output;
-            FrameReader trajectory(folder / "traj.trr");
-            trajectory.next();
-            const StoredFrame expected = trajectory.next().value();
+            ASSERT_EQ(folder.run(program + " -nobackup trjconv -f state.cpt -o frame.trr </dev/null").status, 0);
+            const StoredFrame expected = FrameReader(folder / "frame.trr").next().value();
             const StoredFrame frame = FrameReader(folder / "state.cpt").next().value();
             EXPECT_EQ(frame.step, 2);
             EXPECT_EQ(frame.box.c, expected.box.c);
