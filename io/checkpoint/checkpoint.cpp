@@ -58,6 +58,26 @@ const char* nameOf(BarostatKind kind)
     return "";
 }
 
+bool hasNoseHooverChains(const Settings& settings)
+{
+    return settings.integrator == IntegratorKind::velocityVerlet &&
+           settings.thermostat.kind == ThermostatKind::noseHoover;
+}
+
+/// The section has a position and a velocity for each link of each group's chain.
+void checkChains(const StateSections& sections, const ThermostatSettings& thermostat, const std::string& origin)
+{
+    const auto chains = sections.find("Nose-Hoover chains");
+    if (chains == sections.end() || chains->second.size() != 2 * thermostat.groups.size() * thermostat.chainLength)
+        throw InputError(origin, "the file is damaged: its Nose-Hoover chains are missing or have the wrong length");
+}
+
+int cptNumberOf(IntegratorKind kind)
+{
+    if (kind == IntegratorKind::velocityVerlet) return Cpt::halfStepVelocityVerlet;
+    return kind == IntegratorKind::stochastic ? Cpt::stochastic : Cpt::leapFrog;
+}
+
 std::vector<double> rowsOf(const Box& m)
 {
     return {m.a.x, m.a.y, m.a.z, m.b.x, m.b.y, m.b.z, m.c.x, m.c.y, m.c.z};
@@ -74,7 +94,7 @@ void addThermostat(const CouplingState& coupling, const ThermostatSettings& ther
         }
     } else if (thermostat.kind != ThermostatKind::none) {
         cpt.thermostatWork.resize(groups.size());
-        cpt.thermostatWork[0] = coupling.bathEnergy; // only the sum of all baths' counts
+        cpt.thermostatWork[0] = coupling.bathEnergy; // only the sum over the groups and the barostat matters
     }
 }
 
@@ -97,12 +117,14 @@ void addBarostat(const RunState& state, const BarostatSettings& barostat, Cpt& c
 InputTraits traitsOf(const Model& model)
 {
     const Settings& settings = model.settings;
-    return {{"atom count", std::to_string(model.topology.atomCount())},
-            {"digest of the atoms' names, masses and charges", digestOfAtoms(model.topology)},
-            {"integrator", nameOf(settings.integrator)},
-            {"number of tc-grps", std::to_string(settings.thermostat.groups.size())},
-            {"pcoupl", nameOf(settings.barostat.kind)},
-            {"tcoupl", nameOf(settings.thermostat.kind)}};
+    InputTraits traits{{"atom count", std::to_string(model.topology.atomCount())},
+                       {"digest of the atoms' names, masses and charges", digestOfAtoms(model.topology)},
+                       {"integrator", nameOf(settings.integrator)},
+                       {"number of tc-grps", std::to_string(settings.thermostat.groups.size())},
+                       {"pcoupl", nameOf(settings.barostat.kind)},
+                       {"tcoupl", nameOf(settings.thermostat.kind)}};
+    if (hasNoseHooverChains(settings)) traits["nh-chain-length"] = std::to_string(settings.thermostat.chainLength);
+    return traits;
 }
 
 void checkFits(const Checkpoint& checkpoint, const Model& model, const std::string& origin)
@@ -126,17 +148,20 @@ void checkFits(const Checkpoint& checkpoint, const Model& model, const std::stri
     if (state.velocities.size() != state.positions.size() || !isByGroup(state.coupling.thermostats) ||
         !isByGroup(state.coupling.kineticEnergies))
         throw InputError(origin, "lacks velocities, or has the wrong number of temperature groups");
+    if (hasNoseHooverChains(settings)) checkChains(state.sections, settings.thermostat, origin);
 }
 
 Cpt toCpt(Checkpoint checkpoint, const Settings& settings)
 {
     RunState& state = checkpoint.state;
     Cpt cpt{.part = checkpoint.part,
-            .integrator = settings.integrator == IntegratorKind::stochastic ? Cpt::stochastic : Cpt::leapFrog,
+            .integrator = cptNumberOf(settings.integrator),
             .temperatureGroups = int(settings.thermostat.groups.size()),
             .frame = {state.step, checkpoint.time, state.box, std::move(state.positions), std::move(state.velocities)}};
-    addThermostat(state.coupling, settings.thermostat, cpt);
-    addBarostat(state, settings.barostat, cpt);
+    if (settings.integrator != IntegratorKind::velocityVerlet) { // no run continues from a .cpt of md-vv
+        addThermostat(state.coupling, settings.thermostat, cpt);
+        addBarostat(state, settings.barostat, cpt);
+    }
     std::ranges::copy_if(checkpoint.outputs.marks, std::back_inserter(cpt.outputs),
                          [](const FileMark& mark) { return mark.changeable.empty(); });
     return cpt;

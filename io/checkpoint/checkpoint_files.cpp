@@ -23,7 +23,17 @@ std::string stemOf(const fs::path& named)
 
 Checkpoint decodeCheckpoint(std::span<const std::byte> bytes, const std::string& origin)
 {
-    return isStateFile(bytes) ? decodeStateFile(bytes, origin) : fromCpt(decodeCpt(bytes, origin));
+    if (isStateFile(bytes)) return decodeStateFile(bytes, origin);
+    Cpt cpt = decodeCpt(bytes, origin);
+    if (cpt.canContinue()) return fromCpt(std::move(cpt));
+    constexpr const char* advice = "to start a new run from it, give it to -t with text input, or to gmx grompp -t";
+    if (cpt.isFromHalite)
+        throw InputError(origin,
+                         "a run with integrator = md-vv continues only from {}, which is missing, damaged or from "
+                         "another step; restore that file or, {}",
+                         CheckpointNames(origin).state.string(), advice);
+    throw InputError(origin, "is mdrun's checkpoint of a run with {}, which Halite cannot continue; {}",
+                     cpt.isVelocityVerlet() ? "integrator = md-vv" : "the modular simulator", advice);
 }
 
 CheckpointNames::CheckpointNames(const fs::path& named)

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// What it takes to choose between files.
+/// The facts about a checkpoint file that the search compares.
 struct Candidate {
     fs::path path;
     bool isStateFile = false, isFromHalite = true;
@@ -26,6 +26,7 @@ struct Candidate {
     std::optional<Md5> log;      ///< the checksum that the log had
     bool contradictsLog = false; ///< whether a log of that name is there, and is not the one that it was written with
     bool marksHdf5 = false;      ///< whether it can append to an H5MD file
+    bool canContinue = true;     ///< false for a .cpt of md-vv
 };
 
 Md5 digestOfAtoms(const RunState& state)
@@ -86,6 +87,7 @@ private:
         } else {
             Cpt cpt = decodeCpt(file.bytes(), path);
             candidate.isFromHalite = cpt.isFromHalite;
+            candidate.canContinue = cpt.canContinue();
             checkpoint = fromCpt(std::move(cpt));
         }
         candidate.step = checkpoint.state.step;
@@ -113,7 +115,7 @@ public:
     {
     }
 
-    /// Null if the run starts afresh.
+    /// Returns the file to continue from, or null if the run starts afresh.
     const Candidate* choose()
     {
         const Candidate* const found = best();
@@ -128,7 +130,7 @@ public:
         }
         for (const std::string& fault : faults)
             notes_.push_back(fmt::format("Warning: {}. Falling back to {}.", fault, found->path.string()));
-        if (found->isFromHalite && !found->isStateFile)
+        if (found->isFromHalite && !found->isStateFile && found->canContinue)
             notes_.push_back(fmt::format("No {} goes with {}, so the run goes on within rounding, and not exactly.",
                                          CheckpointNames(found->path).state.string(), found->path.string()));
         return found;
@@ -180,7 +182,7 @@ private:
         return nullptr;
     }
 
-    /// For a .cpt that Halite wrote.
+    /// For a .cpt that Halite wrote: the state file that goes with it, or else the best substitute.
     const Candidate* fullestFormOf(const Candidate& cpt)
     {
         if (const Candidate* const state = stateFileOf(cpt, 0)) return state;
@@ -194,12 +196,14 @@ private:
                                          state->path.string(), cpt.path.string()));
             return &cpt;
         }
-        // Going on from the .cpt would break an H5MD trajectory in two, which is worse than doing some steps again.
+        // The state file before serves if the .cpt is of md-vv, or if the .cpt would break an H5MD trajectory in two,
+        // which is worse than doing some steps again.
         const Candidate* const earlier = survey_.examine(names_.previousState);
-        if (fs::exists(names_.state) && earlier && earlier->marksHdf5 && precedes(*earlier, cpt) &&
-            !earlier->contradictsLog && !cpt.contradictsLog) {
-            notes_.push_back(fmt::format("Note: {} is newer than {}, but cannot continue an H5MD file.",
-                                         cpt.path.string(), earlier->path.string()));
+        if (fs::exists(names_.state) && earlier && (earlier->marksHdf5 || !cpt.canContinue) &&
+            precedes(*earlier, cpt) && !earlier->contradictsLog && !cpt.contradictsLog) {
+            notes_.push_back(fmt::format("Note: {} is newer than {}, but cannot continue {}.", cpt.path.string(),
+                                         earlier->path.string(),
+                                         cpt.canContinue ? "an H5MD file" : "a run with md-vv"));
             return earlier;
         }
         return &cpt;
@@ -208,7 +212,9 @@ private:
     /// A file that contradicts the log comes last, as it may be left over from an earlier run of this name.
     const Candidate* newestSound()
     {
-        const auto rank = [](const Candidate& file) { return std::tuple(!file.contradictsLog, file.step, file.part); };
+        const auto rank = [](const Candidate& file) {
+            return std::tuple(!file.contradictsLog, file.canContinue, file.step, file.part);
+        };
         const Candidate* newest = nullptr;
         for (const fs::path& path : {names_.state, names_.previousState, names_.cpt, names_.previousCpt}) {
             const Candidate* const file = survey_.examine(path);

@@ -26,7 +26,7 @@ hid_t typeOf()
     return H5T_NATIVE_UINT8;
 }
 
-/// Moves values to or from a file, and sums up all that has passed.
+/// Reads or writes datasets, and keeps a checksum of all of them.
 class Archive {
 public:
     Archive(Hdf5File& file, bool isReading) : file_(file), isReading_(isReading) {}
@@ -149,7 +149,7 @@ void transfer(Archive& archive, Checkpoint& checkpoint)
     transferOutputs(archive, checkpoint.outputs);
 }
 
-/// A file need not have these. They have a checksum of their own, so a reader that does not know them can leave them.
+/// The group /record is optional. It has its own checksum, so a reader that does not know it can skip it.
 void transferRecord(Archive& archive, InputRecord& record)
 {
     archive.entries("/record/physics", record.physics);
@@ -159,7 +159,30 @@ void transferRecord(Archive& archive, InputRecord& record)
     archive.texts("/record/energy_terms", record.energyTerms);
 }
 
-/// cutBack() relies on this.
+/// Only a run that has sections writes this group, which has a checksum of its own too.
+void transferSections(Archive& archive, StateSections& sections)
+{
+    std::vector<std::pair<std::string, std::vector<double>>> items(sections.begin(), sections.end());
+    archive.list("/sections", items, [&](const std::string& path, auto& section) {
+        archive.text(path + "/name", section.first);
+        archive.table<double>(path + "/values", section.second);
+    });
+    sections = {items.begin(), items.end()};
+}
+
+StateSections readSections(Hdf5File& file, const std::string& origin)
+{
+    StateSections sections;
+    if (!file.has("/sections")) return sections;
+    Archive archive(file, true);
+    transferSections(archive, sections);
+    if (archive.checksum() != file.textAttribute("/sections", "checksum"))
+        throw InputError(origin, "the file is damaged: the state of its thermostat chains or methods, in /sections, "
+                                 "does not match its checksum");
+    return sections;
+}
+
+/// Whether a mark's ranges are in order and match its saved bytes, which cutBack() relies on.
 bool isConsistent(const FileMark& mark)
 {
     std::int64_t reached = 0, total = 0;
@@ -185,6 +208,11 @@ void writeStateFile(const std::filesystem::path& path, Checkpoint& checkpoint)
     Archive recordArchive(file, false);
     transferRecord(recordArchive, checkpoint.record);
     file.setAttribute("/record", "checksum", recordArchive.checksum());
+    if (!checkpoint.state.sections.empty()) {
+        Archive sectionArchive(file, false);
+        transferSections(sectionArchive, checkpoint.state.sections);
+        file.setAttribute("/sections", "checksum", sectionArchive.checksum());
+    }
     file.close();
 }
 
@@ -211,6 +239,7 @@ Checkpoint decodeStateFile(std::span<const std::byte> bytes, const std::string& 
         isSound = recordArchive.checksum() == file.textAttribute("/record", "checksum");
     }
     if (!isSound) throw InputError(origin, "the file is damaged: its contents do not match their checksum");
+    checkpoint.state.sections = readSections(file, origin);
     return checkpoint;
 }
 

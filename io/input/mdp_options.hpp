@@ -3,20 +3,23 @@
 
 #include "io/input/atom_groups.hpp"
 #include "io/input/choice.hpp"
-#include "io/input/lacking.hpp"
-
-#include <functional>
+#include "io/input/method_options.hpp"
+#include "io/input/unsupported_features.hpp"
 
 namespace halite {
 
 struct MdpOptions {
-    /// Its numbers, unchecked. What a Choice below decides is left for applyOptions().
-    Settings settings{
-        .timeStep = 0.001, .comRemovalInterval = 100, .barostat = {.time = 5}, .output = {.log = 1000, .energy = 1000}};
+    /// The numeric options, not yet checked. applyOptions() sets the members that depend on a Choice below.
+    Settings settings{.timeStep = 0.001,
+                      .comRemovalInterval = 100,
+                      .thermostat = {.chainLength = 10},
+                      .barostat = {.time = 5},
+                      .output = {.log = 1000, .energy = 1000}};
     double surfaceEpsilon = 0;
     double restraintStiffness = 1000, restraintMemory = 0; ///< disre-fc and disre-tau
     /// With refcoord-scaling = com: in fractional coordinates, by group of comm-grps and then for the atoms in none.
     std::vector<Vec3> restraintCentres;
+    MethodValues methodValues;
 
     Choice pbc{"pbc", {"xyz", "no", "xy", "screw"}};
     Choice integrator{
@@ -45,23 +48,22 @@ struct MdpOptions {
     Choice constraintAlgorithm{"constraint-algorithm", {"LINCS", "SHAKE"}};
 
     bool hasMesh() const { return coulomb == "PME" || vdw == "PME"; }
+    bool hasNoseHooverChains() const { return integrator == "md-vv" && thermostat == "Nose-Hoover"; }
 };
 
-/// There is one for each temperature group.
+/// The option `annealing`, which has one word for each temperature group.
 inline Choice annealingChoice()
 {
     return {"annealing", {"no", "single", "periodic"}};
 }
 
-/// Says where an option was set, for a message.
-using PlaceOfOption = std::function<std::string(std::string_view option)>;
-
-/// Completes a system that has its topology and state: the settings and their record, the atoms' groups, and what is
-/// unsupported, with what `lacking` has already. The anchors come with all in ReferencePosition::fixed: fractional
-/// coordinates under refcoord-scaling = all, and under com the distances from a centre. A value out of range gives an
-/// InputError.
-void applyOptions(const MdpOptions& options, const AtomGroups& groups, const PlaceOfOption& placeOf, Lacking lacking,
-                  System& system);
+/// Completes a system that has its topology and state. It sets the settings, the methods' options, the atoms' groups
+/// and the provenance, and adds to the features in `unsupported`. A value out of range gives an InputError.
+///
+/// On entry, each reference position is wholly in ReferencePosition::fixed: as fractional coordinates under
+/// refcoord-scaling = all, and relative to a centre of mass under com.
+void applyOptions(const MdpOptions& options, const AtomGroups& groups, const PlaceOfOption& placeOf,
+                  UnsupportedFeatures unsupported, System& system);
 
 /// Checks a box as a file gives it, and returns it reduced.
 Box usableBox(const Box& box, const std::string& origin);

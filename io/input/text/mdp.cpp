@@ -3,6 +3,8 @@
 #include "io/input/text/keys_without_effect.hpp"
 #include "io/input/text/special_methods.hpp"
 
+#include <fmt/ranges.h>
+
 #include <numeric>
 
 namespace halite::text {
@@ -85,6 +87,18 @@ void requireCount(const KeyValues& file, std::string_view key, std::int64_t coun
         line.refuse("{} has {} value(s), and needs {}: {}", key, line.size(), count, reason);
 }
 
+/// The numbers are rounded to float, as a mixed-precision grompp stores them.
+void readMethodOptions(KeyValues& file, MethodValues& values)
+{
+    for (const MethodOption& option : methodOptions()) {
+        std::vector<double> numbers = file.numbers(option.key);
+        if (numbers.empty()) continue;
+        requireCount(file, option.key, std::ssize(option.names), fmt::format("{}", fmt::join(option.names, " ")));
+        for (double& number : numbers) number = float(number);
+        values[std::string(option.key)] = std::move(numbers);
+    }
+}
+
 void readTemperatures(KeyValues& file, std::vector<TemperatureGroup>& groups)
 {
     if (groups.empty()) file.line("tcoupl").refuse("a thermostat, or integrator = sd, needs tc-grps, ref-t and tau-t");
@@ -123,7 +137,7 @@ void readAnnealing(KeyValues& file, std::vector<TemperatureGroup>& groups, doubl
     }
 }
 
-/// Values beyond those that the shape takes are passed over, as in the many files that have two for any shape.
+/// Ignores values beyond those that pcoupltype needs, since many files give two whatever the type.
 Tensor readTensor(const KeyValues& file, std::string_view key, const Choice& shape)
 {
     const Line& line = file.line(key);
@@ -142,6 +156,7 @@ void readCoupling(Mdp& mdp)
     thermostat.interval = barostat.interval = -1;
     barostat.temperature = -1;
     file.read("nsttcouple", thermostat.interval);
+    file.read("nh-chain-length", thermostat.chainLength);
     file.read("nstpcouple", barostat.interval);
     file.read("tau-p", barostat.time);
     file.read("ensemble-temperature", barostat.temperature);
@@ -174,17 +189,19 @@ std::vector<Int3> readFrozenAxes(const KeyValues& file)
 
 } // namespace
 
-Mdp::Mdp(const Source& source, std::uint32_t freshSeed, Lacking& lacking, Remarks& remarks) : file(source)
+Mdp::Mdp(const Source& source, std::uint32_t freshSeed, UnsupportedFeatures& unsupported, Remarks& remarks)
+    : file(source)
 {
     acceptOldKeys(file);
-    // These are read where they are needed.
+    // These keys are read later, where they are needed.
     file.accept("define include tc-grps comm-grps energygrps freezegrps freezedim compressed-x-grps ref-t tau-t ref-p "
                 "compressibility annealing annealing-npoints annealing-time annealing-temp");
     noteKeysWithoutEffect(file, remarks);
-    findSpecialMethods(file, lacking);
+    findSpecialMethods(file, unsupported);
     readChoices(file, options);
     readIntegration(file, options.settings);
     readInteractions(file, options);
+    readMethodOptions(file, options.methodValues);
     file.read(constraints);
     file.read("mass-repartition-factor", massFactor);
     file.read("fourierspacing", meshSpacing);
@@ -196,8 +213,8 @@ Mdp::Mdp(const Source& source, std::uint32_t freshSeed, Lacking& lacking, Remark
     file.read("ld-seed", seed);
     options.settings.seed = seed == -1 ? freshSeed : std::uint64_t(seed);
     if (velocitySeed == -1) velocitySeed = freshSeed;
-    // A misspelt key is the likely cause of what the lists below are refused for.
-    file.accept("nsttcouple nstpcouple tau-p ensemble-temperature");
+    // Warn of unknown keys first, since a misspelt key is the likely cause of an error in the lists below.
+    file.accept("nsttcouple nh-chain-length nstpcouple tau-p ensemble-temperature");
     file.warnOfUnknownKeys(remarks);
     readCoupling(*this);
     options.settings.frozenAxes = readFrozenAxes(file);

@@ -5,14 +5,14 @@
 namespace halite::text {
 namespace {
 
-/// Coupling is sound if it acts so many times in its time constant.
+/// How often a thermostat or barostat must act within its time constant to be integrated accurately.
 int leastTimesPerTau(const Choice& coupling)
 {
     if (coupling.option == "tcoupl") return coupling == "Nose-Hoover" ? 20 : 5;
     return coupling == "Parrinello-Rahman" ? 200 : 25;
 }
 
-/// If the interval is left open, it is the longest sound one that divides 100.
+/// Replaces an interval of -1 by the longest accurate one that divides 100, and warns of one that is too long.
 void settleInterval(const Mdp& mdp, const Choice& coupling, double tau, int& interval, Remarks& remarks)
 {
     if (coupling == "no" || tau <= 0) return;
@@ -48,11 +48,29 @@ void settleEnsembleTemperature(Mdp& mdp)
     temperature = isConstant ? groups.front().temperature : -1;
 }
 
+void settleNoseHoover(Mdp& mdp, Remarks& remarks)
+{
+    MdpOptions& options = mdp.options;
+    if (options.thermostat != "Nose-Hoover") return;
+    int& chainLength = options.settings.thermostat.chainLength;
+    const Line& line = mdp.file.line("nh-chain-length");
+    if (chainLength < 1) {
+        chainLength = 1;
+        remarks.warn(line, "nh-chain-length is raised to 1");
+    }
+    if (options.integrator == "md" && line.size() > 0 && chainLength > 1)
+        remarks.note(line, "nh-chain-length has no effect, since only integrator = md-vv has Nose-Hoover chains");
+    if (options.hasNoseHooverChains() && options.barostat == "Berendsen")
+        mdp.file.line("pcoupl").refuse("integrator = md-vv cannot combine tcoupl = Nose-Hoover with pcoupl = "
+                                       "Berendsen; use tcoupl = V-rescale or pcoupl = C-rescale");
+}
+
 void settleCoupling(Mdp& mdp, Remarks& remarks)
 {
     MdpOptions& options = mdp.options;
     if (options.thermostat == "yes") options.thermostat.set("Berendsen");
     if (options.barostat == "Isotropic") options.barostat.set("Berendsen");
+    settleNoseHoover(mdp, remarks);
     double shortestTau = std::numeric_limits<double>::max();
     for (const TemperatureGroup& group : options.settings.thermostat.groups)
         if (group.time > 0) shortestTau = std::min(shortestTau, group.time);
