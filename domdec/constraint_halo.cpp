@@ -42,7 +42,7 @@ Joined<const Vec3> ConstraintHalo::withFetched(Launch& launch, const Buffer<Vec3
 
 void ConstraintHalo::clearForces()
 {
-    if (halo_) clear(home_.stream(), "clear guests' forces", halo_->forces());
+    if (halo_) clear(home_.stream(), "clear constraint halo", halo_->forces());
 }
 
 Joined<Vec3> ConstraintHalo::withForces(Launch& launch, Buffer<Vec3>& homeForces)

@@ -78,15 +78,14 @@ constexpr TransportNames forceNames{.outgoing = "packed halo forces",
                                     .toDevice = "halo f H2D",
                                     .await = "await halo f",
                                     .isTimed = true};
-/// Timer names are part of the performance report, in which "guests" stands for the constraint halo.
 constexpr TransportNames constraintHaloNames{.outgoing = "constraint halo out",
                                              .incoming = "constraint halo in",
-                                             .pack = "guests pack",
-                                             .toHost = "guests D2H",
-                                             .sent = "guests_on_host",
-                                             .messages = "MPI: guests",
-                                             .toDevice = "guests H2D",
-                                             .await = "await guests"};
+                                             .pack = "constraint halo pack",
+                                             .toHost = "constraint halo D2H",
+                                             .sent = "constraint_halo_on_host",
+                                             .messages = "MPI: constraint halo",
+                                             .toDevice = "constraint halo H2D",
+                                             .await = "await constraint halo"};
 
 } // namespace
 

@@ -11,7 +11,7 @@ from scaling.study import StudyError
 # A row of md.json's timings goes to the first phase whose pattern it matches.
 PHASES = {
     "search": "^search|halo plan|migration|plan messages|loads$",
-    "halo_messages": "halo [xf] (pack|D2H|H2D)|(await|MPI:) halo|guests",
+    "halo_messages": "halo [xf] (pack|D2H|H2D)|(await|MPI:) halo|constraint halo",
     "mesh_messages": "^mesh |(await|MPI: PME) mesh|look for",
     "pairs": "pair kernel|prune|energy groups",
     "buffers": r"x\+q|reduce forces|f out|returned forces|local [xf] ",

@@ -48,8 +48,8 @@ public:
     Forces(const Options& options, const ProviderSetup& setup)
         : options_(options), isRoot_(setup.routes.ranks().isRoot()),
           stream_(std::make_unique<Stream>(setup.parameters.device(), "centre restraint")),
-          selection_(*stream_, options.atoms), overRanks_(setup.routes, *stream_, 3), energy_(setup.sums.reserve(energyName)),
-          offsetSum_(stream_->device(), "sum of offsets", 3),
+          selection_(*stream_, options.atoms), overRanks_(setup.routes, *stream_, 3),
+          energy_(setup.sums.reserve(energyName)), offsetSum_(stream_->device(), "sum of offsets", 3),
           totalStretch_(uploaded(*stream_, "total stretch", std::vector<double>(1))),
           forces_(stream_->device(), "centre restraint's forces")
     {

@@ -55,7 +55,8 @@ TEST_P(Seams, AMethodAddsItsForcesAndItsNamedEnergy)
 TEST_P(Seams, AMethodFollowsTheClockAndTheBoxAndGoesOnFromItsSection)
 {
     System system = chainInWater();
-    system.model.settings.barostat = {BarostatKind::berendsen, BarostatShape::isotropic, 4, 1, {1, 1, 1}, {4e-5, 4e-5, 4e-5}};
+    system.model.settings.barostat = {BarostatKind::berendsen, BarostatShape::isotropic, 4, 1, {1, 1, 1},
+                                      {4e-5, 4e-5, 4e-5}};
     const RunPlan plan = planOf(system);
     const Methods ofPlain = withRestraint(), ofUnbroken = withRestraint(), ofResumed = withRestraint();
     Device host(DeviceKind::cpu), device(GetParam().kind);
@@ -158,7 +159,8 @@ TEST_P(Seams, VelocityVerletFollowsLeapFrogAndKeepsVelocitiesAcrossTheConstraint
     system.model.topology.forEachMolecule([&](int type, int first) {
         const MoleculeType& molecule = system.model.topology.moleculeTypes[type];
         // Half a step's kick is about 0.1 nm/ps, of which LINCS's series leaves up to a hundredth.
-        for (const Constraint& c : molecule.constraints) expectNoStretching(first + c.atoms[0], first + c.atoms[1], 2e-3);
+        for (const Constraint& c : molecule.constraints)
+            expectNoStretching(first + c.atoms[0], first + c.atoms[1], 2e-3);
         for (const Settle& s : molecule.settles) expectNoStretching(first + s.atoms[1], first + s.atoms[2], 1e-5);
     });
 }

@@ -18,7 +18,8 @@ using Type = Operation::Type;
 class StreamOrder : public BackendTest {
 protected:
     /// Steps that search, prune, sum energies, couple and write a frame, and plain ones between them.
-    Trace traceOf(System system, bool balancesLoad = false, int* graphLaunches = nullptr, const Methods& methods = {}) const
+    Trace traceOf(System system, bool balancesLoad = false, int* graphLaunches = nullptr,
+                  const Methods& methods = {}) const
     {
         Settings& settings = system.model.settings;
         settings.output.energyCalculation = 7;
