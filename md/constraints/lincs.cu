@@ -250,9 +250,9 @@ void Lincs::correct(Buffer<Vec3>& positions, const CorrectionEffects& effects)
     for (int pass = 0; pass <= accuracy_.iterations && !isEmpty(); pass++) runPass(pass, positions, effects);
 }
 
-void Lincs::project(Buffer<Vec3>& motion, const CorrectionEffects& effects)
+void Lincs::project(Buffer<Vec3>& motion)
 {
-    if (!isEmpty()) runPass(-1, motion, effects);
+    if (!isEmpty()) runPass(-1, motion, {});
 }
 
 void Lincs::sumErrors(Buffer<ConstraintErrors>& errors)

@@ -68,7 +68,7 @@ public:
     /// Makes `positions` meet the constraints.
     void correct(Buffer<Vec3>& positions, const CorrectionEffects& effects);
     /// Removes from `motion` the components that would change a constrained length.
-    void project(Buffer<Vec3>& motion, const CorrectionEffects& effects = {});
+    void project(Buffer<Vec3>& motion);
     /// Adds the constraint errors of the home atoms' positions to `errors`.
     void sumErrors(Buffer<ConstraintErrors>& errors);
 

@@ -77,12 +77,11 @@ void Coupling::beforeUpdate(const StepWork& work)
     }
     if (!work.kineticEnergy) return;
     const std::int64_t step = engine_.step();
-    const Measurement measured = observer_.measure(work);
-    state_.kineticEnergies = observer_.byTemperatureGroup(measured.motion.present);
-    if (work.virial) seen_ = observer_.observe(measured, state_.kineticEnergies);
+    const std::vector<KineticSums> kinetic = observer_.measure({}).motion.present;
+    state_.kineticEnergies = observer_.byTemperatureGroup(kinetic);
 
     Rescaling rescaling;
-    if (work.comRemoval) rescaling.classes = comVelocities(measured.motion.present);
+    if (work.comRemoval) rescaling.classes = comVelocities(kinetic);
     if (work.finishesThermostat) {
         std::vector<double> factors(state_.thermostats.size());
         for (int g = 0; g < int(factors.size()); g++) {
@@ -92,14 +91,12 @@ void Coupling::beforeUpdate(const StepWork& work)
         rescaling.classes.resize(classes_.size());
         for (std::size_t c = 0; c < classes_.size(); c++)
             rescaling.classes[c].factor = float(factors[classes_[c].temperatureGroup]);
-        if (work.virial) observer_.setTemperatures(seen_, state_.kineticEnergies);
     }
-    if (work.virial) addBathTerms();
+    wholeStepBathEnergy_ = bathEnergy();
     rescale(rescaling);
     if (!work.thermostat) return;
     coupleTemperature(step, step);
     uploadScalings();
-    seen_.velocityScales = appliedScales_;
 }
 
 void Coupling::afterUpdate(const StepWork& work)
@@ -108,7 +105,10 @@ void Coupling::afterUpdate(const StepWork& work)
     const std::int64_t step = engine_.step();
     Rescaling rescaling{.boxScaling = identity + strainOfNextStep()};
     state_.boxMoves = false;
-    if (work.kineticEnergy && !atWholeSteps_) {
+    if (atWholeSteps_) {
+        // The update has given the constraints' virial.
+        if (work.virial) observe(observer_.measure(work), state_.kineticEnergies, wholeStepBathEnergy_);
+    } else if (work.kineticEnergy) {
         const Measurement measured = observer_.measure(work);
         std::vector<Tensor> wholeStep =
             std::exchange(state_.kineticEnergies, observer_.byTemperatureGroup(measured.motion.present));
@@ -116,8 +116,7 @@ void Coupling::afterUpdate(const StepWork& work)
             if (wholeStep.empty()) wholeStep = observer_.byTemperatureGroup(measured.motion.earlier);
             for (std::size_t g = 0; g < wholeStep.size(); g++)
                 wholeStep[g] = 0.5 * (wholeStep[g] + state_.kineticEnergies[g]);
-            seen_ = observer_.observe(measured, wholeStep);
-            addBathTerms();
+            observe(measured, wholeStep, bathEnergy());
         }
         if (work.comRemoval) rescaling.classes = comVelocities(measured.motion.present);
         if (work.thermostat) coupleTemperature(step, step + 1);
@@ -142,14 +141,19 @@ void Coupling::coupleTemperature(std::int64_t step, std::int64_t stepOfReference
     for (int g = 0; g < int(state_.thermostats.size()); g++) thermostat_->couple(groupAt(g, stepOfReference), step);
 }
 
-/// Completes the observables, which must have their kinetic energy.
-void Coupling::addBathTerms()
+/// What the thermostat and the barostat have taken from the system, or hold in variables of their own; in kJ/mol.
+double Coupling::bathEnergy() const
 {
-    double extendedEnergy = 0;
+    double energy = state_.bathEnergy;
     for (int g = 0; thermostat_ && g < int(state_.thermostats.size()); g++)
-        extendedEnergy += thermostat_->energy(g, groupAt(g, engine_.step()).group);
-    if (barostat_) extendedEnergy += barostat_->energy(engine_.box());
-    seen_.conservedEnergy = seen_.forces.potential() + seen_.kineticEnergy + state_.bathEnergy + extendedEnergy;
+        energy += thermostat_->energy(g, groupAt(g, engine_.step()).group);
+    return barostat_ ? energy + barostat_->energy(engine_.box()) : energy;
+}
+
+void Coupling::observe(const Measurement& measured, const std::vector<Tensor>& kinetic, double bathEnergy)
+{
+    seen_ = observer_.observe(measured, kinetic);
+    seen_.conservedEnergy = seen_.forces.potential() + seen_.kineticEnergy + bathEnergy;
     seen_.boxVelocity = state_.boxVelocity;
     seen_.velocityScales = appliedScales_;
     if (!std::isfinite(seen_.conservedEnergy)) monitor_.blowUp(engine_.step(), "the energy is not finite");

@@ -49,7 +49,9 @@ private:
     bool hasScalings() const;
     void uploadScalings();
     void coupleTemperature(std::int64_t step, std::int64_t stepOfReference);
-    void addBathTerms();
+    double bathEnergy() const;
+    /// `kinetic` is by temperature group, at the whole step.
+    void observe(const Measurement& measured, const std::vector<Tensor>& kinetic, double bathEnergy);
     std::vector<ClassRescaling> comVelocities(const std::vector<KineticSums>& kinetic) const;
     void rescale(Rescaling rescaling);
 
@@ -65,6 +67,7 @@ private:
     std::unique_ptr<Barostat> barostat_;
     Rescaler rescaler_;
     std::vector<double> appliedScales_; ///< by temperature group, in the latest update
+    double wholeStepBathEnergy_ = 0;    ///< before the thermostat acted in this step
     Observables seen_;
 };
 

@@ -59,22 +59,17 @@ Observables Observer::observe(const Measurement& measured, const std::vector<Ten
                      .constraintError = measured.motion.constraintErrors.relativeRms(),
                      .groupEnergies = measured.energies.groupEnergies};
     seen.forces.virial += measured.motion.constraintVirial;
-    setTemperatures(seen, kinetic);
+    seen.kineticEnergy = totalOf(kinetic).trace();
+    seen.temperature = temperatureOf(kinetic);
+    seen.groupTemperatures.resize(groups_.size());
+    for (std::size_t g = 0; g < groups_.size(); g++)
+        seen.groupTemperatures[g] = kineticTemperature(kinetic[g].trace(), groups_[g].degreesOfFreedom);
     for (const KineticSums& sums : measured.motion.present) seen.mass += sums.mass;
     const double volume = engine_.box().volume();
     const double toPressure = 2 * barPerPressureUnit / volume;
     seen.dispersionPressure = -toPressure * dispersionVirialTimesVolume_ / volume;
     seen.pressure = toPressure * (totalOf(kinetic) - seen.forces.virial);
     return seen;
-}
-
-void Observer::setTemperatures(Observables& seen, const std::vector<Tensor>& kinetic) const
-{
-    seen.kineticEnergy = totalOf(kinetic).trace();
-    seen.temperature = temperatureOf(kinetic);
-    seen.groupTemperatures.resize(groups_.size());
-    for (std::size_t g = 0; g < groups_.size(); g++)
-        seen.groupTemperatures[g] = kineticTemperature(kinetic[g].trace(), groups_[g].degreesOfFreedom);
 }
 
 double Observer::temperatureOf(const std::vector<Tensor>& kinetic) const

@@ -38,8 +38,6 @@ public:
     std::vector<Tensor> byTemperatureGroup(const std::vector<KineticSums>& classes) const;
     /// `kinetic` is by temperature group, at the whole step. It leaves out what the thermostats and barostats know.
     Observables observe(const Measurement& measured, const std::vector<Tensor>& kinetic) const;
-    /// Sets the kinetic energy and the temperatures, but not the pressure.
-    void setTemperatures(Observables& seen, const std::vector<Tensor>& kinetic) const;
     /// Of the whole system.
     double temperatureOf(const std::vector<Tensor>& kinetic) const;
 

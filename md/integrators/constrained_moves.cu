@@ -19,7 +19,7 @@ struct KickAndDrift {
     template<int size, class... Virial>
     HALITE_INLINE void move(int first, const GroupRule& rule, Virial&... virial) const
     {
-        const float dt = timeStep, invDt = 1 / dt;
+        const float dt = timeStep, invDt = 1 / dt, invKickTime = 1 / kickTime;
         GroupVectors<float, size> x{}, v{}, before{}, moved{};
         int runaway = -1;
         HALITE_UNROLL
@@ -53,7 +53,7 @@ struct KickAndDrift {
             const Vec3 kick = groups.allowed(first + k, invDt * correction.displacement[k]);
             groups.v[first + k] = v[k] + kick;
             groups.x[first + k] = x[k] + dt * (v[k] + kick);
-            ((virial += outer(before[k], (-0.5F * invDt / rule.invMass[k]) * kick).template as<double>()), ...);
+            ((virial += outer(before[k], (-0.5F * invKickTime / rule.invMass[k]) * kick).template as<double>()), ...);
         }
     }
 
@@ -71,10 +71,9 @@ struct KickAndProject {
     std::span<const Vec3> forces; ///< empty if there is no kick
 
     HALITE_INLINE void operator()(int group) const { groups.dispatch(group, *this); }
-    HALITE_INLINE void operator()(int group, Tensor& virial) const { groups.dispatch(group, *this, virial); }
 
-    template<int size, class... Virial>
-    HALITE_INLINE void move(int first, const GroupRule& rule, Virial&... virial) const
+    template<int size>
+    HALITE_INLINE void move(int first, const GroupRule& rule) const
     {
         GroupVectors<float, size> offsets{}, v{};
         HALITE_UNROLL
@@ -89,11 +88,7 @@ struct KickAndProject {
         }
         const GroupVectors<float, size> correction = groups.motionCorrection<size>(rule, offsets, v);
         HALITE_UNROLL
-        for (int k = 0; k < size; k++) {
-            const Vec3 change = groups.allowed(first + k, correction[k]);
-            groups.v[first + k] = v[k] + change;
-            ((virial += outer(offsets[k], (-0.5F / (kickTime * rule.invMass[k])) * change).template as<double>()), ...);
-        }
+        for (int k = 0; k < size; k++) groups.v[first + k] = v[k] + groups.allowed(first + k, correction[k]);
     }
 };
 
@@ -153,21 +148,22 @@ void kickAndDrift(Domain& domain, const Buffer<Vec3>& forces, float kickTime, fl
         forEach(launch, Range{0, home.groupCount()}, move, virial);
     }
     const float rate = 1 / timeStep;
-    domain.lincs.correct(home.positions(),
-                         {.velocityGain = rate, .faults = &domain.faults, .virial = virial, .forceGain = rate * rate});
+    domain.lincs.correct(
+        home.positions(),
+        {.velocityGain = rate, .faults = &domain.faults, .virial = virial, .forceGain = rate * (1 / kickTime)});
 }
 
-void kickAndProject(Domain& domain, const Buffer<Vec3>* forces, float kickTime, ConstraintVirial virial)
+void kickAndProject(Domain& domain, const Buffer<Vec3>* forces, float kickTime)
 {
     HomeAtoms& home = domain.atoms;
     if (home.count() > 0) {
-        Launch launch(home.stream(), virial ? "half kick with virial" : "half kick");
+        Launch launch(home.stream(), "half kick");
         const KickAndProject move{GroupConstraints::of(launch, domain), domain.faults.reporter(launch), kickTime,
                                   forces ? launch.read(*forces) : std::span<const Vec3>()};
-        forEach(launch, Range{0, home.groupCount()}, move, virial);
+        forEach(launch, Range{0, home.groupCount()}, move);
     }
     domain.lincs.setDirections();
-    domain.lincs.project(home.velocities(), {.virial = virial, .forceGain = 1 / kickTime});
+    domain.lincs.project(home.velocities());
 }
 
 void constrainPositions(Domain& domain, float timeStep)

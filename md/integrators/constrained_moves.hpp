@@ -15,7 +15,7 @@ void kickAndDrift(Domain& domain, const Buffer<Vec3>& forces, float kickTime, fl
 
 /// v += kickTime F / m; then takes from the velocities what would change a constrained length. With no forces, it does
 /// only that.
-void kickAndProject(Domain& domain, const Buffer<Vec3>* forces, float kickTime, ConstraintVirial virial);
+void kickAndProject(Domain& domain, const Buffer<Vec3>* forces, float kickTime);
 
 /// Makes the positions meet the constraints. With a time step, the velocities are those of the half step before, and
 /// are changed so that the positions one step back meet them too.

@@ -18,27 +18,19 @@ public:
     void constrainStart() override
     {
         constrainPositions(setup_.domain);
-        kickAndProject(setup_.domain, nullptr, halfStep_, nullptr);
+        kickAndProject(setup_.domain, nullptr, halfStep_);
     }
 
     void afterForces(const StepWork& work) override
     {
-        if (!work.isFirst) {
-            kickAndProject(setup_.domain, &setup_.forces, halfStep_, setup_.sums.constraintVirial(work));
-            return;
-        }
-        // The input's velocities are at the whole step already. As in mdrun, a kick that is taken back gives the
-        // virial.
-        HomeAtoms& home = setup_.domain.atoms;
-        Buffer<Vec3> given(home.stream().device(), "starting velocities", home.count());
-        copy(home.stream(), "half kick", given, home.velocities());
-        kickAndProject(setup_.domain, &setup_.forces, halfStep_, setup_.sums.constraintVirial(work));
-        copy(home.stream(), "half kick", home.velocities(), given);
+        // The input's velocities are at the whole step already.
+        if (!work.isFirst) kickAndProject(setup_.domain, &setup_.forces, halfStep_);
     }
 
     void update(const StepWork& work) override
     {
-        kickAndDrift(setup_.domain, setup_.forces, halfStep_, 2 * halfStep_, work.scalesVelocities, nullptr);
+        kickAndDrift(setup_.domain, setup_.forces, halfStep_, 2 * halfStep_, work.scalesVelocities,
+                     setup_.sums.constraintVirial(work));
     }
 
 private:
