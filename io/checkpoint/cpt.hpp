@@ -11,8 +11,7 @@ struct Cpt {
     /// GROMACS's numbers for the integrators.
     static constexpr int leapFrog = 0, stochastic = 9, velocityVerlet = 10;
     /// Halite writes this number for md-vv. Its velocities are half a step earlier than in mdrun's files of this
-    /// layout, so mdrun must not
-    /// continue from the file. The number is that of sd2, which no mdrun since 2016 runs, so every mdrun refuses it.
+    /// layout, so mdrun must not continue from the file. The number is that of the removed sd2, which mdrun refuses.
     static constexpr int halfStepVelocityVerlet = 4;
     static constexpr int mostParts = 1 << 30;
 
