@@ -8,7 +8,7 @@ include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/modules.cmake)
 
-# From the bottom up: a room includes only from those added before it.
+# From the bottom up: a module includes only from those added before it.
 add_subdirectory(core)
 add_subdirectory(physics)
 add_subdirectory(comm)
@@ -21,6 +21,7 @@ add_subdirectory(pme)
 add_subdirectory(listed)
 add_subdirectory(md)
 add_subdirectory(methods)
+add_subdirectory(run)
 add_subdirectory(app)
 include(cmake/install.cmake)
 

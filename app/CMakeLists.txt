@@ -1,14 +1,7 @@
-add_custom_target(halite_commit BYPRODUCTS commit.cpp
-  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/commit.cpp
-          -P ${PROJECT_SOURCE_DIR}/cmake/commit.cmake VERBATIM)
-
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 halite_module(app
-  SOURCES ${sources} ${CMAKE_CURRENT_BINARY_DIR}/commit.cpp
-  PUBLIC halite_checkpoint halite_input halite_methods
-  PRIVATE Boost::program_options cereal::cereal nlohmann_json::nlohmann_json)
-add_dependencies(halite_app halite_commit)
+  SOURCES command_line.cpp flags.cpp parsed_flags.cpp version.cpp
+  PUBLIC halite_run
+  PRIVATE Boost::program_options)
 target_compile_definitions(halite_app PRIVATE HALITE_VERSION="${PROJECT_VERSION}")
 
 set(cuda_build "not built in")

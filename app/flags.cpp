@@ -32,7 +32,7 @@ std::vector<Unused> unusedFlags()
             {"Halite checks its forces for numbers that are not finite", {}, {"fpexcept"}},
             {"there is no replica exchange", {"nex", "reseed"}},
             {"no input that Halite runs writes such a file",
-             {"xvg", "dhdl", "field", "tpi", "tpid", "eo", "px", "pf", "ro", "ra", "rs", "rt", "mtx", "if", "swap"}},
+             {"xvg", "dhdl", "tpi", "tpid", "eo", "px", "pf", "ro", "ra", "rs", "rt", "mtx", "if", "swap"}},
             {"a rerun always places the virtual sites", {}, {"rerunvsite"}},
             {"PLUMED", {"plumed"}, {}, true},
             {"replica exchange", {"replex"}, {}, true},
@@ -44,9 +44,9 @@ std::vector<Unused> unusedFlags()
 }
 
 /// With mdrun's default value, a flag for a feature that Halite lacks asks for nothing.
-bool asksForSomething(const Given& given, const std::string& flag)
+bool asksForSomething(const ParsedFlags& parsed, const std::string& flag)
 {
-    const auto values = given.get<std::vector<std::string>>(flag.c_str());
+    const auto values = parsed.get<std::vector<std::string>>(flag.c_str());
     if (flag == "replex" && values == std::vector<std::string>{"0"}) return false;
     if (flag == "imdport" && values == std::vector<std::string>{"8888"}) return false;
     return values.has_value();
@@ -74,7 +74,7 @@ public:
         add(("no" + name).c_str(), whenOff);
     }
 
-    /// Those that every tool of gmx has. Halite prints no banner and no quote, and has no hidden flags.
+    /// The flags that every tool of gmx has. Halite prints no banner and no quote, and has no hidden flags.
     void addCommon()
     {
         addSwitch("backup", "", "replace files that are in the way (back them up, as often as GMX_MAXBACKUP allows)");
@@ -108,6 +108,7 @@ public:
             "positions every nstxout-compressed steps, as .xtc or .h5md (traj_comp.xtc)");
         add("o", takes<std::string>("[FILE]"),
             "what nstxout, nstvout and nstfout ask for, as .trr or .h5md (traj.trr)");
+        for (const MethodOutputFlag& flag : methodOutputFlags) add(flag.name, takes<std::string>("[FILE]"), flag.help);
         addSwitch("confout", "", "write no final structure, and no checkpoint at the last step");
         addSwitch("v", "print the head of the log, and the progress every second");
         addSwitch("resethway", "start the timers afresh half way through the steps or -maxh");
@@ -190,15 +191,15 @@ std::string helpFor(const std::string& command, const po::options_description& f
     return text;
 }
 
-std::vector<std::string> notesOnUnusedFlags(const Given& given)
+std::vector<std::string> notesOnUnusedFlags(const ParsedFlags& parsed)
 {
     std::vector<std::string> notes;
     for (const Unused& unused : unusedFlags()) {
         std::vector<std::string> found;
         for (const std::string name : unused.withValues)
-            if (asksForSomething(given, name)) found.push_back("-" + name);
+            if (asksForSomething(parsed, name)) found.push_back("-" + name);
         for (const std::string name : unused.switches)
-            if (const auto on = given.toggle(name); on && (*on || !unused.isRefused))
+            if (const auto on = parsed.toggle(name); on && (*on || !unused.isRefused))
                 found.push_back((*on ? "-" : "-no") + name);
         if (found.empty()) continue;
         if (unused.isRefused) throw InputError(found.front(), "Halite does not support {}", unused.reason);

@@ -1,16 +1,28 @@
 // The flags that each command has.
 #pragma once
 
-#include "app/given.hpp"
-#include "app/options.hpp"
+#include "app/command_line.hpp"
+#include "app/parsed_flags.hpp"
+
+#include <array>
 
 namespace halite {
+
+/// The flag that names an optional method's .xvg file.
+struct MethodOutputFlag {
+    const char* name; ///< as in MethodOutput
+    const char* stem; ///< of the default name
+    const char* help;
+};
+
+inline constexpr std::array methodOutputFlags{
+    MethodOutputFlag{"field", "field", "write the applied electric field at every step (field.xvg)"}};
 
 boost::program_options::options_description flagsOf(Command command);
 
 std::string helpFor(const std::string& command, const boost::program_options::options_description& flags);
 
-/// For those of mdrun's flags that Halite has no use for. It throws InputError for one that would change the science.
-std::vector<std::string> notesOnUnusedFlags(const Given& given);
+/// Notes on those of mdrun's flags that Halite ignores. Throws InputError for one that would change the science.
+std::vector<std::string> notesOnUnusedFlags(const ParsedFlags& parsed);
 
 } // namespace halite

@@ -1,23 +1,31 @@
-#include "app/commands.hpp"
+#include "app/command_line.hpp"
 #include "app/version.hpp"
-#include "app/watch.hpp"
 #include "core/base/error.hpp"
 #include "io/output/backup.hpp"
+#include "run/job.hpp"
+#include "run/loops/stop_handler.hpp"
 
 #include <cstdlib>
 
 namespace halite {
 namespace {
 
-void dispatch(const std::vector<std::string>& words, const Communicator& ranks)
+void dispatch(const std::vector<std::string>& words, std::chrono::steady_clock::time_point startedAt,
+              const Communicator& ranks)
 {
-    Options options;
+    CommandLine options;
     ranks.together([&] { options = parseCommandLine(words); });
+    options.startedAt = startedAt;
     limitBackups(options.mostBackups);
     switch (options.command) {
-    case Command::run: runCommand(options, ranks); break;
-    case Command::energy: energyCommand(options, ranks); break;
-    case Command::check: checkCommand(options, ranks); break;
+    case Command::run:
+        if (options.folders.empty())
+            runJob(options, ranks, settleRanks(options.hardware, ranks));
+        else
+            runInFolders(options, options.folders, ranks);
+        break;
+    case Command::energy: evaluateInput(options, ranks); break;
+    case Command::check: fmt::print("{}", checkInput(options, options.ranksToCheck, ranks)); break;
     case Command::help:
     case Command::version:
         if (ranks.isRoot()) fmt::print("{}", options.command == Command::help ? options.helpText : versionText());
@@ -29,13 +37,14 @@ void dispatch(const std::vector<std::string>& words, const Communicator& ranks)
 
 int main(int count, char** arguments)
 {
-    // Starting MPI can take long, and a signal in that time asks for a pause too.
+    // Starting MPI can take long. That time counts for -maxh, and a signal in it asks for a pause too.
+    const auto startedAt = std::chrono::steady_clock::now();
     const std::vector<std::string> words(arguments + 1, arguments + count);
     if (halite::commandIn(words) == halite::Command::run) halite::catchSignals();
     const halite::MpiSession mpi;
     const auto ranks = halite::Communicator::world();
     try {
-        halite::dispatch(words, ranks);
+        halite::dispatch(words, startedAt, ranks);
         return EXIT_SUCCESS;
     } catch (const halite::SharedError& error) {
         if (ranks.isRoot()) std::fprintf(stderr, "Error: %s\n", error.what());

@@ -1,19 +1,13 @@
 #include "app/version.hpp"
 
-#include "app/describe.hpp"
 #include "comm/communicator.hpp"
 #include "nbnxm_cpu/simd_kernels.hpp"
+#include "run/report/describe.hpp"
+#include "run/version.hpp"
 
 #include <fmt/format.h>
 
 namespace halite {
-
-extern const char* const builtFromCommit; // written by cmake/commit.cmake
-
-std::string versionLine()
-{
-    return fmt::format("Halite {} (commit {}, {})", HALITE_VERSION, builtFromCommit, MpiSession::libraryVersion());
-}
 
 std::string versionText()
 {

@@ -1,6 +1,19 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 halite_test(app
-  SOURCES ${sources}
+  SOURCES
+    changed_input_test.cpp
+    faults_test.cpp
+    follows_mdrun_test.cpp
+    log_test.cpp
+    methods_test.cpp
+    options_test.cpp
+    placement_test.cpp
+    program_test.cpp
+    release_test.cpp
+    rerun_test.cpp
+    resume_test.cpp
+    scale_out_test.cpp
+    text_input_test.cpp
+    workflow_test.cpp
   LIBRARIES halite_app nlohmann_json::nlohmann_json)
 list(JOIN halite_mpi_environment " " environment)
 target_compile_definitions(test_app PRIVATE HALITE_PROGRAM="$<TARGET_FILE:halite>" HALITE_MPIEXEC="${MPIEXEC_EXECUTABLE}"
@@ -10,3 +23,6 @@ target_compile_definitions(test_app PRIVATE HALITE_DOCS="${PROJECT_SOURCE_DIR}/d
                                             HALITE_PYTHON="${PROJECT_SOURCE_DIR}/.venv/bin/python"
                                             HALITE_APP_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
 add_dependencies(test_app halite)
+
+halite_test(run SOURCES library_test.cpp LIBRARIES halite_run)
+target_compile_definitions(test_run PRIVATE HALITE_APP_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")

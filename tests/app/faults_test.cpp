@@ -1,5 +1,5 @@
 // What goes wrong on a cluster.
-#include "app/background.hpp"
+#include "run/loops/background.hpp"
 #include "tests/app/production.hpp"
 
 #include <future>

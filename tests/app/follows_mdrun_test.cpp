@@ -128,6 +128,7 @@ struct Variant {
     double height = 2.4;
     double pressureFloor = 1; ///< bar
     int thermostatInterval = 2;
+    const char* temperatures = "250 350";
 
     friend std::ostream& operator<<(std::ostream& stream, const Variant& variant) { return stream << variant.name; }
 };
@@ -162,9 +163,9 @@ TEST_P(FollowsMdrun, ForFortySteps)
     const std::string common =
         "dt = 0.001\nnsteps = 40\nnstcalcenergy = 1\nnstenergy = 4\nnstcomm = 10\n"
         "rcoulomb = 0.9\nrvdw = 0.9\nrvdw-switch = 0.7\nverlet-buffer-tolerance = -1\nrlist = 1.05\n"
-        "gen-vel = yes\ngen-seed = 1\ntc-grps = CHN SOL\nref-t = 250 350\ntau-t = 0.2 0.3\n"
+        "gen-vel = yes\ngen-seed = 1\ntc-grps = CHN SOL\ntau-t = 0.2 0.3\n"
         "nstpcouple = 4\ntau-p = 1\n" +
-        fmt::format("nsttcouple = {}\n", GetParam().thermostatInterval);
+        fmt::format("nsttcouple = {}\nref-t = {}\n", GetParam().thermostatInterval, GetParam().temperatures);
     const std::string topology =
         fmt::format("{0}[ moleculetype ]\nChain 2\n{1}[ moleculetype ]\nFirst 2\n{1}{2}", forceField, chain, rest);
     grompp(folder,
@@ -233,6 +234,17 @@ INSTANTIATE_TEST_SUITE_P(
             15},
         Variant{"RoughLincsAndBerendsenAtEveryStep", "constraints = all-bonds\nlincs-order = 1\ntcoupl = berendsen\n",
                 "Constr.-rmsd Lamb-CHN Lamb-SOL", "reaction-field", 2.4, 15, 1},
+        // Towards 0 K, v-rescale has no noise, in which the two programs would differ.
+        Variant{"VelocityVerletWithLincsAndVRescale",
+                "integrator = md-vv\nconstraints = all-bonds\ntcoupl = v-rescale\n",
+                "Conserved-En. T-CHN T-SOL Lamb-CHN Lamb-SOL", "reaction-field", 2.4, 15, 2, "0 0"},
+        Variant{"VelocityVerletWithBerendsen",
+                "integrator = md-vv\ntcoupl = berendsen\npcoupl = berendsen\nref-p = 1\ncompressibility = 4e-5\n"
+                "refcoord-scaling = all\n",
+                "Box-X Conserved-En. T-CHN T-SOL Lamb-CHN Lamb-SOL"},
+        Variant{"VelocityVerletWithNoseHooverChains", "integrator = md-vv\ntcoupl = nose-hoover\nnh-chain-length = 4\n",
+                "Conserved-En. T-CHN T-SOL"},
+        Variant{"PulsedField", "electric-field-y = 3 150 0.02 0.01\nelectric-field-z = 1 40 0 0\n", "T-CHN T-SOL"},
         Variant{"Frozen", "freezegrps = CHN\nfreezedim = Y N Y\ncomm-mode = None\ntcoupl = berendsen\n", "T-CHN Bond"}),
     testing::PrintToStringParamName());
 

@@ -1,6 +1,6 @@
 // The log as the record of a run, and what a run says on the terminal.
-#include "app/describe.hpp"
-#include "app/performance.hpp"
+#include "run/report/describe.hpp"
+#include "run/report/performance.hpp"
 #include "tests/app/program.hpp"
 
 #include <regex>

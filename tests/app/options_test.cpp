@@ -13,7 +13,7 @@ namespace {
 
 using testing::ElementsAre, testing::HasSubstr, testing::ThrowsMessage;
 
-Options parsed(const std::string& line)
+CommandLine parsed(const std::string& line)
 {
     std::istringstream words(line);
     return parseCommandLine({std::istream_iterator<std::string>(words), {}});
@@ -21,11 +21,11 @@ Options parsed(const std::string& line)
 
 TEST(Options, NameFilesAsMdrunDoes)
 {
-    const Options plain = parsed("run");
+    const CommandLine plain = parsed("run");
     EXPECT_EQ(plain.input.tpr, "topol.tpr");
     EXPECT_EQ(plain.paths.energies, "ener.edr");
     EXPECT_EQ(plain.paths.structure, "confout.gro");
-    const Options named = parsed("run -deffnm out/npt.2 -x t.h5md -e energies");
+    const CommandLine named = parsed("run -deffnm out/npt.2 -x t.h5md -e energies");
     EXPECT_EQ(named.input.tpr, "out/npt.2.tpr");
     EXPECT_EQ(named.paths.json, "out/npt.2.json");
     EXPECT_EQ(named.paths.compressedTrajectory, "t.h5md");
@@ -46,9 +46,17 @@ TEST(Options, NameTextInputAsGromppDoes)
     EXPECT_EQ(text.allowedWarnings, 2);
 }
 
+TEST(Options, NameTheFieldFileAsMdrunDoes)
+{
+    EXPECT_THAT(parsed("run -deffnm md").paths.ofMethods, testing::IsEmpty());
+    EXPECT_EQ(parsed("run -field").paths.ofMethods.at("field"), "field.xvg");
+    EXPECT_EQ(parsed("run -field -deffnm md").paths.ofMethods.at("field"), "md.xvg");
+    EXPECT_EQ(parsed("run -field pulse -deffnm md").paths.ofMethods.at("field"), "pulse.xvg");
+}
+
 TEST(Options, ReadValues)
 {
-    const Options options = parsed("run -nsteps -1 -dd 2 1 3 -gpu_id 0,12 -nstlist 0 -noconfout -wait poll");
+    const CommandLine options = parsed("run -nsteps -1 -dd 2 1 3 -gpu_id 0,12 -nstlist 0 -noconfout -wait poll");
     EXPECT_EQ(options.steps, -1);
     EXPECT_EQ(options.domains, (Int3{2, 1, 3}));
     EXPECT_THAT(options.hardware.gpuIds, ElementsAre(0, 12));
@@ -60,11 +68,11 @@ TEST(Options, ReadValues)
 
 TEST(Options, ReadThoseOfCheckpointsAsMdrunDoes)
 {
-    const Options plain = parsed("run -cpi -maxh -1 -replex 0");
+    const CommandLine plain = parsed("run -cpi -maxh -1 -replex 0");
     EXPECT_EQ(plain.checkpoints.input, "state.cpt");
     EXPECT_EQ(plain.checkpoints.minutes, 15);
     EXPECT_FALSE(plain.checkpoints.append || plain.maxHours);
-    const Options named = parsed("run -deffnm md -cpi old -cpt -1 -append no -v yes -maxh .5 -multidir a b");
+    const CommandLine named = parsed("run -deffnm md -cpi old -cpt -1 -append no -v yes -maxh .5 -multidir a b");
     EXPECT_EQ(named.checkpoints.input, "old.cpt");
     EXPECT_EQ(named.paths.checkpoint, "md.cpt");
     EXPECT_EQ(named.checkpoints.append, false);
@@ -75,7 +83,7 @@ TEST(Options, ReadThoseOfCheckpointsAsMdrunDoes)
 
 TEST(Options, TakeTheFormsOfMdrun)
 {
-    const Options unnamed = parsed("run -s -x -c -e -g -o -deffnm md");
+    const CommandLine unnamed = parsed("run -s -x -c -e -g -o -deffnm md");
     EXPECT_EQ(unnamed.input.tpr, "md.tpr");
     EXPECT_EQ(unnamed.paths.structure, "md.gro");
     EXPECT_EQ(unnamed.paths.log, "md.log");
@@ -94,7 +102,7 @@ TEST(Options, TakeTheFormsOfMdrun)
     EXPECT_EQ(parsed("run -noversion -noh -hidden -debug -replex 0 -nex 0 -reseed -1").command, Command::run);
     EXPECT_THAT(parsed("run -quiet -nocopyright -replex 0 -imdport 8888 -noimdwait").notes, testing::IsEmpty());
 
-    const Options early = parsed("-quiet -nobackup check -np 2");
+    const CommandLine early = parsed("-quiet -nobackup check -np 2");
     EXPECT_EQ(early.command, Command::check);
     EXPECT_EQ(early.mostBackups, 0);
 }
@@ -102,7 +110,7 @@ TEST(Options, TakeTheFormsOfMdrun)
 TEST(Options, TakeTheBondedDistance)
 {
     EXPECT_EQ(parsed("check -rdd 1.4").bondedDistance, 1.4);
-    const Options options = parsed("run -rdd 1.4");
+    const CommandLine options = parsed("run -rdd 1.4");
     EXPECT_EQ(options.bondedDistance, 1.4);
     EXPECT_THAT(options.notes, testing::IsEmpty());
 }

@@ -1,5 +1,5 @@
-#include "app/placement.hpp"
 #include "core/base/error.hpp"
+#include "run/placement.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,5 +1,5 @@
 // Text input as a user meets it, with the example that the tutorial follows.
-#include "app/load_text.hpp"
+#include "run/input/load_text.hpp"
 #include "tests/app/program.hpp"
 
 #include <regex>
@@ -82,7 +82,7 @@ TEST_F(Example, WritesAndRerunsEveryStructureFormat)
 
 TEST_F(Example, ListsTheFilesThatItRead)
 {
-    const LoadedText loaded = loadText({folder / "em.mdp", folder / "topol.top", folder / "conf.gro"}, "");
+    const LoadedText loaded = loadText({folder / "em.mdp", folder / "topol.top", folder / "conf.gro"});
     EXPECT_THAT(loaded.files, testing::IsSupersetOf({folder / "em.mdp", folder / "topol.top", folder / "oplsaa.itp",
                                                      folder / "conf.gro"}));
 }

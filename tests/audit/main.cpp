@@ -1,7 +1,8 @@
 // audit_pairs INPUT [flags of halite run]: runs on one rank, counts the pairs that the list misses, and fails if their
 // effect exceeds the input's tolerances. Give it a few lives of the list with -nsteps.
-#include "app/commands.hpp"
-#include "app/describe.hpp"
+#include "app/command_line.hpp"
+#include "run/input/load_system.hpp"
+#include "run/report/describe.hpp"
 #include "tests/audit/missed_pair_audit.hpp"
 
 #include <fmt/format.h>
@@ -12,7 +13,7 @@ namespace {
 bool audit(std::vector<std::string> words)
 {
     words.front() = "run";
-    const Options options = parseCommandLine(words);
+    const CommandLine options = parseCommandLine(words);
     const Communicator self = Communicator::self();
     const System system = loadSystem(options, self);
     const Placement placement = settleRanks(options.hardware, self);
@@ -21,7 +22,8 @@ bool audit(std::vector<std::string> words)
     fmt::print("{}{}", labelled("Mode", modeName(placement)), describePlan(plan, system.model, system.box));
 
     Device device(placement.deviceKind());
-    Simulation simulation(system, plan, placement.resources(self, device));
+    const Methods methods = loadMethods(system.model, self);
+    Simulation simulation(system, plan, placement.resources(self, device), methods);
     simulation.advance();
     const AuditResult result = auditPairList(simulation, int(system.model.settings.steps));
     const ListSettings& allowed = system.model.settings.list;

@@ -1,11 +1,12 @@
 // time_kernels INPUT [flags of halite run]: times each kind of force by itself on one rank, with nothing beside it.
-#include "app/commands.hpp"
-#include "app/describe.hpp"
+#include "app/command_line.hpp"
 #include "listed/listed_forces.hpp"
 #include "md/domain.hpp"
 #include "md/force_schedule.hpp"
 #include "md/share_out.hpp"
 #include "pme/pme.hpp"
+#include "run/input/load_system.hpp"
+#include "run/report/describe.hpp"
 
 #include <fmt/format.h>
 
@@ -78,7 +79,7 @@ void timeKernels(const System& system, const RunPlan& plan, Device& device)
 void run(std::vector<std::string> words)
 {
     words.front() = "run";
-    const Options options = parseCommandLine(words);
+    const CommandLine options = parseCommandLine(words);
     const System system = loadSystem(options, Communicator::self());
     const Placement placement = settleRanks(options.hardware, Communicator::self());
     const RunPlan plan = planRun(

@@ -1,0 +1,220 @@
+#include "app/command_line.hpp"
+
+#include "app/flags.hpp"
+#include "app/parsed_flags.hpp"
+#include "io/checkpoint/checkpoint_files.hpp"
+
+#include <boost/algorithm/string/split.hpp>
+#include <boost/lexical_cast.hpp>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+
+namespace halite {
+namespace {
+
+constexpr int mostThreads = 1024, mostRanks = 100000;
+
+constexpr const char* usage = R"(Halite: molecular dynamics for GPU clusters
+
+  halite run    [INPUT] [flags]       runs a simulation; start it with mpirun or srun for several ranks
+  halite energy [INPUT] -json FILE    computes the energies and forces of the input as it is
+  halite check  [INPUT] [-np N]       says whether the input can run, and how it would be split
+
+'halite COMMAND -h' lists a command's flags, and 'halite --version' says how it was built.
+)";
+
+std::vector<int> gpuIdsIn(const std::string& text)
+{
+    std::vector<std::string> parts;
+    if (text.find(',') != std::string::npos)
+        boost::split(parts, text, [](char c) { return c == ','; });
+    else
+        for (const char digit : text) parts.emplace_back(1, digit);
+    std::vector<int> ids(parts.size());
+    for (std::size_t k = 0; k < parts.size(); k++)
+        if (!boost::conversion::try_lexical_convert(parts[k], ids[k]))
+            throw InputError("-gpu_id", "takes numbers, as 01 or 0,1, not '{}'", text);
+    return ids;
+}
+
+HardwareOptions hardwareFrom(const ParsedFlags& parsed)
+{
+    const std::vector<std::string> targets{"auto", "cpu", "gpu"};
+    HardwareOptions hardware{.forces = Target(parsed.choice("nb", targets)),
+                             .update = Target(parsed.choice("update", targets)),
+                             .threads = parsed.within("ntomp", 0, mostThreads).value_or(0),
+                             .totalThreads = parsed.within("nt", 0, mostThreads).value_or(0),
+                             .gpuIds = gpuIdsIn(parsed.get<std::string>("gpu_id").value_or(""))};
+    if (const int wait = parsed.choice("wait", {"auto", "sync", "poll"}); wait > 0)
+        hardware.wait = WaitPolicy(wait - 1);
+    if (const int route = parsed.choice("halo", {"auto", "staged", "mpi", "peer"}); route > 0)
+        hardware.route = Route(route - 1);
+    if (hardware.update == Target::gpu || !hardware.gpuIds.empty()) {
+        if (hardware.forces == Target::cpu)
+            throw InputError("-nb cpu", "leaves no use for -update gpu or -gpu_id; drop one of them");
+        hardware.forces = Target::gpu;
+    }
+    return hardware;
+}
+
+/// These extensions and then those of structures, in the order in which GROMACS tries them.
+std::vector<std::string> orStructure(std::vector<std::string> extensions)
+{
+    extensions.insert(extensions.end(), {".gro", ".g96", ".pdb", ".brk", ".ent"});
+    return extensions;
+}
+
+std::optional<int> backupLimitFrom(const ParsedFlags& parsed)
+{
+    if (parsed.toggle("backup") == false) return 0;
+    const char* const variable = std::getenv("GMX_MAXBACKUP");
+    if (!variable || *variable == '\0') return std::nullopt;
+    int most = 0;
+    if (!boost::conversion::try_lexical_convert(variable, most))
+        throw InputError("GMX_MAXBACKUP", "must be a whole number, or -1 for no backups; not '{}'", variable);
+    return std::max(most, 0);
+}
+
+std::optional<TextInput> textInputFrom(const ParsedFlags& parsed)
+{
+    const std::array flags{"f", "p", "conf", "n", "r", "t", "I", "maxwarn"};
+    const auto* const first = std::ranges::find_if(flags, [&](const char* flag) { return parsed.has(flag); });
+    if (first == flags.end()) return std::nullopt;
+    if (parsed.has("s") || parsed.has("water"))
+        throw InputError(std::string("-") + *first,
+                         "is for text input, which replaces -s and -water; give one of them");
+    // With a default, grompp's "-c npt.gro" would run from another structure and write over this one.
+    if (!parsed.has("conf"))
+        throw InputError("-conf", "must name the starting structure; -c is the final one, as in mdrun");
+    const auto ifGiven = [&](const char* flag, const char* usual, const std::vector<std::string>& extensions) {
+        return parsed.has(flag) ? std::optional(parsed.existingFile(flag, usual, extensions)) : std::nullopt;
+    };
+    const auto folders = parsed.get<std::vector<std::string>>("I").value_or(std::vector<std::string>());
+    return TextInput{.mdp = parsed.existingFile("f", "grompp", {".mdp"}),
+                     .topology = parsed.existingFile("p", "topol", {".top"}),
+                     .coordinates = parsed.existingFile("conf", "conf", orStructure({})),
+                     .index = ifGiven("n", "index", {".ndx"}),
+                     .restraints = ifGiven("r", "restraint", orStructure({})),
+                     .state = ifGiven("t", "traj", orStructure({".cpt", ".trr", ".xtc"})),
+                     .includeFolders = {folders.begin(), folders.end()},
+                     .allowedWarnings = parsed.within("maxwarn", 0).value_or(0)};
+}
+
+CheckpointOptions checkpointsFrom(const ParsedFlags& parsed)
+{
+    CheckpointOptions checkpoints{.append = parsed.toggle("append"), .keepsAll = parsed.toggle("cpnum") == true};
+    if (parsed.has("cpi")) checkpoints.input = parsed.file("cpi", "state", {".cpt", std::string(stateFileEnding)});
+    if (const auto minutes = parsed.within("cpt", -1e300)) checkpoints.minutes = *minutes >= 0 ? minutes : std::nullopt;
+    return checkpoints;
+}
+
+void readRunFlags(const ParsedFlags& parsed, CommandLine& options)
+{
+    options.notes = notesOnUnusedFlags(parsed);
+    options.checkpoints = checkpointsFrom(parsed);
+    for (const MethodOutputFlag& flag : methodOutputFlags)
+        if (parsed.has(flag.name)) options.paths.ofMethods[flag.name] = parsed.file(flag.name, flag.stem, {".xvg"});
+    if (const auto hours = parsed.within("maxh", -1e300); hours > 0) options.maxHours = hours;
+    if (const auto step = parsed.within<std::int64_t>("resetstep", -1); step >= 0) options.resetStep = step;
+    if (parsed.has("rerun"))
+        options.rerun = parsed.existingFile("rerun", parsed.get<std::string>("deffnm").value_or("rerun"),
+                                            orStructure({".xtc", ".trr", ".cpt"}));
+    if (parsed.has("rerun") && parsed.has("cpi")) throw InputError("-rerun", "has no checkpoints; leave out -cpi");
+    options.folders = parsed.get<std::vector<std::string>>("multidir").value_or(options.folders);
+    options.resetHalfway = parsed.toggle("resethway") == true;
+    options.verbose = parsed.toggle("v") == true;
+    options.reproducible = parsed.toggle("reprod") == true;
+    const int balancing = parsed.choice("dlb", {"auto", "yes", "no"});
+    options.balancesLoad = balancing != 2;
+    if (balancing == 1 && options.reproducible)
+        options.notes.emplace_back("Note: -dlb yes ignored, since -reprod is given.");
+    options.writeStructure = parsed.toggle("confout") != false;
+    options.timers = parsed.toggle("timers") != false;
+}
+
+void readFlags(const ParsedFlags& parsed, CommandLine& options)
+{
+    if (parsed.has("s") && parsed.has("water")) throw InputError("-water", "replaces -s; give one of them");
+    if (options.command == Command::energy && !parsed.has("json"))
+        throw InputError("halite energy", "needs -json FILE");
+    options.input = {parsed.file("s", "topol", {".tpr"}), textInputFrom(parsed), parsed.get<int>("water"),
+                     parsed.three("replicate")};
+    options.hardware = hardwareFrom(parsed);
+    options.paths = {.log = parsed.file("g", "md", {".log"}),
+                     .energies = parsed.file("e", "ener", {".edr"}),
+                     .structure = parsed.file("c", "confout", orStructure({})),
+                     .compressedTrajectory = parsed.file("x", "traj_comp", {".xtc", ".h5md"}),
+                     .fullTrajectory = parsed.file("o", "traj", {".trr", ".h5md"}),
+                     .json = parsed.get<std::string>("json").value_or(parsed.file("no flag", "md", {".json"})),
+                     .checkpoint = parsed.file("cpo", "state", {".cpt"})};
+    // mdrun has a value for each of these that means "not given".
+    if (const auto steps = parsed.within<std::int64_t>("nsteps", -2); steps != -2) options.steps = steps;
+    if (const auto interval = parsed.within("nstlist", 0); interval != 0) options.searchInterval = interval;
+    if (const auto domains = parsed.three("dd"); domains != Int3{}) options.domains = domains;
+    options.bondedDistance = std::max(parsed.within("rdd", -1e300, 1e300).value_or(0), 0.0);
+    options.mostBackups = backupLimitFrom(parsed);
+    options.ranksToCheck = parsed.within("np", 1, mostRanks).value_or(1);
+    options.tunePme = parsed.toggle("tunepme") != false;
+    if (options.command == Command::run) readRunFlags(parsed, options);
+}
+
+CommandLine onlyCommand(Command command, std::string helpText = "")
+{
+    CommandLine line;
+    line.command = command;
+    line.helpText = std::move(helpText);
+    return line;
+}
+
+std::optional<Command> commandCalled(const std::string& word)
+{
+    const std::map<std::string, Command> commands{
+        {"run", Command::run}, {"energy", Command::energy}, {"check", Command::check}};
+    return commands.contains(word) ? std::optional(commands.at(word)) : std::nullopt;
+}
+
+/// The first word that names a command, if only flags and their values come before it; else the end.
+std::vector<std::string>::const_iterator findCommand(const std::vector<std::string>& words)
+{
+    const auto found = std::ranges::find_if(words, [](const auto& word) { return commandCalled(word).has_value(); });
+    return found == words.begin() || words.front().starts_with('-') ? found : words.end();
+}
+
+} // namespace
+
+std::optional<Command> commandIn(const std::vector<std::string>& words)
+{
+    const auto word = findCommand(words);
+    return word == words.end() ? std::nullopt : commandCalled(*word);
+}
+
+CommandLine parseCommandLine(const std::vector<std::string>& words)
+{
+    const auto has = [&](const char* word) { return std::ranges::count(words, word) > 0; };
+    const bool asksForHelp = has("-h") || has("--h") || has("--help") || has("-help");
+    const std::optional<Command> command = commandIn(words);
+    if (!command) {
+        if (words.empty()) throw InputError("halite", "needs a command: run, energy or check; -h says more");
+        const bool hasOnlyFlags = words[0].starts_with('-');
+        if (words[0] == "help" || (hasOnlyFlags && asksForHelp)) return onlyCommand(Command::help, usage);
+        if (hasOnlyFlags && (has("--version") || has("-version"))) return onlyCommand(Command::version);
+        throw InputError(words[0], "is not a command; they are run, energy and check");
+    }
+    const auto name = findCommand(words);
+    const auto flags = flagsOf(*command);
+    if (asksForHelp) return onlyCommand(Command::help, helpFor(*name, flags));
+
+    std::vector<std::string> others(words.begin(), name);
+    others.insert(others.end(), name + 1, words.end());
+    const ParsedFlags parsed(others, flags);
+    if (parsed.toggle("version") == true) return onlyCommand(Command::version);
+    CommandLine options = onlyCommand(*command);
+    options.invocation = fmt::format("halite {}", fmt::join(words, " "));
+    readFlags(parsed, options);
+    return options;
+}
+
+} // namespace halite

@@ -1,0 +1,44 @@
+add_custom_target(halite_commit BYPRODUCTS commit.cpp
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/commit.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/commit.cmake VERBATIM)
+
+halite_module(run
+  SOURCES
+    check_input.cpp
+    evaluate_input.cpp
+    job.cpp
+    options.cpp
+    placement.cpp
+    run_folder.cpp
+    version.cpp
+    input/from_root.cpp
+    input/load_system.cpp
+    input/load_text.cpp
+    loops/background.cpp
+    loops/minimise.cpp
+    loops/rerun.cpp
+    loops/simulate.cpp
+    loops/stop_handler.cpp
+    files/job_record.cpp
+    files/method_lines.cpp
+    files/output_claim.cpp
+    files/run_files.cpp
+    files/run_log.cpp
+    files/summary.cpp
+    restart/appendable.cpp
+    restart/input_record.cpp
+    restart/job_chain.cpp
+    restart/start.cpp
+    restart/topology_digests.cpp
+    report/describe.cpp
+    report/energy_drift.cpp
+    report/energy_terms.cpp
+    report/output_sizes.cpp
+    report/performance.cpp
+    report/progress.cpp
+    report/terminal.cpp
+    ${CMAKE_CURRENT_BINARY_DIR}/commit.cpp
+  PUBLIC halite_checkpoint halite_input halite_methods
+  PRIVATE Boost::headers cereal::cereal nlohmann_json::nlohmann_json)
+add_dependencies(halite_run halite_commit)
+target_compile_definitions(halite_run PRIVATE HALITE_VERSION="${PROJECT_VERSION}")

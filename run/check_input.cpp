@@ -1,0 +1,31 @@
+#include "run/job.hpp"
+
+#include "run/input/load_system.hpp"
+#include "run/report/describe.hpp"
+
+#include <fmt/format.h>
+
+namespace halite {
+
+std::string checkInput(const RunOptions& options, int plannedRanks, const Communicator& ranks)
+{
+    const System system = loadSystem(options, ranks, {.plannedRanks = plannedRanks});
+    const Methods methods = loadMethods(system.model, ranks);
+    std::string text;
+    ranks.onRoot([&] {
+        const bool onGpu = options.hardware.forces != Target::cpu;
+        const RunPlan plan = planRun(system, {.ranks = plannedRanks,
+                                              .onGpu = onGpu,
+                                              .searchInterval = options.searchInterval,
+                                              .domains = options.domains,
+                                              .bondedDistance = options.bondedDistance,
+                                              .tunePme = options.tunePme,
+                                              .balancesLoad = true});
+        text = fmt::format("{}\n{}\n{}\nThis input can run; the plan above is for {} rank(s) on {}.\n",
+                           describeModel(system.model, system.box, methods), describeOutput(system, methods),
+                           describePlan(plan, system.model, system.box), plannedRanks, onGpu ? "GPUs" : "CPUs");
+    });
+    return text;
+}
+
+} // namespace halite

@@ -1,0 +1,24 @@
+// What a program can ask of Halite. A job is one stretch of a run, from its input or a checkpoint to its end or a
+// pause. Each function is collective, and throws SharedError on all ranks for bad input or a run that fails.
+#pragma once
+
+#include "core/model/system.hpp"
+#include "run/placement.hpp"
+
+namespace halite {
+
+/// Dynamics, a minimisation or a rerun, as the input and the options say, with all of its files.
+void runJob(const RunOptions& options, const Communicator& ranks, const Placement& placement);
+/// The same for a system from loadSystem(), which the caller may have changed alike on all ranks.
+void runJob(const RunOptions& options, System system, const Communicator& ranks, const Placement& placement);
+
+/// -multidir: one job in each folder, on an equal share of the ranks. One that fails leaves the others to go on.
+void runInFolders(const RunOptions& options, const std::vector<std::string>& folders, const Communicator& world);
+
+/// Writes the energies and forces of the input, as it is, to the file `paths.json`.
+void evaluateInput(const RunOptions& options, const Communicator& ranks);
+
+/// Plans a run on `plannedRanks` ranks, and gives the root a description of the input and the plan.
+std::string checkInput(const RunOptions& options, int plannedRanks, const Communicator& ranks);
+
+} // namespace halite

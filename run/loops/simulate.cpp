@@ -1,0 +1,211 @@
+// Dynamics from its start to its end or a pause. The root's outputs are written by a second thread.
+#include "run/loops/loops.hpp"
+
+#include "core/base/error.hpp"
+#include "io/checkpoint/checkpoint_files.hpp"
+#include "run/files/job_record.hpp"
+#include "run/loops/background.hpp"
+#include "run/report/describe.hpp"
+#include "run/report/energy_drift.hpp"
+#include "run/report/performance.hpp"
+#include "run/report/progress.hpp"
+#include "run/report/terminal.hpp"
+
+#include <atomic>
+
+namespace halite {
+namespace {
+
+/// About how much memory a task for the output thread holds.
+std::size_t bytesOf(std::initializer_list<std::span<const Vec3>> arrays)
+{
+    std::size_t bytes = 4096;
+    for (const auto array : arrays) bytes += array.size_bytes();
+    return bytes;
+}
+
+class Run {
+public:
+    Run(const Job& job, const System& system, const RunPlan& plan, Start start, const CheckpointWriter* checkpoints)
+        : options_(job.options), ranks_(job.ranks), placement_(job.placement), checkpoints_(checkpoints),
+          part_(start.part), stopHandler_(options_, ranks_),
+          device_(placement_.deviceKind(), {placement_.wait, options_.timers ? &timings_ : nullptr}),
+          simulation_(start.checkpoint ? Simulation(system, plan, placement_.resources(ranks_, device_),
+                                                    start.checkpoint->state, job.methods)
+                                       : Simulation(system, plan, placement_.resources(ranks_, device_), job.methods)),
+          settings_(simulation_.model().settings), firstStep_(simulation_.step()), drift_(simulation_.model()),
+          methodLines_(job.methods, options_.paths)
+    {
+        const std::string routes = describeRoutes(simulation_.routes());
+        ranks_.onRoot([&] {
+            std::ranges::copy(stopHandler_.notes(), std::back_inserter(start.notes));
+            if (!start.checkpoint) start.outdated = checkpoints->files();
+            files_ = std::make_unique<RunFiles>(start, simulation_.model(), job.methods, system.compressedAtoms);
+            const std::string header = logHeader(job, system, simulation_.plan(), simulation_.pairs().description());
+            beginJob(*files_, header + routes, system.model.provenance, options_.verbose);
+        });
+    }
+
+    void execute()
+    {
+        try {
+            report(doSteps());
+        } catch (const BlowUp& error) {
+            fail(error.what() + writeCrashStructure());
+        } catch (const SharedError& error) {
+            fail(error.what());
+        }
+    }
+
+private:
+    Performance doSteps()
+    {
+        const std::int64_t lastStep = settings_.steps < 0 ? -1 : settings_.firstStep + settings_.steps;
+        const std::int64_t halfway = options_.resetHalfway && lastStep > 0 ? (lastStep - firstStep_) / 2 : 0;
+        const bool checkpointsLastStep = options_.checkpoints.minutes && options_.writeStructure;
+        Progress progress(settings_, firstStep_, Terminal(options_.folder), options_.verbose);
+        resetTimers();
+        for (std::int64_t step = firstStep_; lastStep < 0 || step <= lastStep; step++) {
+            if (step == lastStep && checkpointsLastStep)
+                writeCheckpoint();
+            else if (step != firstStep_ && simulation_.searchesNext() && !handleStopsAndCheckpoints())
+                break;
+            if (step - firstStep_ == options_.resetStep.value_or(halfway)) resetTimers();
+            doStep(Due::at(step, settings_, options_.writeStructure));
+            if (ranks_.isRoot()) progress.update(step);
+        }
+        simulation_.finishWork();
+        return {simulation_.step() - timedFrom_,           stopwatch_.read(ranks_),        settings_.timeStep,
+                timesOverRanks(timings_.report(), ranks_), simulation_.monitor().report(), peakMemoryOfRanks(ranks_)};
+    }
+
+    /// Called before search steps, where the ranks wait for each other in any case. Returns whether the run goes on.
+    bool handleStopsAndCheckpoints()
+    {
+        const StopDecision decision = stopHandler_.agree(background_.hasFailed(), !isCheckpointing_);
+        if (decision.failed) ranks_.onRoot([&] { background_.finish(); });
+        if (decision.checkpoint || decision.pause) writeCheckpoint();
+        if (decision.halfTime && options_.resetHalfway && !decision.pause && timedFrom_ == firstStep_) resetTimers();
+        pause_ = decision.pause;
+        return !pause_;
+    }
+
+    void resetTimers()
+    {
+        simulation_.finishWork();
+        timings_.reset();
+        simulation_.monitor().reset();
+        timedFrom_ = simulation_.step();
+        stopwatch_ = {};
+    }
+
+    void doStep(const Due& due)
+    {
+        StepResult result = simulation_.advance(due.request());
+        if (!ranks_.isRoot()) return;
+        methodLines_.add(result.step, result.time);
+        if (due.any() || methodLines_.bytes() >= MethodLines::batchBytes) handOverMethodLines();
+        if (!due.any() && !result.observables && result.notes.empty()) return;
+        const ScopedTimer timer(device_.timings(), "hand over output");
+        if (result.observables) drift_.add(result.time, *result.observables);
+        const std::size_t bytes = bytesOf({result.positions, result.velocities, result.forces});
+        background_.post(bytes, [this, due, result = std::move(result)] { files_->record(result, due); });
+    }
+
+    void handOverMethodLines()
+    {
+        if (const std::size_t bytes = methodLines_.bytes(); bytes > 0)
+            background_.post(bytes, [this, lines = methodLines_.take()] { files_->record(lines); });
+    }
+
+    void writeCheckpoint()
+    {
+        const ScopedTimer timer(device_.timings(), "gather a checkpoint");
+        RunState state = simulation_.state();
+        if (!ranks_.isRoot()) return;
+        handOverMethodLines();
+        isCheckpointing_ = true;
+        const std::size_t bytes = bytesOf({state.positions, state.velocities});
+        background_.post(bytes, [this, state = std::move(state)]() mutable {
+            const double time = settings_.timeAt(state.step);
+            files_->log().write(fmt::format("\nWriting checkpoint, step {}\n", state.step));
+            checkpoints_->write({part_, time, traitsOf(simulation_.model()), std::move(state), files_->mark()},
+                                settings_);
+            isCheckpointing_ = false;
+        });
+    }
+
+    void report(const Performance& performance)
+    {
+        ranks_.onRoot([&] {
+            background_.finish();
+            if (pause_)
+                files_->log().tell(fmt::format("Paused before step {}, since {}. To go on, give -cpi {}",
+                                               simulation_.step(), pause_->words, options_.paths.checkpoint.string()));
+            files_->log().write(drift_.lines(part_));
+            files_->log().writeAverages();
+            files_->log().write(timeTable(performance, placement_.onGpu, options_.verbose) + rankLines(performance));
+            Summary summary = summaryOf(simulation_.model(), pause_);
+            summary.update({{"steps", settings_.steps},
+                            {"part", part_},
+                            {"first_step", firstStep_},
+                            {"last_step", simulation_.step() - 1}});
+            summary.update(performanceSummary(performance, placement_, simulation_.plan()));
+            const std::string lines = performanceLines(performance);
+            finishJob(*files_, summary, lines);
+            Terminal(options_.folder).print(lines);
+        });
+    }
+
+    /// Writes the last positions of a system that has blown up, and says where, or why not.
+    std::string writeCrashStructure()
+    {
+        const RunState state = simulation_.state();
+        if (!ranks_.isRoot()) return "";
+        const auto path = std::filesystem::path(files_->paths().structure).replace_extension("blowup.gro");
+        try {
+            background_.finish();
+            files_->writeStructure(path, state.box, state.positions, {});
+            return fmt::format(". The last positions are in {}", path.string());
+        } catch (const RunError& error) {
+            return fmt::format(". The last positions are lost: {}", error.what());
+        }
+    }
+
+    [[noreturn]] void fail(const std::string& message)
+    {
+        handOverMethodLines();
+        if (ranks_.isRoot()) background_.post(0, [this, message] { logError(*files_, message); });
+        throw SharedError(message);
+    }
+
+    const RunOptions& options_;
+    Communicator ranks_;
+    Placement placement_;
+    const CheckpointWriter* checkpoints_; ///< on the root
+    int part_;
+    StopHandler stopHandler_;
+    Timings timings_;
+    Device device_;
+    Simulation simulation_;
+    const Settings& settings_;
+    std::int64_t firstStep_, timedFrom_ = 0; ///< of this job
+    Stopwatch stopwatch_;
+    EnergyDrift drift_;       ///< on the root
+    MethodLines methodLines_; ///< filled on the root
+    std::optional<StopReason> pause_;
+    std::atomic<bool> isCheckpointing_ = false; ///< so that checkpoints do not queue up before a slow disk
+    std::unique_ptr<RunFiles> files_;           ///< on the root
+    Background background_;                     ///< last, so that its jobs are done before anything else goes
+};
+
+} // namespace
+
+void simulate(const Job& job, System system, const RunPlan& plan, Start start, const CheckpointWriter* checkpoints)
+{
+    Run run(job, system, plan, std::move(start), checkpoints);
+    system = {};
+    run.execute();
+}
+
+} // namespace halite

@@ -1,0 +1,77 @@
+// What a run is asked to do. Where a comment names a flag, docs/flags.md has the details.
+#pragma once
+
+#include "comm/routes.hpp"
+#include "core/base/vec.hpp"
+#include "io/input/text_input.hpp"
+#include "run/run_folder.hpp"
+
+#include <chrono>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace halite {
+
+enum class Target : std::uint8_t { automatic, cpu, gpu };
+
+struct InputOptions {
+    std::filesystem::path tpr;
+    std::optional<TextInput> text; ///< in place of the .tpr
+    std::optional<int> waterAtoms; ///< in place of any file: a box of water with about this many atoms
+    std::optional<Int3> copies;    ///< along each box vector
+};
+
+struct HardwareOptions {
+    Target forces = Target::automatic, update = Target::automatic;
+    int threads = 0;      ///< of each rank; with 0, Halite chooses
+    int totalThreads = 0; ///< of all ranks; it counts only if `threads` is 0
+    std::vector<int> gpuIds;
+    std::optional<WaitPolicy> wait;
+    std::optional<Route> route;
+};
+
+struct OutputPaths {
+    std::filesystem::path log = "md.log", energies = "ener.edr", structure = "confout.gro";
+    std::filesystem::path compressedTrajectory = "traj_comp.xtc", fullTrajectory = "traj.trr";
+    std::filesystem::path json = "md.json", checkpoint = "state.cpt";
+    /// By MethodOutput::name. An output that has no path here is not written.
+    std::map<std::string, std::filesystem::path> ofMethods;
+
+    /// Those that can grow as the run goes, with the log first.
+    std::vector<std::filesystem::path> growing() const;
+    OutputPaths resolvedIn(const RunFolder& folder) const;
+    /// With mdrun's ".part0002" in all but the names of the checkpoint and the summary.
+    OutputPaths inPart(int part) const;
+};
+
+struct CheckpointOptions {
+    std::optional<std::filesystem::path> input;
+    std::optional<double> minutes = 15; ///< between checkpoints; none if only a pause writes one
+    std::optional<bool> append;
+    bool keepsAll = false; ///< -cpnum
+};
+
+struct RunOptions {
+    RunFolder folder;       ///< in which all relative paths below start
+    std::string invocation; ///< how the run was asked for, for the log's "Command" line
+    /// -maxh counts from here.
+    std::chrono::steady_clock::time_point startedAt = std::chrono::steady_clock::now();
+    InputOptions input;
+    HardwareOptions hardware;
+    OutputPaths paths;
+    CheckpointOptions checkpoints;
+    std::optional<std::filesystem::path> rerun;
+    std::vector<std::string> notes; ///< for the log and the terminal, such as on flags that have no effect
+    std::optional<double> maxHours;
+    std::optional<std::int64_t> steps, resetStep;
+    std::optional<int> searchInterval;
+    std::optional<Int3> domains;
+    double bondedDistance = 0; ///< -rdd: the least distance over which the halo serves bonded terms, nm
+    bool resetHalfway = false, writeStructure = true, timers = true, tunePme = true;
+    bool verbose = false, reproducible = false, balancesLoad = true;
+};
+
+} // namespace halite

@@ -1,0 +1,28 @@
+// Where a run starts, and whether it appends to its outputs.
+#pragma once
+
+#include "comm/communicator.hpp"
+#include "io/checkpoint/checkpoint.hpp"
+#include "run/options.hpp"
+#include "run/restart/job_chain.hpp"
+
+namespace halite {
+
+struct Start {
+    std::optional<Checkpoint> checkpoint;
+    std::string origin; ///< the checkpoint's file
+    int part = 1;
+    bool appends = false;
+    RunFolder folder;
+    OutputPaths paths;                            ///< resolved, and numbered if the run is in parts
+    std::vector<std::filesystem::path> outdated;  ///< the checkpoints of the outputs that a fresh start replaces
+    std::vector<std::filesystem::path> unrelated; ///< as in FoundCheckpoint
+    std::vector<std::string> notes;               ///< for the user, on the root
+    JobChain chain;
+};
+
+/// Collective. Only the root sees the files; the others get just the checkpoint's state, without its atoms.
+/// As in mdrun, -nsteps counts from the checkpoint, which changes the model's number of steps.
+Start findStart(const RunOptions& options, Model& model, const Communicator& ranks);
+
+} // namespace halite
