@@ -1,6 +1,6 @@
 #include "run/restart/topology_digests.hpp"
 
-#include "core/forces/energies.hpp"
+#include "listed/listed_forces.hpp"
 
 #include <fmt/format.h>
 
@@ -59,7 +59,7 @@ void addMolecule(const MoleculeType& type, Parts& parts)
 {
     const auto part = [&](std::string_view what) { return fmt::format("the {} of {}", what, type.name); };
     for (const Term& term : type.terms)
-        parts.add(part(fmt::format("{} terms", energyNames[int(term.kind)])),
+        parts.add(part(fmt::format("{} terms", listedEnergyNames[int(term.kind)])),
                   itemOf(std::span(term.atoms).first(atomCountOf(term.kind)), term.parameters));
     for (const Constraint& constraint : type.constraints)
         parts.add(part("constraints"), itemOf(constraint.atoms, std::array{constraint.length}));

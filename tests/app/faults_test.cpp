@@ -61,7 +61,7 @@ TEST_F(Fault, AnOutputThatIsCutEndsTheRunWithNoNewCheckpoint)
     expectEachFrameOnce(40);
 }
 
-/// As NFS reports a quota that is used up.
+/// The error comes late, as when NFS reports a quota that is used up.
 TEST_F(Fault, AFailureAtSyncOrCloseLeavesNoSummary)
 {
     if (folder.run("strace -o /dev/null true").status != 0) GTEST_SKIP() << "strace is not installed, or cannot trace";

@@ -70,7 +70,7 @@ protected:
         folder.write("grompp.mdp", "rcoulomb = 0.9\nrvdw = 0.9\nverlet-buffer-tolerance = -1\nrlist = 1.1\n" + mdp);
     }
 
-    /// Returns what it said on the terminal.
+    /// Runs Halite, and returns what it said on the terminal.
     std::string run(const std::string& flags = "", int ranks = 1) const
     {
         const CommandResult result = halite("run -conf conf.gro -maxwarn 9 -nb cpu -ntomp 1 " + flags, ranks);
@@ -137,7 +137,7 @@ TEST_F(Log, HasMdrunsDriftGroupTemperaturesAndDegreesOfFreedom)
             EXPECT_NEAR(std::stod(found(ours, pattern)), wanted, relativeError * std::abs(wanted)) << pattern;
         };
         EXPECT_THAT(ours, HasSubstr(found(theirs, "(Energy conservation over .*\n)")));
-        // It is printed with three digits, and is a small difference of energies in single precision.
+        // The drift is printed with three digits, and is a small difference of energies in single precision.
         expectAlike(R"(Conserved energy drift: (\S+) kJ/mol/ps per atom)", 0.02);
         EXPECT_THAT(ours, HasSubstr("from 189 degrees of freedom"));
         if (mdp != twoBaths) continue;

@@ -85,8 +85,8 @@ protected:
         return result.output;
     }
 
-    /// Starts a run under mpirun, with its messages in `job.out`, does `meanwhile`, and waits for the run. That has
-    /// `$ranks`, their process numbers, and `await COMMAND`, which ends with the run at the latest.
+    /// Starts a run under mpirun, with its messages in `job.out`, does `meanwhile`, and waits for the run. `meanwhile`
+    /// can use `$ranks`, the ranks' process numbers, and `await COMMAND`, which ends with the run at the latest.
     CommandResult during(const std::string& flags, int ranks, const std::string& meanwhile) const
     {
         constexpr const char* script = R"sh(
@@ -118,7 +118,7 @@ protected:
         return all;
     }
 
-    /// Of the frames in any output, as other programs read them.
+    /// The steps of the frames in any output, as other programs read them.
     Steps stepsIn(const std::string& file, const std::string& element = "system/position") const
     {
         const std::string h5md =
@@ -134,7 +134,7 @@ protected:
         return {std::istream_iterator<std::int64_t>(numbers), {}};
     }
 
-    /// With the usual intervals, of a run that has ended at a multiple of 20.
+    /// For a run with the usual intervals that has ended at a multiple of 20.
     void expectEachFrameOnce(std::int64_t last, const std::string& compressed = "md.xtc",
                              const std::string& full = "md.trr") const
     {

@@ -13,7 +13,7 @@ class Example : public Program {
 protected:
     void SetUp() override { std::filesystem::copy(HALITE_EXAMPLES "/ethanol", folder.path()); }
 
-    /// With "kB" or "MB" after it, in bytes.
+    /// The number that follows the pattern. One with "kB" or "MB" after it is given in bytes.
     static double numberAfter(const std::string& text, const std::string& pattern)
     {
         std::smatch match;
@@ -27,7 +27,8 @@ TEST_F(Example, ReachesTheDensityOfEthanolAndWritesWhatCheckForetold)
     const std::string programs = std::filesystem::path(HALITE_PROGRAM).parent_path();
     const CommandResult result = folder.run(fmt::format("OMP_NUM_THREADS=1 PATH='{}':$PATH ./run.sh", programs));
     ASSERT_EQ(result.status, 0) << result.output;
-    // It starts at 612 and is 785 by experiment. The force field gives 2% more, and so short a mean has an error of 1%.
+    // The density starts at 612 kg/m^3 and is 785 by experiment. The force field gives 2% more, and so short a mean
+    // has an error of 1%.
     EXPECT_NEAR(numberAfter(result.output, "Mean density:"), 785, 0.07 * 785) << result.output;
     EXPECT_THAT(folder.read("density.svg"), HasSubstr("production"));
 

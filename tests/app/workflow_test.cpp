@@ -14,7 +14,7 @@ std::vector<double> flat(std::span<const Vec3> vectors)
     return numbers;
 }
 
-/// To the bit, but that a search puts molecules back in the box.
+/// The frames must agree bit for bit, except that a search puts molecules back in the box.
 void expectSameState(const StoredFrame& found, const StoredFrame& wanted)
 {
     EXPECT_EQ(found.velocities, wanted.velocities);
@@ -40,7 +40,7 @@ protected:
         return Json::parse(folder.read("read.json"));
     }
 
-    /// As this GROMACS reads it.
+    /// The file as this GROMACS reads it.
     std::vector<StoredFrame> byGromacs(const std::string& file) const
     {
         shell(fmt::format("{} -nobackup trjconv -f {} -force -o converted.trr", gmx, file));
