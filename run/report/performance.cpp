@@ -145,37 +145,37 @@ Summary performanceSummary(const Performance& performance, const Placement& plac
     const auto sent = [](const Traffic& traffic) {
         return Summary{{"messages", traffic.messages}, {"bytes", traffic.bytes}};
     };
-    return {
-        {"time_step_ps", performance.timeStep},
-        {"mode", modeName(placement)},
-        {"ranks", ranks},
-        {"domains", {plan.domains.cells.x, plan.domains.cells.y, plan.domains.cells.z}},
-        {"halo_width_nm", plan.reach.haloWidth()},
-        {"density_per_nm3", plan.survey.density},
-        {"pme", plan.pme.windows.empty() ? Summary()
-                                         : Summary{{"mesh", {plan.pme.points.x, plan.pme.points.y, plan.pme.points.z}},
-                                                   {"fft_ranks", plan.pme.fftRanks}}},
-        {"load_balance",
-         {{"imbalance", report.imbalance},
-          {"latest_imbalance", report.latestImbalance},
-          {"moves", report.moves},
-          {"planes", report.domains.planes}}},
-        {"halo_time",
-         report.halo ? Summary{{"seconds", report.halo->seconds}, {"hidden_seconds", report.halo->hidden}} : Summary()},
-        {"sent_per_step",
-         {{"halo", sent(report.traffic.halo)},
-          {"mesh_windows", sent(report.traffic.meshWindows)},
-          {"mesh_transposes", sent(report.traffic.meshTransposes)}}},
-        {"pair_list",
-         {{"search_interval", plan.list.searchInterval},
-          {"outer_radius_nm", plan.list.outerRadius},
-          {"prune_interval", plan.list.pruneInterval},
-          {"inner_radius_nm", plan.list.innerRadius}}},
-        {"timed_steps", performance.steps},
-        {"wall_seconds", performance.elapsed.wall},
-        {"core_seconds", performance.elapsed.core},
-        {"ns_per_day", performance.nanosecondsPerDay()},
-        {"timings", timings}};
+    return {{"time_step_ps", performance.timeStep},
+            {"mode", modeName(placement)},
+            {"ranks", ranks},
+            {"domains", {plan.domains.cells.x, plan.domains.cells.y, plan.domains.cells.z}},
+            {"halo_width_nm", plan.reach.haloWidth()},
+            {"density_per_nm3", plan.survey.density},
+            {"pme", plan.pme.ranks() == 0 ? Summary()
+                                          : Summary{{"mesh", {plan.pme.points.x, plan.pme.points.y, plan.pme.points.z}},
+                                                    {"fft_ranks", plan.pme.fftRanks}}},
+            {"load_balance",
+             {{"imbalance", report.imbalance},
+              {"latest_imbalance", report.latestImbalance},
+              {"moves", report.moves},
+              {"planes", report.domains.planes}}},
+            {"halo_time", report.halo
+                              ? Summary{{"seconds", report.halo->seconds}, {"hidden_seconds", report.halo->hidden}}
+                              : Summary()},
+            {"sent_per_step",
+             {{"halo", sent(report.traffic.halo)},
+              {"mesh_windows", sent(report.traffic.meshWindows)},
+              {"mesh_transposes", sent(report.traffic.meshTransposes)}}},
+            {"pair_list",
+             {{"search_interval", plan.list.searchInterval},
+              {"outer_radius_nm", plan.list.outerRadius},
+              {"prune_interval", plan.list.pruneInterval},
+              {"inner_radius_nm", plan.list.innerRadius}}},
+            {"timed_steps", performance.steps},
+            {"wall_seconds", performance.elapsed.wall},
+            {"core_seconds", performance.elapsed.core},
+            {"ns_per_day", performance.nanosecondsPerDay()},
+            {"timings", timings}};
 }
 
 } // namespace halite
