@@ -12,13 +12,13 @@ namespace halite::text {
 namespace {
 
 /// The folders that an environment variable lists, each with `below` appended. Missing ones are left out.
-void addFolders(const char* variable, const char* below, Folders& folders)
+void addFolders(const std::filesystem::path& base, const char* variable, const char* below, Folders& folders)
 {
     const char* const value = std::getenv(variable);
     std::istringstream list(value ? value : "");
     for (std::string folder; std::getline(list, folder, ':');) {
         std::error_code missing;
-        auto path = std::filesystem::canonical(folder + below, missing);
+        auto path = std::filesystem::canonical(base / (folder + below), missing);
         if (!missing && std::ranges::count(folders, path) == 0) folders.push_back(std::move(path));
     }
 }
@@ -37,18 +37,18 @@ std::string_view plainText(const std::string& name, std::string_view bytes, std:
     return bytes.substr(bytes.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
 }
 
-Files::Files() : readsDisk_(true)
+Files::Files(std::filesystem::path base) : base_(std::move(base)), readsDisk_(true)
 {
-    addFolders("GMXLIB", "", libraries_);
-    addFolders("GMXDATA", "/top", libraries_);
-    addFolders("PATH", "/../share/gromacs/top", libraries_);
+    addFolders(base_, "GMXLIB", "", libraries_);
+    addFolders(base_, "GMXDATA", "/top", libraries_);
+    addFolders(base_, "PATH", "/../share/gromacs/top", libraries_);
 }
 
 const Source& Files::open(const std::filesystem::path& path, const Place& includedAt)
 {
     if (!contents_.contains(path)) {
         if (!readsDisk_) throw InputError(path.string(), "there is no such file");
-        contents_.emplace(path, MappedFile(path).text());
+        contents_.emplace(path, MappedFile(base_ / path).text());
     }
     std::string& bytes = contents_[path];
     return sources_.emplace_back(Source{path, plainText(path, bytes, bytes), includedAt});
@@ -60,7 +60,7 @@ const Source* Files::search(const std::filesystem::path& name, Folders folders, 
     for (const std::filesystem::path& folder : folders) {
         const std::filesystem::path path = folder / name;
         std::error_code missing;
-        if (contents_.contains(path) || (readsDisk_ && std::filesystem::is_regular_file(path, missing)))
+        if (contents_.contains(path) || (readsDisk_ && std::filesystem::is_regular_file(base_ / path, missing)))
             return &open(path, includedAt);
     }
     return nullptr;

@@ -18,8 +18,9 @@ std::string_view plainText(const std::string& name, std::string_view bytes, std:
 
 class Files {
 public:
-    /// Reads files from the disk. The library folders are those of GMXLIB and of any installed GROMACS.
-    Files();
+    /// Reads files from the disk. The library folders are those of GMXLIB and of any installed GROMACS. Relative paths
+    /// start in `base`, which is no part of a Source's name.
+    explicit Files(std::filesystem::path base = {});
     /// Serves these files from memory, and never reads the disk.
     Files(Contents contents, Folders libraries) : contents_(std::move(contents)), libraries_(std::move(libraries)) {}
 
@@ -33,6 +34,7 @@ public:
     const std::deque<Source>& opened() const { return sources_; }
 
 private:
+    std::filesystem::path base_;
     Contents contents_;
     Folders libraries_;
     std::deque<Source> sources_;
