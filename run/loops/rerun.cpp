@@ -4,6 +4,7 @@
 #include "core/base/error.hpp"
 #include "io/checkpoint/frame_reader.hpp"
 #include "md/engine.hpp"
+#include "nbnxm/density.hpp"
 #include "run/files/job_record.hpp"
 #include "run/input/from_root.hpp"
 #include "run/report/performance.hpp"
@@ -65,16 +66,16 @@ Model forReporting(Model model)
 }
 
 /// Whether a frame needs another plan than the one made for an earlier frame, which had the box `plannedBox`.
-bool needsNewPlan(const RunPlan& plan, const Box& plannedBox, const System& frame)
+/// `placed` are its positions with the virtual sites in place.
+bool needsNewPlan(const RunPlan& plan, const Box& plannedBox, const System& frame, std::span<const Vec3> placed)
 {
     if (outgrown(plan, frame.model.settings.interactions, frame.box)) return true;
-    const AtomSurvey survey = surveyAtoms(frame, plan.sites, plan.groups);
-    if (survey.groupRadius > plan.reach.group || survey.siteSpan > 2 * plan.survey.siteSpan) return true;
+    if (plan.groups.radius(frame.model.topology, frame.box, placed) > plan.reach.group) return true;
     // The search grid and the domains serve any box and density, but are slow if these are far from the plan's.
     const auto differMuch = [](double a, double b) { return a > 2 * b || b > 2 * a; };
     for (int d = 0; d < 3; d++)
         if (differMuch(faceDistances(frame.box)[d], faceDistances(plannedBox)[d])) return true;
-    return differMuch(survey.density, plan.survey.density);
+    return differMuch(occupiedDensity(placed, frame.box), plan.survey.density);
 }
 
 class Rerun {
@@ -126,10 +127,14 @@ private:
     /// be.
     void loadFrame()
     {
-        const bool isUnfit = !engine_ || (ranks_.isRoot() && needsNewPlan(engine_->plan(), plannedBox_, system_));
-        if (ranks_.sum(std::int64_t(isUnfit)) == 0) {
-            engine_->setState(system_, engine_->plan().startOf(system_));
-            return;
+        if (engine_) {
+            const RunState state = engine_->plan().startOf(system_);
+            const bool isUnfit =
+                ranks_.isRoot() && needsNewPlan(engine_->plan(), plannedBox_, system_, state.positions);
+            if (ranks_.sum(std::int64_t(isUnfit)) == 0) {
+                engine_->setState(system_, state);
+                return;
+            }
         }
         engine_.reset();
         const RunPlan plan = planTogether(

@@ -134,8 +134,8 @@ TEST_F(WithGromacs, LeavesAtomsThatAreInNoCommGroupAlone)
 
 TEST_F(WithGromacs, RefusesAnUnsupportedOptionForARunButNotForOneEvaluation)
 {
-    prepare("integrator = md-vv\n");
-    expectRefusal("run", "integrator = md-vv");
+    prepare("integrator = md-vv-avek\n");
+    expectRefusal("run", "integrator = md-vv-avek");
     EXPECT_EQ(halite("check").status, 1);
     ASSERT_EQ(halite("energy -json point.json").status, 0);
     EXPECT_EQ(nlohmann::json::parse(folder.read("point.json"))["forces"].size(), 216);
