@@ -24,10 +24,10 @@ struct PairArrays {
 /// Reads one lane's entries of a row. An entry is fetched two tiles ahead and its atom one, to hide both latencies.
 class RowReader {
 public:
-    HALITE_INLINE RowReader(const PairArrays& arrays, const Row& row, int lane)
-        : arrays_(arrays), entries_(arrays.entries.data() + row.firstEntry() + lane), left_(int(row.size) - lane),
-          entry_(entryAhead(0)), nextEntry_(entryAhead(1)), xq_(loadConstant(arrays.xq[slotOf(entry_)])),
-          lj_(loadConstant(arrays.lj[slotOf(entry_)]))
+    HALITE_INLINE RowReader(const PairArrays& arrays, const Shifts& shifts, const Row& row, int lane)
+        : arrays_(arrays), shifts_(shifts), entries_(arrays.entries.data() + row.firstEntry() + lane),
+          left_(int(row.size) - lane), entry_(entryAhead(0)), nextEntry_(entryAhead(1)),
+          xq_(loadConstant(arrays.xq[slotOf(entry_)])), lj_(loadConstant(arrays.lj[slotOf(entry_)]))
     {
     }
 
@@ -38,8 +38,7 @@ public:
     template<EntryKind kind>
     HALITE_INLINE JAtom<float> take()
     {
-        const Vec3 shift = loadConstant(arrays_.geometry->shifts[shiftOf(entry_)]).xyz();
-        const JAtom<float> atom{xq_.xyz() + shift, xq_.w, lj_};
+        const JAtom<float> atom{xq_.xyz() + shifts_[shiftOf(entry_)].xyz(), xq_.w, lj_};
         entries_ += tileSize;
         left_ -= tileSize;
         entry_ = nextEntry_;
@@ -56,6 +55,7 @@ private:
     }
 
     const PairArrays& arrays_;
+    const Shifts& shifts_;
     const Entry* entries_;
     int left_;
     Entry entry_, nextEntry_;
@@ -87,26 +87,29 @@ HALITE_INLINE Vec3 sumOverLanes(std::array<Vec3, clusterSize>& forces, int lane)
 template<class Potential, Output output>
 struct PairKernel {
     static constexpr int threads = simt::warpWidth, blocksPerMultiprocessor = output == Output::forces ? 20 : 12;
-    using Shared = simt::NoSharedMemory;
+    /// A shift is needed the moment that a tile starts, and must not queue behind the loads of the next tiles.
+    using Shared = Shifts;
 
     PairArrays arrays;
     Potential potential;
     BlockTimer timer;
 
-    HALITE_INLINE void operator()(simt::Thread thread, Shared& /*shared*/) const
+    HALITE_INLINE void operator()(simt::Thread thread, Shared& shifts) const
     {
         timer.start(thread);
-        runRow(thread);
+        runRow(thread, shifts);
         timer.stop(thread);
     }
 
-    HALITE_INLINE void runRow(simt::Thread thread) const
+    HALITE_INLINE void runRow(simt::Thread thread, Shifts& shifts) const
     {
         const Row row = loadConstant(arrays.rows[thread.block]);
         const int lane = thread.index;
         if (output == Output::forces && row.size == 0) return;
-        RowReader reader(arrays, row, lane);
+        if (lane < shiftCount) shifts[lane] = loadConstant(arrays.geometry->shifts[lane]);
+        RowReader reader(arrays, shifts, row, lane);
         ICluster<float, output> cluster(arrays.xq, arrays.lj, row.cluster);
+        simt::syncWarp();
         runTiles<EntryKind::masked>(row, row.maskedEnd + lane, reader, cluster);
         runTiles<EntryKind::withLj>(row, row.ljEnd + lane, reader, cluster);
         runTiles<EntryKind::chargeOnly>(row, row.size + lane, reader, cluster);

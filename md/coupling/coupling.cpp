@@ -55,7 +55,7 @@ void Coupling::schedule(StepWork& work) const
     work.finishesThermostat =
         thermostat_ && thermostat_->isSplit() && !work.isFirst && isDue(step - 1, settings_.thermostat.interval);
     work.barostat = barostat_ && isDue(step, settings_.barostat.interval);
-    work.comRemoval = isDue(step, settings_.comRemovalInterval) && !(atWholeSteps_ && work.isFirst);
+    work.comRemoval = isDue(step, settings_.comRemovalInterval);
     work.virial = work.energies || work.barostat;
     work.kineticEnergy = work.virial || work.thermostat || work.finishesThermostat || work.comRemoval;
     work.scalesVelocities = atWholeSteps_ ? work.thermostat : hasScalings();

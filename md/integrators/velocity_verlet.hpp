@@ -23,8 +23,8 @@ public:
 
     void afterForces(const StepWork& work) override
     {
-        // The input's velocities are at the whole step already.
-        if (!work.isFirst) kickAndProject(setup_.domain, &setup_.forces, halfStep_);
+        // As in mdrun, the input's velocities are at the whole step, but those of a continuation half a step before it.
+        if (!work.isFirst || setup_.settings.continuation) kickAndProject(setup_.domain, &setup_.forces, halfStep_);
     }
 
     void update(const StepWork& work) override

@@ -4,11 +4,12 @@
 #include "core/base/error.hpp"
 #include "io/checkpoint/frame_reader.hpp"
 #include "md/engine.hpp"
-#include "nbnxm/density.hpp"
 #include "run/files/job_record.hpp"
 #include "run/input/from_root.hpp"
 #include "run/report/performance.hpp"
 #include "run/report/progress.hpp"
+
+#include <future>
 
 namespace halite {
 namespace {
@@ -18,7 +19,10 @@ class SharedFrames {
 public:
     SharedFrames(std::filesystem::path path, Communicator ranks) : path_(std::move(path)), ranks_(std::move(ranks))
     {
-        ranks_.onRoot([&] { reader_ = std::make_unique<FrameReader>(path_); });
+        ranks_.onRoot([&] {
+            reader_ = std::make_unique<FrameReader>(path_);
+            readAhead();
+        });
     }
 
     /// Puts the next frame that has positions into `system`, and gives its step and time.
@@ -26,9 +30,12 @@ public:
     {
         std::vector<Moment> moment;
         ranks_.onRoot([&] {
-            std::optional<StoredFrame> frame = reader_->next();
-            while (frame && frame->positions.empty()) frame = reader_->next();
-            if (!frame) return;
+            std::optional<StoredFrame> frame = coming_.get();
+            if (!frame) {
+                wasCutShort_ = reader_->wasCutShort();
+                return;
+            }
+            readAhead();
             checkFrame(frame->box, frame->positions, system.model.topology.atomCount(), where(frame->step));
             moment = {{frame->step, frame->time, reduced(frame->box)}};
             system.positions = std::move(frame->positions);
@@ -41,7 +48,7 @@ public:
 
     std::string name() const { return path_; }
     std::string where(std::int64_t step) const { return fmt::format("{}, at step {}", name(), step); }
-    bool wasCutShort() const { return reader_->wasCutShort(); }
+    bool wasCutShort() const { return wasCutShort_; }
 
 private:
     struct Moment {
@@ -50,9 +57,21 @@ private:
         Box box;
     };
 
+    /// Decoding a frame takes about as long as a GPU takes to evaluate it, so another thread does that meanwhile.
+    void readAhead()
+    {
+        coming_ = std::async(std::launch::async, [reader = reader_.get()] {
+            std::optional<StoredFrame> frame = reader->next();
+            while (frame && frame->positions.empty()) frame = reader->next();
+            return frame;
+        });
+    }
+
     std::filesystem::path path_;
     Communicator ranks_;
     std::unique_ptr<FrameReader> reader_;
+    std::future<std::optional<StoredFrame>> coming_; ///< after the reader, so that it ends first
+    bool wasCutShort_ = false;
 };
 
 /// As in a minimisation, only potential energies are reported. The trajectory is written only for its forces.
@@ -71,11 +90,11 @@ bool needsNewPlan(const RunPlan& plan, const Box& plannedBox, const System& fram
 {
     if (outgrown(plan, frame.model.settings.interactions, frame.box)) return true;
     if (plan.groups.radius(frame.model.topology, frame.box, placed) > plan.reach.group) return true;
-    // The search grid and the domains serve any box and density, but are slow if these are far from the plan's.
+    // The search grid and the domains serve any box, but are slow if it is far from the plan's.
     const auto differMuch = [](double a, double b) { return a > 2 * b || b > 2 * a; };
     for (int d = 0; d < 3; d++)
         if (differMuch(faceDistances(frame.box)[d], faceDistances(plannedBox)[d])) return true;
-    return differMuch(occupiedDensity(placed, frame.box), plan.survey.density);
+    return false;
 }
 
 class Rerun {

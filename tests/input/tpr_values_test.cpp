@@ -170,10 +170,10 @@ TEST_P(TprValues, Coupling)
         comm-mode = None)");
     const Settings& settings = system.model.settings;
     EXPECT_THAT(system.model.unsupported, IsEmpty());
-    EXPECT_THAT(settings.thermostat,
-                FieldsAre(ThermostatKind::vRescale, 4,
-                          ElementsAre(FieldsAre("Solvent", 2 * 6 + 3, 310, 0.5, IsEmpty(), false),
-                                      FieldsAre("Chain", 6 * 3 - 3, 310, 0.25, IsEmpty(), false))));
+    EXPECT_THAT(settings.thermostat, FieldsAre(ThermostatKind::vRescale, 4,
+                                               ElementsAre(FieldsAre("Solvent", 2 * 6 + 3, 310, 0.5, IsEmpty(), false),
+                                                           FieldsAre("Chain", 6 * 3 - 3, 310, 0.25, IsEmpty(), false)),
+                                               1));
     EXPECT_THAT(settings.barostat, FieldsAre(BarostatKind::cRescale, BarostatShape::semiIsotropic, 8, 3,
                                              Tensor{1.5, 1.5, 2.5}, Tensor{0.125, 0.125, 0.25}, 310, false, Box{}));
     EXPECT_THAT(system.temperatureGroup, ElementsAre(1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0));
