@@ -37,14 +37,14 @@ void Coupling::restore(const RunState& state)
 
 void Coupling::removeComMotion()
 {
-    rescale({.classes = comVelocities(observer_.measure({}).motion.present)});
+    rescale({.classes = comVelocities(observer_.measureKineticEnergy())});
 }
 
 void Coupling::coupleStart()
 {
     const std::int64_t step = engine_.step();
     if (atWholeSteps_ || !thermostat_ || !isDue(step - 1, settings_.thermostat.interval)) return;
-    state_.kineticEnergies = observer_.byTemperatureGroup(observer_.measure({}).motion.present);
+    state_.kineticEnergies = observer_.byTemperatureGroup(observer_.measureKineticEnergy());
     coupleTemperature(step - 1, step);
 }
 
@@ -77,7 +77,7 @@ void Coupling::beforeUpdate(const StepWork& work)
     }
     if (!work.kineticEnergy) return;
     const std::int64_t step = engine_.step();
-    const std::vector<KineticSums> kinetic = observer_.measure({}).motion.present;
+    const std::vector<KineticSums> kinetic = observer_.measureKineticEnergy();
     state_.kineticEnergies = observer_.byTemperatureGroup(kinetic);
 
     Rescaling rescaling;

@@ -27,6 +27,14 @@ Observer::Observer(Engine& engine, MotionSums& sums, StepMonitor& monitor)
 {
 }
 
+std::vector<KineticSums> Observer::measureKineticEnergy()
+{
+    sums_.addKineticEnergy(MotionSums::Moment::present);
+    std::vector<KineticSums> kinetic = sums_.collect().present;
+    engine_.ranks().sumAll(kinetic);
+    return kinetic;
+}
+
 Measurement Observer::measure(const StepWork& work)
 {
     sums_.addKineticEnergy(MotionSums::Moment::present);

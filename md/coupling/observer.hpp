@@ -32,6 +32,8 @@ public:
 
     /// For leap-frog, before the update, unless the last step has left its kinetic energy.
     void addEarlierKineticEnergy() { sums_.addKineticEnergy(MotionSums::Moment::earlier); }
+    /// By class. Collective; it waits for the step so far, and leaves any fault for a later check to report.
+    std::vector<KineticSums> measureKineticEnergy();
     /// Collective, with one message. It waits for the step so far, and throws BlowUp if that went wrong.
     Measurement measure(const StepWork& work);
 

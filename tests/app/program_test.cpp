@@ -134,8 +134,8 @@ TEST_F(WithGromacs, LeavesAtomsThatAreInNoCommGroupAlone)
 
 TEST_F(WithGromacs, RefusesAnUnsupportedOptionForARunButNotForOneEvaluation)
 {
-    prepare("integrator = md-vv-avek\n");
-    expectRefusal("run", "integrator = md-vv-avek");
+    prepare("comm-mode = Angular\n");
+    expectRefusal("run", "comm-mode = Angular");
     EXPECT_EQ(halite("check").status, 1);
     ASSERT_EQ(halite("energy -json point.json").status, 0);
     EXPECT_EQ(nlohmann::json::parse(folder.read("point.json"))["forces"].size(), 216);
@@ -144,19 +144,19 @@ TEST_F(WithGromacs, RefusesAnUnsupportedOptionForARunButNotForOneEvaluation)
 TEST_F(WithGromacs, MinimisesAndLeavesAStructureForTheNextStage)
 {
     prepare("integrator = steep\nemtol = 50\n", 0.3);
-    const CommandResult result = halite("run -s topol.tpr -deffnm em -nsteps 500 -nb cpu -ntomp 1", 2);
+    const CommandResult result = halite("run -s topol.tpr -deffnm em -c em.g96 -nsteps 500 -nb cpu -ntomp 1", 2);
     ASSERT_EQ(result.status, 0) << result.output;
     EXPECT_THAT(folder.read("em.log"), HasSubstr("Steepest Descents converged to Fmax < 50"));
     const std::vector<double> potential = series("em.edr", "Potential");
     ASSERT_GT(potential.size(), 5);
     EXPECT_TRUE(std::ranges::is_sorted(potential, std::greater()));
-    // GROMACS finds the same energy in the structure, but for its rounding to 0.001 nm.
+    // GROMACS finds the same energy in the structure. A .g96 file keeps all digits of the positions.
     ASSERT_EQ(folder
-                  .run("sed -i s/steep/md/ grompp.mdp && gmx grompp -c em.gro -maxwarn 9 -o next.tpr && gmx mdrun "
+                  .run("sed -i s/steep/md/ grompp.mdp && gmx grompp -c em.g96 -maxwarn 9 -o next.tpr && gmx mdrun "
                        "-deffnm next -nt 1 -nsteps 0")
                   .status,
               0);
-    EXPECT_NEAR(series("next.edr", "Potential").at(0), potential.back(), 1);
+    EXPECT_NEAR(series("next.edr", "Potential").at(0), potential.back(), 0.1);
 }
 
 TEST_F(WithGromacs, RefusesACutShortFile)

@@ -60,8 +60,9 @@ TEST_P(StreamOrder, TheStepHasNoRace)
     const Trace trace = traceOf(system);
     EXPECT_THAT(findRaces(trace, ranks), IsEmpty());
     for (const char* name : {"search: pairs", "pair kernel", "pair kernel with energies", "rolling prune", "gather",
-                             "rescale", "place sites", "position restraints", "energy groups", "slab correction"})
+                             "rescale", "place sites", "energy groups", "slab correction"})
         EXPECT_GT(launchesOf(trace, name), 0) << name;
+    EXPECT_GT(ranks.sum(std::int64_t(launchesOf(trace, "position restraints"))), 0); // on the ranks with such atoms
 }
 
 TEST_P(StreamOrder, TheStepIsAGraphUnlessTheHostHasAPartInIt)

@@ -102,7 +102,9 @@ TEST_F(VelocityVerletCheckpoint, OfHaliteGivesAStructureButDoesNotContinue)
     for (const std::string& program : gromacsReleases()) {
         const Scratch folder;
         const System system = parseTpr(MappedFile(grompp(folder, sample(velocityVerlet), program)).bytes(), "tpr");
-        writeCpt(folder / "md.cpt", toCpt(startOf(system), system.model.settings));
+        Checkpoint checkpoint = startOf(system);
+        checkpoint.outputs.marks = {{.name = "md.log"}}; // mdrun takes a checkpoint without outputs for broken
+        writeCpt(folder / "md.cpt", toCpt(checkpoint, system.model.settings));
         EXPECT_THAT([&] { decoded(folder / "md.cpt"); }, isRefusedWith("md-vv", "md.state.h5"));
         for (const char* const simulator : simulators) {
             const CommandResult run = folder.run(simulator + program + " mdrun -nt 1 -cpi md.cpt -noappend");
