@@ -16,8 +16,9 @@ double rounded(double value, double ratio)
 
 } // namespace
 
-ListReplanner::ListReplanner(const Model& model, const RunPlan& first, const HomeAtoms& home)
-    : model_(model), meter_(model, home), assumed_(first.listConditions.value()), firstList_(first.list),
+ListReplanner::ListReplanner(const Model& model, const RunPlan& first, const ListConditions& assumed,
+                             const HomeAtoms& home)
+    : model_(model), meter_(model, home), assumed_(assumed), firstList_(first.list),
       firstReach_(first.reach.interaction), firstMargin_(first.pme.margin),
       coveredTemperature_(temperatureSlack * assumed_.atoms.temperature), mostCareful_(first.list)
 {

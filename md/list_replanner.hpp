@@ -13,7 +13,7 @@ namespace halite {
 class ListReplanner {
 public:
     /// `first` must have listConditions. The model must outlive this object.
-    ListReplanner(const Model& model, const RunPlan& first, const HomeAtoms& home);
+    ListReplanner(const Model& model, const RunPlan& first, const ListConditions& assumed, const HomeAtoms& home);
 
     /// Collective; call it right after a repartition. Sets the plan's list, and the halo width and the mesh margin that
     /// go with it. Returns a note for the log if the list has to be more conservative than ever before.

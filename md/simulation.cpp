@@ -31,7 +31,8 @@ Simulation::Simulation(const System& system, RunPlan plan, const Resources& reso
       graphs_(engine_.streams(), model().settings, engine_.plan()),
       saved_{{home().stream().device(), "saved positions"}, {home().stream().device(), "saved velocities"}}
 {
-    if (engine_.plan().listConditions) replanner_.emplace(model(), engine_.plan(), home());
+    if (const auto& assumed = engine_.plan().listConditions)
+        replanner_.emplace(model(), engine_.plan(), *assumed, home());
     checkBox();
 }
 

@@ -42,15 +42,17 @@ struct ICluster {
         HALITE_UNROLL
         for (int i = 0; i < clusterSize; i++) {
             const Vector3<Real> d = xq[i].xyz().template as<Real>() - j.position;
-            PairResult<Real> pair = potential.template between<kind>(pairDistance2(d), Real(xq[i].w) * j.charge, lj[i],
-                                                                     j.lj, maskBit(i), maskBit(clusterSize + i));
+            const PairResult<Real> pair = potential.template between<kind>(
+                pairDistance2(d), Real(xq[i].w) * j.charge, lj[i], j.lj, maskBit(i), maskBit(clusterSize + i));
             if constexpr (output == Output::forcesAndSums) {
                 coulombEnergy = coulombEnergy + pair.coulombEnergy;
                 ljEnergy = ljEnergy + pair.ljEnergy;
-                pair.forceOverR = pair.forceOverR + pair.singularity; // every run starts with such a step
             }
-            forces[i] += pair.forceOverR * d;
-            onJ -= pair.forceOverR * d;
+            // Every run starts with a step that sums, so the others need not look for charges that coincide.
+            const Real forceOverR =
+                output == Output::forcesAndSums ? pair.forceOverR + pair.singularity : pair.forceOverR;
+            forces[i] += forceOverR * d;
+            onJ -= forceOverR * d;
         }
         if constexpr (output == Output::forcesAndSums)
             jMoments += outer(j.position - xq[0].xyz().template as<Real>(), onJ);

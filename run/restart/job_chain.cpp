@@ -38,7 +38,7 @@ bool JobChain::hasFinished() const
 std::optional<fs::path> JobChain::checkpointToRead(const RunOptions& options) const
 {
     if (!options.checkpoints.input) return std::nullopt;
-    const fs::path input = options.folder.resolve(*options.checkpoints.input);
+    fs::path input = options.folder.resolve(*options.checkpoints.input);
     const fs::path output = options.folder.resolve(options.paths.checkpoint);
     if (!isActive() || input == output) return input;
     const std::string digest = fs::exists(output) ? md5TextOf(MappedFile(output).bytes()) : "none";

@@ -196,7 +196,8 @@ TEST_F(Log, RecordsTheFilesTheRemarksAndTheSeedsOfTextInput)
     prepare("integrator = sd\ntc-grps = System\ntau-t = 1\nref-t = 90\ngen-vel = yes\nnsteps = 20\n");
     const std::string said = run("-reprod -c first.gro"), log = folder.read("md.log");
     for (const std::string file : {"grompp.mdp", "topol.top", "argon.itp", "conf.gro"})
-        EXPECT_THAT(log, ContainsRegex(folder.run("sha256sum " + file).output.substr(0, 64) + "  (\\./)?" + file));
+        EXPECT_THAT(
+            log, ContainsRegex(folder.run("sha256sum " + file).output.substr(0, 64).append("  (\\./)?").append(file)));
     EXPECT_THAT(
         log, AllOf(HasSubstr(found(said, "(Note: .*velocities are drawn.*\n)")), ContainsRegex("\n   dt += 0.001\n")));
 

@@ -16,7 +16,7 @@ protected:
 
     Steps stepsInXvg(const std::string& file) const
     {
-        std::istringstream numbers(shell("awk '!/^@/ { printf \"%.0f\\n\", $1 / 0.002 }' " + file));
+        std::istringstream numbers(shell(R"(awk '!/^@/ { printf "%.0f\n", $1 / 0.002 }' )" + file));
         return {std::istream_iterator<std::int64_t>(numbers), {}};
     }
 };

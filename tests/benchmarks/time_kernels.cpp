@@ -38,7 +38,7 @@ void timeKernels(const System& system, const RunPlan& plan, Device& device)
     const Communicator self = Communicator::self();
     const Box& box = system.box;
     Stream stream(device, "local");
-    StepParameters parameters(stream, box, plan.pme.points);
+    const StepParameters parameters(stream, box, plan.pme.points);
     Domain domain(system.model, plan, Routes(self, device), stream, parameters,
                   shareOut(system, plan.startOf(system), plan, self));
     time("Repartition", stream, [&] { domain.repartition(); });

@@ -188,7 +188,7 @@ TEST_P(Dynamics, AreTheSameWhenAtomsOutrunTheirPartOfTheMesh)
     system.model.settings.thermostat.kind = ThermostatKind::berendsen;
     system.model.settings.thermostat.interval = 4;
     for (Vec3& velocity : system.velocities) velocity.x -= 100;
-    RunPlan onOneRank = planRun(system, {.searchInterval = 1});
+    const RunPlan onOneRank = planRun(system, {.searchInterval = 1});
     Device host(DeviceKind::cpu), device(GetParam().kind);
     Simulation plain(system, onOneRank, {Communicator::self(), host, true});
     Simulation tested(system, briskPlan(system, Int3{ranks.size(), 1, 1}), resources(device));

@@ -44,12 +44,12 @@ TEST_P(Messages, OfAPlainStepNeedNoCollectiveAndThoseOfMigrationGoToNeighbours)
     Simulation simulation(system, plan, resources(device));
     simulation.advance();
 
-    CallCounter plain;
+    CallCounter plain; // NOLINT(misc-const-correctness): MPI's calls change it
     while (!simulation.searchesNext()) simulation.advance();
     EXPECT_EQ(plain.collectives, 0);
     EXPECT_EQ(ranks.sum(std::int64_t(plain.sends)) > 0, GetParam().route.has_value()); // peer stores need no MPI
 
-    CallCounter search;
+    CallCounter search; // NOLINT(misc-const-correctness): as above
     simulation.advance();
     EXPECT_GT(search.collectives, 0);
     EXPECT_THAT(search.migrationPeers, testing::UnorderedElementsAre(wrapped(ranks.rank() - 1, ranks.size()),
