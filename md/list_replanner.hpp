@@ -12,7 +12,7 @@ namespace halite {
 /// Chooses the list plan at each search. The choice depends on the present state alone, so a resumed run repeats it.
 class ListReplanner {
 public:
-    /// `first` must have listConditions. The model must outlive this object.
+    /// `assumed` is what the first plan's list was made for. The model must outlive this.
     ListReplanner(const Model& model, const RunPlan& first, const ListConditions& assumed, const HomeAtoms& home);
 
     /// Collective; call it right after a repartition. Sets the plan's list, and the halo width and the mesh margin that

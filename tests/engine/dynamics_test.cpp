@@ -187,11 +187,13 @@ TEST_P(Dynamics, AreTheSameWhenAtomsOutrunTheirPartOfTheMesh)
     system.model.settings.comRemovalInterval = 0;
     system.model.settings.thermostat.kind = ThermostatKind::berendsen;
     system.model.settings.thermostat.interval = 4;
-    for (Vec3& velocity : system.velocities) velocity.x -= 100;
+    for (Vec3& velocity : system.velocities) velocity.x -= 30; // much faster, and rounding shows in the energy
     const RunPlan onOneRank = planRun(system, {.searchInterval = 1});
     Device host(DeviceKind::cpu), device(GetParam().kind);
     Simulation plain(system, onOneRank, {Communicator::self(), host, true});
-    Simulation tested(system, briskPlan(system, Int3{ranks.size(), 1, 1}), resources(device));
+    RunPlan narrow = briskPlan(system, Int3{ranks.size(), 1, 1});
+    narrow.pme.margin = narrow.reach.group + 0.25;
+    Simulation tested(system, narrow, resources(device));
     EXPECT_THAT(notesOf(11, tested), Contains(HasSubstr("outrun")));
     notesOf(11, plain);
     expectSameAfter(3, plain, tested);
