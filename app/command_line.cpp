@@ -135,6 +135,18 @@ void readRunFlags(const ParsedFlags& parsed, CommandLine& options)
     options.timers = parsed.toggle("timers") != false;
 }
 
+SplitChoice splitFrom(const ParsedFlags& parsed, const CommandLine& options)
+{
+    const std::optional<std::string> text = parsed.get<std::string>("split");
+    if (!text) return {.keepsInput = options.command == Command::energy || parsed.has("rerun") || !options.tunePme};
+    if (*text == "auto" || *text == "input") return {.keepsInput = *text == "input"};
+    constexpr double shortest = 0.2; // nm
+    double radius = 0;
+    if (!boost::conversion::try_lexical_convert(*text, radius) || !(radius >= shortest))
+        throw InputError("-split", "must be auto, input or a radius of at least {:g} nm, not '{}'", shortest, *text);
+    return {.keepsInput = false, .radius = radius};
+}
+
 void readFlags(const ParsedFlags& parsed, CommandLine& options)
 {
     if (parsed.has("s") && parsed.has("water")) throw InputError("-water", "replaces -s; give one of them");
@@ -158,6 +170,7 @@ void readFlags(const ParsedFlags& parsed, CommandLine& options)
     options.mostBackups = backupLimitFrom(parsed);
     options.ranksToCheck = parsed.within("np", 1, mostRanks).value_or(1);
     options.tunePme = parsed.toggle("tunepme") != false;
+    options.split = splitFrom(parsed, options);
     if (options.command == Command::run) readRunFlags(parsed, options);
 }
 

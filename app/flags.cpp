@@ -161,7 +161,11 @@ po::options_description flagsOf(Command command)
         list.add("nstlist", takes<int>("N"), "steps between pair searches (the cheapest)");
         list.add("rdd", takes<double>("NM"), "the least distance over which the halo serves bonded terms (as needed)");
     }
-    list.addSwitch("tunepme", "", "keep the input's own PME mesh (a finer one, if its FFT is faster)");
+    list.add("split", takes<std::string>("auto|input|NM"),
+             command == Command::energy
+                 ? "the Ewald split: the fastest as accurate one, the input's, or a Coulomb cut-off (input)"
+                 : "the Ewald split: the fastest as accurate one, the input's, or a Coulomb cut-off (auto)");
+    list.addSwitch("tunepme", "", "keep the input's own PME: its mesh, and its split unless -split is given");
     if (command == Command::check) {
         list.add("np", takes<int>("N"), "the number of ranks to plan for (1)");
         return list.flags;

@@ -2,6 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/units.hpp"
+#include "md/charge_survey.hpp"
 #include "nbnxm/density.hpp"
 
 #include <algorithm>
@@ -84,7 +85,7 @@ AtomClass classOf(const System& system, int atom)
             groupIn(system.energyGroup)};
 }
 
-AtomSurvey surveyAtoms(const System& system, const SiteTable& sites, const ConstraintGroups& groups)
+AtomSurvey surveyAtoms(const System& system, const SiteTable& sites, const ConstraintGroups& groups, bool withCharges)
 {
     const std::vector<Vec3> positions = sites.placedPositions(system);
     return {.classes = classesOf(system),
@@ -92,7 +93,8 @@ AtomSurvey surveyAtoms(const System& system, const SiteTable& sites, const Const
             .temperature = expectedTemperature(system),
             .termSpan = longestTermSpan(system, positions),
             .siteSpan = longestSiteSpan(system, positions),
-            .groupRadius = groups.radius(system.model.topology, system.box, positions)};
+            .groupRadius = groups.radius(system.model.topology, system.box, positions),
+            .charges = withCharges ? surveyCharges(system.model.topology, positions, system.box) : ChargeSurvey{}};
 }
 
 } // namespace halite

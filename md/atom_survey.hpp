@@ -3,6 +3,7 @@
 
 #include "md/constraints/constraint_groups.hpp"
 #include "md/virtual_sites/site_table.hpp"
+#include "physics/ewald_error.hpp"
 
 namespace halite {
 
@@ -13,10 +14,11 @@ struct AtomSurvey {
     double termSpan = 0;            ///< the greatest distance between two atoms of a listed term, nm
     double siteSpan = 0;            ///< the greatest distance from a virtual site to a constructing atom, nm
     double groupRadius = 0;         ///< ConstraintGroups::radius(), nm
+    ChargeSurvey charges;           ///< only if an Ewald split is to be chosen
 };
 
 /// Throws InputError if there are too many classes.
-AtomSurvey surveyAtoms(const System& system, const SiteTable& sites, const ConstraintGroups& groups);
+AtomSurvey surveyAtoms(const System& system, const SiteTable& sites, const ConstraintGroups& groups, bool withCharges);
 
 AtomClass classOf(const System& system, int atom);
 

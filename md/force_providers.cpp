@@ -15,12 +15,12 @@ ForceProviders makeProviders(const ProviderSetup& setup, const RunPlan& plan, co
         providers.all.push_back(std::make_unique<PositionRestraints>(model.topology, setup.searchStream, setup.sums));
     providers.all.push_back(std::make_unique<ListedForces>(model.topology, setup.searchStream, setup.sums));
     if (model.settings.interactions.hasMesh()) {
-        auto pme = std::make_unique<Pme>(model, plan.pme, setup.routes, setup.parameters, setup.sums,
+        auto pme = std::make_unique<Pme>(model, plan.split(), plan.pme, setup.routes, setup.parameters, setup.sums,
                                          PmeOptions{plan.reproducible, plan.timesFfts});
         providers.pme = pme.get();
         providers.all.push_back(std::move(pme));
     }
-    providers.all.push_back(std::make_unique<AnalyticCorrections>(model));
+    providers.all.push_back(std::make_unique<AnalyticCorrections>(model, plan.split()));
     for (const auto& method : methods)
         for (auto& provider : method->makeProviders(setup)) providers.all.push_back(std::move(provider));
     return providers;

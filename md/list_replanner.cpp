@@ -46,13 +46,13 @@ std::optional<std::string> ListReplanner::update(RunPlan& plan, const Box& box)
         if (isNew) known->second = replanPairList(model_, conditions, firstList_);
         plan.list = known->second;
     }
-    plan.reach.interaction = std::max(firstReach_, plan.list.outerRadius);
+    plan.reach.interaction = std::max(firstReach_, plan.list.outer.all);
     if (model_.settings.interactions.hasMesh())
         plan.pme.margin =
             isHotter ? std::max(firstMargin_, meshMargin(plan, model_.settings.interactions, box)) : firstMargin_;
 
-    if (std::pair(-plan.list.searchInterval, plan.list.outerRadius) <=
-        std::pair(-mostCareful_.searchInterval, mostCareful_.outerRadius))
+    if (std::pair(-plan.list.searchInterval, plan.list.outer.all) <=
+        std::pair(-mostCareful_.searchInterval, mostCareful_.outer.all))
         return std::nullopt;
     mostCareful_ = plan.list;
     const std::string cause = isHotter   ? fmt::format("atoms are as fast as at {:.0f} K", measured.temperature)

@@ -54,16 +54,24 @@ double shrinkAllowance(const Settings& settings)
     return settings.barostat.kind == BarostatKind::none ? 1 : 0.8;
 }
 
-/// Plans all but the list and the domains. `constrained` is the model whose constraints count, or null if none do.
+MeshHardware meshHardware(const PlanRequest& request)
+{
+    if (!request.onGpu) return MeshHardware::cpus;
+    return request.hasOnlyPeers ? MeshHardware::gpusByPeerStores : MeshHardware::gpusByMpi;
+}
+
+/// Plans all but the split, the list and the domains. `constrained` is the model whose constraints count, or null if
+/// none do.
 RunPlan planAtoms(const System& system, const Model* constrained, const PlanRequest& request)
 {
     RunPlan plan{.constraints = constrained ? ConstraintTable(*constrained) : ConstraintTable(),
                  .sites = SiteTable(system.model),
-                 .pme = {system.model.settings.interactions.pmeMesh, system.model.settings.interactions.pmeOrder},
                  .reproducible = request.reproducible};
     plan.groups =
         constrained ? ConstraintGroups::of(*constrained, plan.constraints) : ConstraintGroups::none(system.model);
-    plan.survey = request.survey ? *request.survey : surveyAtoms(system, plan.sites, plan.groups);
+    const bool choosesSplit =
+        !request.split.keepsInput && system.model.settings.interactions.coulomb == CoulombKind::pme;
+    plan.survey = request.survey ? *request.survey : surveyAtoms(system, plan.sites, plan.groups, choosesSplit);
     // A term's span changes as it vibrates and twists. If one outgrows this, the search widens the halo.
     plan.reach = {.interaction = std::max(1.25 * plan.survey.termSpan, request.bondedDistance),
                   .group = plan.survey.groupRadius};
@@ -72,18 +80,25 @@ RunPlan planAtoms(const System& system, const Model* constrained, const PlanRequ
     return plan;
 }
 
+void chooseSplit(RunPlan& plan, const System& system, const PlanRequest& request, bool keepsListRadius)
+{
+    plan.electrostatics =
+        planSplit(system.model, system.box, request.split,
+                  {plan.survey.charges, plan.survey.density, request.ranks, meshHardware(request), keepsListRadius});
+    plan.pme = {plan.electrostatics.ewald.points, plan.electrostatics.ewald.order};
+}
+
 void layOutMesh(RunPlan& plan, const System& system, const PlanRequest& request)
 {
     plan.pme.margin = meshMargin(plan, system.model.settings.interactions, system.box);
     plan.pme.localGrids = plan.pme.localGridsFor(regionsOf(plan.domains), system.box);
-    const MeshHardware gpus = request.hasOnlyPeers ? MeshHardware::gpusByPeerStores : MeshHardware::gpusByMpi;
-    plan.pme.fftRanks = fftRanksFor(plan.pme.points, plan.domains.count(), request.onGpu ? gpus : MeshHardware::cpus);
+    plan.pme.fftRanks = fftRanksFor(plan.pme.points, plan.domains.count(), meshHardware(request));
 }
 
 RunPlan withListAndDomains(RunPlan plan, const ListPlan& list, const System& system, const PlanRequest& request)
 {
     plan.list = list;
-    plan.reach.interaction = std::max(plan.reach.interaction, list.outerRadius);
+    plan.reach.interaction = std::max(plan.reach.interaction, list.outer.all);
     if (request.domains) {
         const auto [x, y, z] = *request.domains;
         if (std::min({x, y, z}) < 1 || double(x) * y * z != request.ranks)
@@ -94,6 +109,15 @@ RunPlan withListAndDomains(RunPlan plan, const ListPlan& list, const System& sys
                                    : chooseDomainGrid(system.box, request.ranks, plan.reach.haloWidth());
     if (system.model.settings.interactions.hasMesh()) layOutMesh(plan, system, request);
     return plan;
+}
+
+/// Plans for forces that are computed after a search each.
+RunPlan planSingleEvaluations(const System& system, const Model* constrained, const PlanRequest& request)
+{
+    RunPlan plan = planAtoms(system, constrained, request);
+    chooseSplit(plan, system, request, false);
+    const ListPlan list = planWithoutMotion(system.model, plan.split());
+    return withListAndDomains(std::move(plan), list, system, request);
 }
 
 /// With unit masses, constraints correct a minimiser's move at right angles, which keeps it downhill.
@@ -113,9 +137,10 @@ RunPlan planRun(const System& system, const PlanRequest& request)
     checkInteractions(system);
     if (model.settings.integrator == IntegratorKind::steepestDescent) {
         const Model weightless = withUnitMasses(model);
-        return withListAndDomains(planAtoms(system, &weightless, request), planWithoutMotion(model), system, request);
+        return planSingleEvaluations(system, &weightless, request);
     }
     RunPlan plan = planAtoms(system, &model, request);
+    chooseSplit(plan, system, request, model.settings.list.driftTolerance <= 0 || plan.survey.temperature <= 0);
     // A thinner gas is planned for as if it had this density, which costs it little and lets it cluster.
     constexpr double leastDensity = 1; // atoms per nm^3
     const ListConditions conditions{.atoms = {plan.survey.temperature, std::max(plan.survey.density, leastDensity)},
@@ -124,7 +149,8 @@ RunPlan planRun(const System& system, const PlanRequest& request)
                                                      longestListRadius(system.box, plan.reach.group),
                                     .atomsPerRank = double(model.topology.atomCount()) / request.ranks,
                                     .onGpu = request.onGpu,
-                                    .searchInterval = request.searchInterval};
+                                    .searchInterval = request.searchInterval,
+                                    .split = plan.split()};
     const ListPlan list = planPairList(model, conditions);
     if (model.settings.list.driftTolerance > 0) plan.listConditions = conditions;
     plan.balancesLoad = request.balancesLoad && !request.reproducible && request.ranks > 1;
@@ -142,7 +168,7 @@ RunPlan planEvaluation(const System& system, const PlanRequest& request)
 {
     refuseUnsupported(system.model, false);
     checkInteractions(system);
-    return withListAndDomains(planAtoms(system, nullptr, request), planWithoutMotion(system.model), system, request);
+    return planSingleEvaluations(system, nullptr, request);
 }
 
 bool RunPlan::searchesAt(std::int64_t step, const Settings& settings) const
@@ -171,7 +197,7 @@ double longestListRadius(const Box& box, double groupRadius)
 double meshMargin(const RunPlan& plan, const InteractionSettings& settings, const Box& box)
 {
     // The list's buffer is some three standard deviations of the free flight of the fastest atoms, except in a gas.
-    const double buffer = plan.list.outerRadius - settings.coulombCutoff;
+    const double buffer = plan.list.outer.all - settings.coulombCutoff;
     double drift = std::max({0.4, 2 * buffer + 0.1, 6 * plan.list.flight});
     // The outermost spacing of a rank's local grid is a guard, which no atom may start in.
     for (int d = 0; d < 3; d++) drift = std::max(drift, 2 * faceDistances(box)[d] / plan.pme.points[d]);
@@ -190,8 +216,8 @@ std::optional<std::string> outgrown(const RunPlan& plan, const InteractionSettin
 {
     if (!(settings.coulombCutoff <= longestCutoff(box)))
         return fmt::format("rcoulomb = {:g} nm now exceeds half the box", settings.coulombCutoff);
-    if (plan.list.outerRadius > longestListRadius(box, plan.reach.group))
-        return fmt::format("the list radius of {:.3f} nm is now too long for the box", plan.list.outerRadius);
+    if (plan.list.outer.all > longestListRadius(box, plan.reach.group))
+        return fmt::format("the list radius of {:.3f} nm is now too long for the box", plan.list.outer.all);
     return std::nullopt;
 }
 

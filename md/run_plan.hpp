@@ -4,8 +4,8 @@
 #include "core/model/run_state.hpp"
 #include "domdec/domain_grid.hpp"
 #include "md/atom_survey.hpp"
+#include "md/split_plan.hpp"
 #include "nbnxm/list_plan.hpp"
-#include "pme/mesh_layout.hpp"
 
 #include <optional>
 
@@ -18,19 +18,21 @@ struct PlanRequest {
     std::optional<int> searchInterval; ///< -nstlist
     std::optional<Int3> domains;       ///< -dd
     double bondedDistance = 0;         ///< the least distance over which the halo serves bonded terms, nm
-    bool tunePme = false;              ///< whether the mesh may be made finer than the input's
+    SplitChoice split;                 ///< -split
+    bool tunePme = false;              ///< whether the mesh of the input's own split may be made finer
     bool reproducible = false; ///< whether two runs on the same hardware and rank and thread counts agree bit for bit
     bool balancesLoad = false; ///< unless the run is to be reproducible
     bool hasOnlyPeers = true;  ///< whether the ranks are likely to need no MPI between their devices
     std::optional<AtomSurvey> survey; ///< for a system whose atoms are on another rank
 };
 
-/// The decisions on constraints, the pair list, the domains and the PME mesh.
+/// The decisions on constraints, the Ewald split, the pair list, the domains and the PME mesh.
 struct RunPlan {
     ConstraintTable constraints; ///< the coupled ones; `groups` has the others
     SiteTable sites;
     ConstraintGroups groups;
     AtomSurvey survey;
+    SplitPlan electrostatics;
     ListPlan list;
     /// The conditions that the list was planned for, if the run is to plan it again when the system outgrows them.
     std::optional<ListConditions> listConditions;
@@ -41,6 +43,7 @@ struct RunPlan {
     int settlingSteps = 0;  ///< the number of first steps in which the run searches more often
     bool timesFfts = false; ///< whether a CPU's FFTs are chosen by trying them
 
+    const Split& split() const { return electrostatics.ewald.split; }
     /// Whether a step that is not a job's first has a search.
     bool searchesAt(std::int64_t step, const Settings& settings) const;
     /// The input's own start, with the sites in place.

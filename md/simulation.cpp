@@ -48,17 +48,18 @@ void Simulation::launchStep(const StepWork& work, StepResult& result)
     engine_.finishStep();
 }
 
-StepWork Simulation::workFor(const StepRequest& request) const
+StepWork Simulation::workFor(const StepRequest& request, int stepsAhead) const
 {
+    const std::int64_t due = step() + stepsAhead;
     const Settings& settings = model().settings;
     StepWork work{.isDynamics = true,
-                  .isFirst = step() == settings.firstStep,
-                  .search = searchesNext(),
-                  .energies = request.energies || isDue(step(), settings.output.energyCalculation),
+                  .isFirst = due == settings.firstStep,
+                  .search = mustSearch_ || plan().searchesAt(due, settings),
+                  .energies = request.energies || isDue(due, settings.output.energyCalculation),
                   .positions = request.positions,
                   .velocities = request.velocities,
                   .forces = request.forces};
-    coupling_.schedule(work);
+    coupling_.schedule(work, due);
     return work;
 }
 
@@ -70,6 +71,21 @@ StepResult Simulation::advance(const StepRequest& request)
     StepResult result = perform(workFor(request));
     result.notes = stepMonitor_.takeNotes();
     return result;
+}
+
+bool Simulation::advanceBatch()
+{
+    const StepWork work = workFor({});
+    if (work.scalesVelocities || !graphs_.paysForBatch(work, model().topology.atomCount() / engine_.ranks().size()))
+        return false;
+    for (int ahead = 1; ahead < StepGraphs::batchSteps; ahead++)
+        if (workFor({}, ahead) != work) return false;
+    const ProfilerRange range("batch of steps");
+    StepResult unused;
+    coupling_.prepare(work);
+    graphs_.launchBatch(work, [&] { launchStep(work, unused); });
+    for (int count = 0; count < StepGraphs::batchSteps; count++) engine_.countStep();
+    return true;
 }
 
 /// The host's part around the step.

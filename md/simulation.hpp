@@ -49,6 +49,10 @@ public:
     /// It may return while a GPU is still at work, unless there is something to report. A blow-up throws BlowUp.
     StepResult advance(const StepRequest& request = {});
 
+    /// Does StepGraphs::batchSteps steps of which nothing is requested, if they can be one CUDA graph and that pays.
+    /// Returns whether it has.
+    bool advanceBatch();
+
     /// The atoms are on the root alone. If searchesNext(), a reproducible run goes on from this bit for bit.
     RunState state();
 
@@ -56,7 +60,7 @@ public:
     void finishWork();
 
 private:
-    StepWork workFor(const StepRequest& request) const;
+    StepWork workFor(const StepRequest& request, int stepsAhead = 0) const;
     StepResult perform(const StepWork& work);
     void launchStep(const StepWork& work, StepResult& result);
     void repartition();

@@ -18,25 +18,54 @@ public:
     {
     }
 
+    /// The steps in a graph of several. Eight fit between two steps that couple every ten.
+    static constexpr int batchSteps = 8;
+
     /// Launches a step, as a graph where that pays. `launchStep` may be called only now and then, to record it.
     void launch(const StepWork& work, const std::function<void()>& launchStep)
     {
-        if (work.search)
+        if (work.search) {
             for (auto& [kind, graph] : graphs_) graph.forget();
-        if (!paysFor(work)) {
-            launchStep();
-            return;
+            launchesAtSearch_ = launches_;
         }
-        Graph& graph = graphs_.try_emplace(work, streams_.update()).first->second;
-        if (!graph.isRecorded()) graph.record(launchStep);
-        graph.play();
-        launches_++;
+        if (paysFor(work))
+            play(work, 1, launchStep);
+        else
+            launchStep();
+    }
+
+    /// Whether launchBatch() pays now. The GPU idles between two graphs, which matters only if steps are short. It must
+    /// not idle while the batch is recorded either, so the host first has to get ahead of it.
+    bool paysForBatch(const StepWork& work, int atoms) const
+    {
+        constexpr int mostAtoms = 100'000, lead = 12, fewestSteps = 80;
+        return paysFor(work) && atoms <= mostAtoms && plan_.list.searchInterval >= fewestSteps &&
+               launches_ - launchesAtSearch_ >= lead;
+    }
+
+    /// Launches `batchSteps` steps that all have this work, as one graph.
+    void launchBatch(const StepWork& work, const std::function<void()>& launchStep)
+    {
+        play(work, batchSteps, launchStep);
     }
 
     /// How many steps have been launched as graphs.
     std::int64_t launches() const { return launches_; }
 
 private:
+    void play(const StepWork& work, int steps, const std::function<void()>& launchStep)
+    {
+        const bool isAlone = streams_.routes().ranks().size() == 1;
+        const Graph::Launches launches = isAlone ? Graph::Launches::early : Graph::Launches::inTurn;
+        Graph& graph = graphs_.try_emplace({work, steps}, streams_.update(), launches).first->second;
+        if (!graph.isRecorded())
+            graph.record([&] {
+                for (int step = 0; step < steps; step++) launchStep();
+            });
+        graph.play();
+        launches_ += steps;
+    }
+
     /// Each search needs a new recording, which costs as much as a few steps' launches.
     bool paysFor(const StepWork& work) const
     {
@@ -49,8 +78,8 @@ private:
     Streams& streams_;
     const Settings& settings_;
     const RunPlan& plan_;
-    std::map<StepWork, Graph> graphs_;
-    std::int64_t launches_ = 0;
+    std::map<std::pair<StepWork, int>, Graph> graphs_; ///< by the work and the number of steps
+    std::int64_t launches_ = 0, launchesAtSearch_ = 0;
 };
 
 } // namespace halite

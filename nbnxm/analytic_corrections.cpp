@@ -16,8 +16,8 @@ void AnalyticCorrections::declareEnergies(const Model& model, ForceSums& sums)
         sums.declare({dispersionCorrection});
 }
 
-AnalyticCorrections::AnalyticCorrections(const Model& model)
-    : coulombSelfEnergy_(coulombSelfEnergy(model)), ljSelfEnergy_(ljSelfEnergy(model)), dispersionTail_(model)
+AnalyticCorrections::AnalyticCorrections(const Model& model, const Split& split)
+    : coulombSelfEnergy_(coulombSelfEnergy(model, split)), ljSelfEnergy_(ljSelfEnergy(model)), dispersionTail_(model)
 {
 }
 

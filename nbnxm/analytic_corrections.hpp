@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/forces/force_provider.hpp"
+#include "physics/compact_split.hpp"
 #include "physics/dispersion_correction.hpp"
 
 namespace halite {
@@ -12,7 +13,7 @@ class AnalyticCorrections final : public ForceProvider {
 public:
     static void declareEnergies(const Model& model, ForceSums& sums);
 
-    explicit AnalyticCorrections(const Model& model);
+    AnalyticCorrections(const Model& model, const Split& split);
 
     void addAnalyticTerms(ForceSums& sums, const Box& box) const override;
 

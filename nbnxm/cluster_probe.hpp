@@ -13,12 +13,12 @@ HALITE_INLINE float lesser(float a, float b)
     return std::fmin(a, b);
 }
 
-/// Says whether a point is near any atom of a cluster. With a and b taken from the cluster's first atom,
-/// |a - b|^2 = |a|^2 - 2 a.b + |b|^2 costs three multiply-adds for each atom.
+/// Gives the squared distance from a point to the nearest atom of a cluster. With a and b taken from the cluster's
+/// first atom, |a - b|^2 = |a|^2 - 2 a.b + |b|^2 costs three multiply-adds for each atom.
 class ClusterProbe {
 public:
-    HALITE_INLINE ClusterProbe(std::span<const Float4> xq, int cluster, float radius)
-        : origin_(loadConstant(xq[std::size_t(cluster) * clusterSize]).xyz()), radius2_(radius * radius)
+    HALITE_INLINE ClusterProbe(std::span<const Float4> xq, int cluster)
+        : origin_(loadConstant(xq[std::size_t(cluster) * clusterSize]).xyz())
     {
         HALITE_UNROLL
         for (int i = 1; i < clusterSize; i++) {
@@ -28,14 +28,14 @@ public:
     }
 
     template<class Real>
-    HALITE_INLINE auto isNear(const Vector3<Real>& point) const
+    HALITE_INLINE Real distance2(const Vector3<Real>& point) const
     {
         const Vector3<Real> b = point - origin_.as<Real>();
         Real least(0);
         HALITE_UNROLL
         for (const Float4& t : terms_)
             least = lesser(least, Real(t.x) * b.x + (Real(t.y) * b.y + (Real(t.z) * b.z + Real(t.w))));
-        return Real(shrink) * norm2(b) + least < Real(radius2_);
+        return Real(shrink) * norm2(b) + least;
     }
 
 private:
@@ -43,7 +43,6 @@ private:
     static constexpr float shrink = 1 - 1e-6F;
 
     Vec3 origin_;
-    float radius2_;
     std::array<Float4, clusterSize - 1> terms_{};
 };
 

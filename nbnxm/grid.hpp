@@ -29,6 +29,11 @@ struct GridGeometry {
 /// A slot's id, shifted up by one bit that says whether the atom has Lennard-Jones interactions.
 using SearchTag = std::uint32_t;
 
+HALITE_INLINE bool hasLj(SearchTag tag)
+{
+    return (tag & 1) != 0;
+}
+
 /// What a search needs to find the j-atoms of one grid.
 struct GridView {
     GridGeometry geometry;

@@ -62,13 +62,13 @@ struct AddToGroups {
 
     HALITE_INLINE void addRow(const Row& row, int i, RunningSum& sum) const
     {
-        const int own = row.cluster * clusterSize + i;
+        const int own = int(row.cluster) * clusterSize + i;
         const Float4 xq = in.xq[own];
         for (int k = 0; k < int(row.size) && in.identities[own].id >= 0; k++) {
             const Entry entry = in.entries[row.firstEntry() + k];
             const int other = slotOf(entry);
             const float r2 = pairDistance2(xq.xyz() - (in.xq[other].xyz() + in.geometry->shifts[shiftOf(entry)].xyz()));
-            if (r2 >= potential.coulombCutoff2) continue;
+            if (r2 >= potential.cutoffs.all) continue;
             const unsigned mask = (k < int(row.maskedEnd) ? in.masks[row.firstMask + k] : allPairs) >> i;
             sum.add(in.groups.between(in.identities[own], in.identities[other]),
                     potential.template between<EntryKind::masked>(r2, xq.w * in.xq[other].w, in.lj[own], in.lj[other],

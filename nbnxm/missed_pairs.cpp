@@ -116,28 +116,47 @@ PairWeights weightsOf(const Model& model, const Population& a, const Population&
     return weights;
 }
 
-/// The potentials of unit parameters in one shell.
-struct UnitShell {
+/// A spherical shell. The radius is in nm, and the volume in nm^3.
+struct Layer {
     double radius, volume;
-    PairTerm<double> charges, c12, c6, meshC6;
 };
 
-/// Appends shells from `outer` in to `inner`. They are thinnest at the outside, where most missed pairs are.
-void addShells(const InteractionSettings& settings, double outer, double inner, std::vector<UnitShell>& shells)
+/// The shells within a cut-off, from the outside in. They are thinnest at the outside, where most missed pairs are.
+std::vector<Layer> layersWithin(double cutoff)
 {
     constexpr int count = 40;
-    const auto edge = [&](double k) { return outer * std::pow(inner / outer, cube(k / count)); };
-    const LjModifier modifier = ljModifier(settings);
+    // The integral of r^-12 has no end. At this distance any repulsive core holds enough energy to blow a run up.
+    const double innermost = std::min(0.02, cutoff / 2);
+    const auto edge = [&](double k) { return cutoff * std::pow(innermost / cutoff, cube(k / count)); };
+    std::vector<Layer> layers(count);
+    for (int k = 0; k < count; k++) layers[k] = {edge(k + 0.5), 4 * pi / 3 * (cube(edge(k)) - cube(edge(k + 1)))};
+    return layers;
+}
+
+/// The shells of two unit charges.
+std::vector<Shell> coulombShells(const InteractionSettings& settings, const Split& split)
+{
     const double beta = ewaldBeta(settings);
+    std::vector<Shell> shells;
+    for (const auto& [radius, volume] : layersWithin(realSpaceCutoff(settings, split)))
+        shells.push_back({radius, volume * std::abs(shortRangeCoulomb(settings, split, beta, radius).energy)});
+    return shells;
+}
+
+/// The Lennard-Jones potentials of unit parameters in one shell.
+struct LjShell : Layer {
+    PairTerm<double> c12, c6, meshC6;
+};
+
+std::vector<LjShell> ljShells(const InteractionSettings& settings)
+{
+    const LjModifier modifier = ljModifier(settings);
     const double ljBeta = settings.hasLjMesh() ? ljEwaldBeta(settings) : 0;
-    for (int k = 0; k < count; k++) {
-        const double r = edge(k + 0.5);
-        UnitShell shell{r, 4 * pi / 3 * (cube(edge(k)) - cube(edge(k + 1))), shortRangeCoulomb(settings, beta, r)};
-        if (r < settings.vdwCutoff) {
-            shell.c12 = modifiedLj(modifier, {.c12 = 1}, r);
-            shell.c6 = modifiedLj(modifier, {.c6 = 1}, r);
-        }
-        if (r < settings.vdwCutoff && settings.hasLjMesh()) {
+    std::vector<LjShell> shells;
+    for (const Layer& layer : layersWithin(settings.vdwCutoff)) {
+        const double r = layer.radius;
+        LjShell shell{layer, modifiedLj(modifier, {.c12 = 1}, r), modifiedLj(modifier, {.c6 = 1}, r)};
+        if (settings.hasLjMesh()) {
             const PairTerm<double> smooth = ljMeshShare(ljBeta, r * r);
             const bool isShifted = settings.vdwModifier == VdwModifier::potentialShift;
             const double shift = isShifted ? ljMeshShare(ljBeta, std::pow(settings.vdwCutoff, 2)).energy : 0;
@@ -145,22 +164,12 @@ void addShells(const InteractionSettings& settings, double outer, double inner, 
         }
         shells.push_back(shell);
     }
-}
-
-std::vector<UnitShell> unitShells(const InteractionSettings& settings)
-{
-    // The integral of r^-12 has no end. At this distance any repulsive core holds enough energy to blow a run up.
-    const double innermost = std::min(0.02, settings.vdwCutoff / 2);
-    std::vector<UnitShell> shells;
-    if (settings.coulombCutoff > settings.vdwCutoff)
-        addShells(settings, settings.coulombCutoff, settings.vdwCutoff, shells);
-    addShells(settings, settings.vdwCutoff, innermost, shells);
     return shells;
 }
 
 } // namespace
 
-MissedPairs::MissedPairs(const Model& model, AtomConditions atoms, double clusterSide)
+MissedPairs::MissedPairs(const Model& model, const Split& split, AtomConditions atoms, double clusterSide)
     : atoms_(atoms), clusterSide_(clusterSide)
 {
     std::vector<Population> populations;
@@ -168,19 +177,22 @@ MissedPairs::MissedPairs(const Model& model, AtomConditions atoms, double cluste
         mobilities_.push_back(mobility);
         populations.push_back(population);
     }
-    const std::vector<UnitShell> units = unitShells(model.settings.interactions);
+    const std::vector<Shell> ofCharges = coulombShells(model.settings.interactions, split);
+    const std::vector<LjShell> ofLj = ljShells(model.settings.interactions);
     for (int first = 0; first < int(populations.size()); first++)
         for (int second = first; second < int(populations.size()); second++) {
             const PairWeights weights = weightsOf(model, populations[first], populations[second]);
             PairClass& pairs = classes_.emplace_back(PairClass{first, second});
-            for (const UnitShell& unit : units) {
+            for (const Shell& unit : ofCharges)
+                if (weights.charges > 0) pairs.coulombEnergies.push_back({unit.radius, weights.charges * unit.harm});
+            for (const LjShell& unit : ofLj) {
                 const auto lj = [&](double PairTerm<double>::* part) {
                     return weights.c12 * std::abs(unit.c12.*part) + weights.c6 * std::abs(unit.c6.*part) +
                            weights.meshC6 * std::abs(unit.meshC6.*part);
                 };
-                const double energy = weights.charges * std::abs(unit.charges.energy) + lj(&PairTerm<double>::energy);
+                const double energy = lj(&PairTerm<double>::energy);
                 const double virial = lj(&PairTerm<double>::forceOverR) * unit.radius * unit.radius;
-                if (energy > 0) pairs.energies.push_back({unit.radius, unit.volume * energy});
+                if (energy > 0) pairs.ljEnergies.push_back({unit.radius, unit.volume * energy});
                 if (virial > 0) pairs.virials.push_back({unit.radius, unit.volume * virial});
             }
         }
@@ -231,9 +243,14 @@ double MissedPairs::totalHarm(std::vector<Shell> PairClass::* shells, double rad
     return sum;
 }
 
-double MissedPairs::energy(double radius, double age) const
+double MissedPairs::coulombEnergy(double radius, double age) const
 {
-    return atoms_.density * totalHarm(&PairClass::energies, radius, age);
+    return atoms_.density * totalHarm(&PairClass::coulombEnergies, radius, age);
+}
+
+double MissedPairs::ljEnergy(double radius, double age) const
+{
+    return atoms_.density * totalHarm(&PairClass::ljEnergies, radius, age);
 }
 
 double MissedPairs::pressure(double radius, double age) const

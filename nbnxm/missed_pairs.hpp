@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/model/system.hpp"
+#include "physics/compact_split.hpp"
 
 #include <array>
 #include <vector>
@@ -19,10 +20,12 @@ struct AtomConditions {
 class MissedPairs {
 public:
     /// `clusterSide` is the side of a cube that holds one cluster of the pair list, in nm.
-    MissedPairs(const Model& model, AtomConditions atoms, double clusterSide);
+    MissedPairs(const Model& model, const Split& split, AtomConditions atoms, double clusterSide);
 
-    /// The energy of the missed pairs when the list is `age` ps old, in kJ/mol per atom, with no cancellation of signs.
-    double energy(double radius, double age) const;
+    // The energies of the missed pairs when the list is `age` ps old, in kJ/mol per atom, with no cancellation of
+    // signs.
+    double coulombEnergy(double radius, double age) const;
+    double ljEnergy(double radius, double age) const;
 
     /// The pressure of the missed Lennard-Jones forces at that age, in bar.
     double pressure(double radius, double age) const;
@@ -46,7 +49,7 @@ private:
     /// The pairs of atoms that have two given mobilities. Their shells are sorted from the outside in.
     struct PairClass {
         int first, second;
-        std::vector<Shell> energies, virials;
+        std::vector<Shell> coulombEnergies, ljEnergies, virials;
     };
 
     double variance(const Mobility& mobility, double age) const;

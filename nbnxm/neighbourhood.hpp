@@ -12,7 +12,8 @@ struct SearchInput {
     GridView grid; ///< of the j-atoms
     Locality locality;
     Int3 periodic;
-    float radius;
+    float radius; ///< the longer one
+    SquaredRadii radii2;
     Shifts shifts;
     std::span<const Float4> xq;
     std::span<const AtomIdentity> identities;
@@ -20,12 +21,13 @@ struct SearchInput {
 };
 
 inline SearchInput searchInput(Launch& launch, const Grid& grid, const PairPotential& potential, Locality locality,
-                               const Box& box, double radius)
+                               const Box& box, const ListRadii& radii)
 {
     return {grid.view(launch, locality),
             locality,
             grid.periodic(),
-            float(radius),
+            float(radii.all),
+            SquaredRadii::of(radii),
             shiftVectors(box),
             launch.read(grid.atoms().xq, grid.atoms().reach(locality)),
             launch.read(grid.atoms().identities),
@@ -134,7 +136,7 @@ public:
 
     static HALITE_INLINE EntryKind kindOf(PairMask mask, SearchTag tag)
     {
-        return mask != allPairs ? EntryKind::masked : (tag & 1) != 0 ? EntryKind::withLj : EntryKind::chargeOnly;
+        return mask != allPairs ? EntryKind::masked : hasLj(tag) ? EntryKind::withLj : EntryKind::chargeOnly;
     }
 
 private:

@@ -30,16 +30,18 @@ struct PairWork {
 /// Rolling pruning: selects the one of `parts` equal parts of the rows that is pruned at this step.
 struct PruneTurn {
     const StepClock* clock; ///< null if all rows are pruned at once
-    int parts;
+    int parts, rowCount, rowsInPart;
 
     static PruneTurn of(Launch& launch, const PairWork& work, int parts)
     {
-        return {parts > 1 ? work.parameters.clock(launch) : nullptr, parts};
+        const int rowCount = work.list.outerRows.count();
+        return {parts > 1 ? work.parameters.clock(launch) : nullptr, parts, rowCount, divideUp(rowCount, parts)};
     }
 
-    HALITE_INLINE Range rows(int rowCount) const
+    HALITE_INLINE Range rows() const
     {
-        return Range{0, rowCount}.piece(clock ? int(clock->step % parts) : 0, parts);
+        const int begin = clock ? int(clock->step % parts) * rowsInPart : 0;
+        return {std::min(begin, rowCount), std::min(begin + rowsInPart, rowCount)};
     }
 };
 
@@ -51,10 +53,10 @@ public:
     virtual std::string description() const = 0;
 
     /// Builds the outer list. It grows as needed, and never leaves a pair out. May wait for the stream.
-    virtual void search(const PairWork& work, double radius) = 0;
+    virtual void search(const PairWork& work, const ListRadii& radii) = 0;
 
     /// Renews this step's part of the inner list from the outer one. `name` is for the timers.
-    virtual void prune(const PairWork& work, const char* name, int parts, double radius) = 0;
+    virtual void prune(const PairWork& work, const char* name, int parts, const ListRadii& radii) = 0;
 
     /// Adds the inner list's forces to the slots and, on steps that sum, their energies and virial to `sums`.
     virtual void addForces(const PairWork& work, const char* name, SumTarget<PairSums> sums, Piece piece) = 0;

@@ -2,10 +2,11 @@
 
 namespace halite {
 
-PairForces::PairForces(const Model& model, ListPlan plan, double density, std::unique_ptr<PairBackend> backend,
-                       PerLocality<Stream*> streams, const StepParameters& parameters, bool reproducible)
+PairForces::PairForces(const Model& model, const Split& split, ListPlan plan, double density,
+                       std::unique_ptr<PairBackend> backend, PerLocality<Stream*> streams,
+                       const StepParameters& parameters, bool reproducible)
     : plan_(std::move(plan)), streams_(streams), parameters_(parameters), backend_(std::move(backend)),
-      potential_(model, *streams.local), grid_(streams.local->device(), density, reproducible),
+      potential_(model, split, *streams.local), grid_(streams.local->device(), density, reproducible),
       lists_{PairList(streams.local->device()), PairList(streams.local->device())}
 {
 }
@@ -16,10 +17,10 @@ void PairForces::search(Locality locality)
     if (grid_.homeClusters().empty() || grid_.atoms().slots[locality].empty())
         list.outerRows.resize(0);
     else
-        backend_->search(work(locality), plan_.outerRadius);
+        backend_->search(work(locality), plan_.outer);
     list.innerRows.resize(list.outerRows.size());
     list.innerEntries.resize(list.outerEntries.size());
-    if (list.outerRows.size() > 0) backend_->prune(work(locality), "search: first prune", 1, plan_.innerRadius);
+    if (list.outerRows.size() > 0) backend_->prune(work(locality), "search: first prune", 1, plan_.inner);
 }
 
 void PairForces::addForces(Locality locality, SumTarget<PairSums> sums, Piece piece, Buffer<KernelTimes>* times)
@@ -31,7 +32,7 @@ void PairForces::addForces(Locality locality, SumTarget<PairSums> sums, Piece pi
 void PairForces::rollingPrune(Locality locality)
 {
     if (plan_.pruneInterval > 0 && lists_[locality].outerRows.size() > 0)
-        backend_->prune(work(locality), "rolling prune", plan_.pruneInterval, plan_.innerRadius);
+        backend_->prune(work(locality), "rolling prune", plan_.pruneInterval, plan_.inner);
 }
 
 std::string PairForces::description() const

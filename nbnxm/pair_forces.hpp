@@ -12,8 +12,9 @@ namespace halite {
 /// The short-range non-bonded forces of a rank, like GROMACS's nonbonded_verlet_t.
 class PairForces {
 public:
-    PairForces(const Model& model, ListPlan plan, double density, std::unique_ptr<PairBackend> backend,
-               PerLocality<Stream*> streams, const StepParameters& parameters, bool reproducible = false);
+    PairForces(const Model& model, const Split& split, ListPlan plan, double density,
+               std::unique_ptr<PairBackend> backend, PerLocality<Stream*> streams, const StepParameters& parameters,
+               bool reproducible = false);
 
     /// Sets the radii and intervals from the next search on.
     void setPlan(const ListPlan& plan) { plan_ = plan; }

@@ -43,24 +43,49 @@ inline constexpr float farAway = 1e6F;
 using PairMask = std::uint16_t;
 inline constexpr PairMask allPairs = 0xffff;
 
-/// The work that an entry needs, from most to least. A row is sorted in this order, and a tile runs the code that its
-/// first entry needs.
-enum class EntryKind : std::uint8_t { masked, withLj, chargeOnly };
+/// The work that an entry needs. A row is sorted in this order, and a tile runs the code that its first entry needs.
+/// Only the inner list has entries for Lennard-Jones alone, which are those beyond its Coulomb radius. On a GPU they
+/// start a tile of their own, and the tile before is filled up with `nobody`.
+enum class EntryKind : std::uint8_t { masked, withLj, chargeOnly, ljOnly };
+
+/// How far a list reaches from its i-atoms, in nm.
+struct ListRadii {
+    double all = 0;     ///< for Lennard-Jones, and for excluded pairs
+    double coulomb = 0; ///< no more than `all`
+
+    bool operator==(const ListRadii&) const = default;
+};
+
+/// ListRadii as the kernels take them.
+struct SquaredRadii {
+    float all, coulomb;
+
+    static SquaredRadii of(const ListRadii& radii)
+    {
+        return {float(radii.all) * float(radii.all), float(radii.coulomb) * float(radii.coulomb)};
+    }
+};
+
+/// Where each EntryKind ends in a row, in entries.
+struct RowEnds {
+    int masked, withLj, chargeOnly, ljOnly;
+};
 
 /// One i-cluster and the range of its j-entries, which are sorted by EntryKind.
 struct alignas(16) Row {
-    int cluster;
     int firstTile; ///< the row's entries start at this multiple of tileSize
     int firstMask;
-    std::uint32_t maskedEnd : 10, ljEnd : 10, size : 10; ///< in entries
+    std::uint64_t cluster : 24, maskedEnd : 10, ljEnd : 10, chargeEnd : 10, size : 10; ///< the ends are in entries
 
     HALITE_INLINE std::size_t firstEntry() const { return std::size_t(firstTile) * tileSize; }
 };
 
-HALITE_INLINE Row makeRow(int cluster, int firstTile, int firstMask, unsigned maskedEnd, unsigned ljEnd, unsigned size)
+HALITE_INLINE Row makeRow(int cluster, int firstTile, int firstMask, const RowEnds& ends)
 {
-    constexpr unsigned field = (1U << 10) - 1;
-    return Row{cluster, firstTile, firstMask, maskedEnd & field, ljEnd & field, size & field};
+    constexpr unsigned clusterField = mostSlots / clusterSize - 1, field = (1U << 10) - 1;
+    return Row{firstTile,           firstMask,           cluster & clusterField,
+               ends.masked & field, ends.withLj & field, ends.chargeOnly & field,
+               ends.ljOnly & field};
 }
 
 /// The search writes the outer list. Pruning copies each row's near entries to the same place in the inner list,

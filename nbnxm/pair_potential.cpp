@@ -26,6 +26,12 @@ std::vector<int> typesInUse(const Topology& topology)
     return types;
 }
 
+bool hasLj(const Topology& topology, int type, const std::vector<int>& others)
+{
+    return std::ranges::any_of(
+        others, [&](int other) { return topology.lj(type, other).c6 != 0 || topology.lj(type, other).c12 != 0; });
+}
+
 bool followsLorentzBerthelot(const Topology& topology, const std::vector<int>& types)
 {
     // The table was rounded to float, and its twelfth powers multiply that error.
@@ -41,11 +47,11 @@ bool followsLorentzBerthelot(const Topology& topology, const std::vector<int>& t
 
 } // namespace
 
-PairPotential::PairPotential(const Model& model, Stream& stream)
-    : coulomb_(coulombEvaluator(model)), settings_(model.settings.interactions),
-      atomsByMoltypeAtom_(stream.device(), "pair parameters"), ljTable_(stream.device(), "LJ table"),
-      meshC6_(stream.device(), "C6 of the mesh"), exclusionStarts_(stream.device(), "exclusion starts"),
-      exclusions_(stream.device(), "exclusions")
+PairPotential::PairPotential(const Model& model, const Split& split, Stream& stream)
+    : coulomb_(coulombEvaluator(model, split)), settings_(model.settings.interactions),
+      realSpaceCutoff_(realSpaceCutoff(settings_, split)), atomsByMoltypeAtom_(stream.device(), "pair parameters"),
+      ljTable_(stream.device(), "LJ table"), meshC6_(stream.device(), "C6 of the mesh"),
+      exclusionStarts_(stream.device(), "exclusion starts"), exclusions_(stream.device(), "exclusions")
 {
     const Topology& topology = model.topology;
     HALITE_ASSERT(settings_.vdwCutoff <= settings_.coulombCutoff);
@@ -72,21 +78,24 @@ std::vector<PairAtom> PairPotential::setUpLennardJones(const Model& model, Strea
 {
     const Topology& topology = model.topology;
     if (settings_.hasLjMesh()) ljMeshShare_ = fittedLjMeshShare(model);
-    const std::vector<int> types = typesInUse(topology);
+    const std::vector<int> inUse = typesInUse(topology);
     const bool byRule = !isSwitched(settings_) && settings_.vdwCutoff == settings_.coulombCutoff && !ljMeshShare_ &&
-                        followsLorentzBerthelot(topology, types);
-    std::vector<LjAtom<float>> table, ofMesh;
+                        followsLorentzBerthelot(topology, inUse);
+    // The types without Lennard-Jones share row and column 0, which are zero.
+    std::vector<int> types = inUse;
+    std::erase_if(types, [&](int type) { return !hasLj(topology, type, inUse); });
+    const int side = int(types.size()) + 1;
+    std::vector<LjAtom<float>> table(std::size_t(side) * side), ofMesh(ljMeshShare_ ? table.size() : 0);
     std::vector<PairAtom> byType(topology.ljTypeCount);
-    for (int row = 0; const int a : types) {
-        const LjAtom<float> place{std::bit_cast<float>(row * int(types.size())), std::bit_cast<float>(row)};
-        byType[a].lj = byRule ? ruleNumbers(topology.lj(a, a)) : place;
-        for (const int b : types) {
-            const LjPair& pair = topology.lj(a, b);
-            table.push_back({6 * pair.c6, 12 * pair.c12});
-            if (ljMeshShare_) ofMesh.push_back({float(meshC6(model, a, b)), 0});
-            if (pair.c6 != 0 || pair.c12 != 0) byType[a].hasLj = 1;
+    for (int row = 1; row < side; row++) {
+        const int a = types[row - 1];
+        const LjAtom<float> place{std::bit_cast<float>(row * side), std::bit_cast<float>(row)};
+        byType[a] = {.lj = byRule ? ruleNumbers(topology.lj(a, a)) : place, .hasLj = 1};
+        for (int column = 1; column < side; column++) {
+            const int b = types[column - 1];
+            table[row * side + column] = {6 * topology.lj(a, b).c6, 12 * topology.lj(a, b).c12};
+            if (ljMeshShare_) ofMesh[row * side + column] = {float(meshC6(model, a, b)), 0};
         }
-        row++;
     }
     if (!byRule) upload(stream, ljTable_, table);
     upload(stream, meshC6_, ofMesh);
@@ -108,8 +117,10 @@ AnyLj PairPotential::lennardJones(Launch& launch) const
 
 AnyCutOffPotential PairPotential::terms(Launch& launch) const
 {
-    return {coulomb_, lennardJones(launch), float(settings_.coulombCutoff * settings_.coulombCutoff),
-            float(settings_.vdwCutoff * settings_.vdwCutoff)};
+    const auto squared = [](double cutoff) { return float(cutoff * cutoff); };
+    return {coulomb_,
+            lennardJones(launch),
+            {squared(settings_.coulombCutoff), squared(realSpaceCutoff_), squared(settings_.vdwCutoff)}};
 }
 
 } // namespace halite

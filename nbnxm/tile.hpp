@@ -41,12 +41,13 @@ struct ICluster {
         Vector3<Real> onJ = Vec3{}.as<Real>();
         HALITE_UNROLL
         for (int i = 0; i < clusterSize; i++) {
+            if (kind == EntryKind::ljOnly && Potential::skipsAtomsWithoutLj && integerIn(lj[i].b) == 0) continue;
             const Vector3<Real> d = xq[i].xyz().template as<Real>() - j.position;
             const PairResult<Real> pair = potential.template between<kind>(
                 pairDistance2(d), Real(xq[i].w) * j.charge, lj[i], j.lj, maskBit(i), maskBit(clusterSize + i));
             if constexpr (output == Output::forcesAndSums) {
-                coulombEnergy = coulombEnergy + pair.coulombEnergy;
-                ljEnergy = ljEnergy + pair.ljEnergy;
+                if constexpr (kind != EntryKind::ljOnly) coulombEnergy = coulombEnergy + pair.coulombEnergy;
+                if constexpr (kind != EntryKind::chargeOnly) ljEnergy = ljEnergy + pair.ljEnergy;
             }
             // Every run starts with a step that sums, so the others need not look for charges that coincide.
             const Real forceOverR =

@@ -20,10 +20,10 @@ std::span<const Row> shareOf(std::span<const Row> rows, int share, int shares)
 
 CpuPairBackend::CpuPairBackend() : kernels_(usableSimdKernels().front()) {}
 
-void CpuPairBackend::prune(const PairWork& work, const char* name, int parts, double radius)
+void CpuPairBackend::prune(const PairWork& work, const char* name, int parts, const ListRadii& radii)
 {
     Launch launch(work.stream, name);
-    const Range rows = PruneTurn::of(launch, work, parts).rows(work.list.outerRows.count());
+    const Range rows = PruneTurn::of(launch, work, parts).rows();
     const Shifts shifts = work.parameters.geometry(launch)->shifts;
     const auto xq = launch.read(work.grid.atoms().xq, work.grid.atoms().reach(work.locality));
     const auto outerRows = launch.read(work.list.outerRows);
@@ -33,15 +33,21 @@ void CpuPairBackend::prune(const PairWork& work, const char* name, int parts, do
 #pragma omp parallel for schedule(dynamic, 16)
     for (int index = rows.begin; index < rows.end; index++) {
         const Row row = outerRows[index];
-        const ClusterProbe probe(xq, row.cluster, float(radius));
+        const SiftInput input{ClusterProbe(xq, row.cluster), SquaredRadii::of(radii), shifts, xq};
         const auto outer = outerEntries.subspan(row.firstEntry(), row.size);
         const auto inner = innerEntries.subspan(row.firstEntry(), row.size);
-        const auto append = [&](int kept, int begin, int end) {
-            return kept + kernels_.keepNear(probe, shifts, xq, outer.subspan(begin, end - begin), inner.subspan(kept));
-        };
-        std::ranges::copy(outer.first(row.maskedEnd), inner.begin());
-        const int ljEnd = append(row.maskedEnd, row.maskedEnd, row.ljEnd), size = append(ljEnd, row.ljEnd, row.size);
-        innerRows[index] = makeRow(row.cluster, row.firstTile, row.firstMask, row.maskedEnd, ljEnd, size);
+        std::array<Entry, longestRow> ljOnly; // NOLINT(cppcoreguidelines-pro-type-member-init): sift() fills it
+        RowEnds ends{.masked = int(row.maskedEnd)};
+        std::ranges::copy(outer.first(ends.masked), inner.begin());
+        const SiftedCounts withLj =
+            kernels_.sift(input, outer.first(row.ljEnd).subspan(ends.masked), inner.subspan(ends.masked),
+                          radii.coulomb < radii.all ? ljOnly : std::span<Entry>());
+        ends.withLj = ends.masked + withLj.near;
+        ends.chargeOnly =
+            ends.withLj + kernels_.sift(input, outer.subspan(row.ljEnd), inner.subspan(ends.withLj), {}).near;
+        ends.ljOnly = ends.chargeOnly + withLj.further;
+        std::copy_n(ljOnly.begin(), withLj.further, inner.begin() + ends.chargeOnly);
+        innerRows[index] = makeRow(row.cluster, row.firstTile, row.firstMask, ends);
     }
 }
 

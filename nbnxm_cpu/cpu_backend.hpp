@@ -13,8 +13,8 @@ public:
     explicit CpuPairBackend(const SimdKernels& kernels) : kernels_(kernels) {}
 
     std::string description() const override { return std::string("CPU, ") + kernels_.name; }
-    void search(const PairWork& work, double radius) override;
-    void prune(const PairWork& work, const char* name, int parts, double radius) override;
+    void search(const PairWork& work, const ListRadii& radii) override;
+    void prune(const PairWork& work, const char* name, int parts, const ListRadii& radii) override;
     void addForces(const PairWork& work, const char* name, SumTarget<PairSums> sums, Piece piece) override;
 
 private:

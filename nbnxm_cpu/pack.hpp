@@ -36,6 +36,7 @@ HALITE_INLINE Pack operator*(Pack a, Pack b) { return Pack(hn::Mul(a.raw, b.raw)
 HALITE_INLINE PackMask operator<(Pack a, Pack b) { return {hn::Lt(a.raw, b.raw)}; }
 HALITE_INLINE PackMask operator&&(PackMask a, PackMask b) { return {hn::And(a.raw, b.raw)}; }
 HALITE_INLINE Pack keepIf(PackMask condition, Pack value) { return Pack(hn::IfThenElseZero(condition.raw, value.raw)); }
+HALITE_INLINE Pack either(PackMask condition, Pack a, Pack b) { return Pack(hn::IfThenElse(condition.raw, a.raw, b.raw)); }
 HALITE_INLINE Pack lesser(Pack a, Pack b) { return Pack(hn::Min(a.raw, b.raw)); }
 HALITE_INLINE Pack positivePart(Pack a) { return Pack(hn::Max(a.raw, hn::Zero(Floats()))); }
 HALITE_INLINE float sumOfLanes(Pack a) { return hn::GetLane(hn::SumOfLanes(Floats(), a.raw)); }

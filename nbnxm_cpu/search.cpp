@@ -24,8 +24,14 @@ public:
     {
         const Neighbourhood around(in_, cluster);
         listCandidates(around);
-        const ClusterProbe probe(in_.xq, cluster, in_.radius);
-        const Range near{0, kernels_.keepNear(probe, in_.shifts, in_.xq, candidates_, candidates_)};
+        further_.resize(in_.radii2.coulomb < in_.radii2.all ? candidates_.size() : 0);
+        const SiftedCounts counts = kernels_.sift({ClusterProbe(in_.xq, cluster), in_.radii2, in_.shifts, in_.xq},
+                                                  candidates_, candidates_, further_);
+        Range near{0, counts.near};
+        for (const Entry entry : std::span(further_).first(counts.further)) {
+            const SearchTag tag = in_.grid.tags[slotOf(entry)];
+            if (hasLj(tag) || around.maskOf(entry, tag) != allPairs) candidates_[near.end++] = entry;
+        }
         const int rows = divideUp(near.size(), longestRow);
         for (int row = 0; row < rows; row++) addRow(cluster, around, near.piece(row, rows), piece);
     }
@@ -60,13 +66,14 @@ private:
         for (int kind = 0; kind < 3; kind++)
             piece.entries.insert(piece.entries.end(), byKind_[kind].begin(), byKind_[kind].begin() + counts[kind]);
         piece.entries.resize(firstEntry + std::size_t(divideUp(near.size(), tileSize)) * tileSize, nobody);
-        piece.rows.push_back(makeRow(cluster, int(firstEntry / tileSize), int(firstMask), counts[0],
-                                     counts[0] + counts[1], near.size()));
+        piece.rows.push_back(makeRow(cluster, int(firstEntry / tileSize), int(firstMask),
+                                     {counts[0], counts[0] + counts[1], near.size(), near.size()}));
     }
 
     const SearchInput& in_;
     const SimdKernels& kernels_;
     std::vector<Entry> candidates_;
+    std::vector<Entry> further_; ///< the candidates between the two radii
     std::array<std::array<Entry, longestRow>, 3> byKind_{};
 };
 
@@ -99,11 +106,11 @@ void join(const std::vector<ListPiece>& pieces, Launch& launch, PairList& list)
 
 } // namespace
 
-void CpuPairBackend::search(const PairWork& work, double radius)
+void CpuPairBackend::search(const PairWork& work, const ListRadii& radii)
 {
     Launch launch(work.stream, "search: pairs");
     const SearchInput input =
-        searchInput(launch, work.grid, work.potential, work.locality, work.parameters.box(), radius);
+        searchInput(launch, work.grid, work.potential, work.locality, work.parameters.box(), radii);
     const Range clusters = work.grid.homeClusters();
     std::vector<ListPiece> pieces(divideUp(clusters.size(), clustersPerPiece));
 #pragma omp parallel

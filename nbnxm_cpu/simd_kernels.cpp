@@ -52,18 +52,23 @@ HALITE_INLINE void addToAtoms(const Lanes<Entry>& entries, const Vector3<Pack>& 
         });
 }
 
-int keepNear(const ClusterProbe& probe, const Shifts& shifts, std::span<const Float4> xq, std::span<const Entry> from,
-             std::span<Entry> to)
+SiftedCounts sift(const SiftInput& in, std::span<const Entry> from, std::span<Entry> near, std::span<Entry> further)
 {
-    int kept = 0;
+    SiftedCounts counts{};
     for (int first = 0; first < int(from.size()); first += packWidth) {
         const Lanes<Entry> entries(from, first, nobody);
-        const auto [x, y, z, q] = loadAtoms(entries, shifts, xq);
-        const auto near = hn::RebindMask(Words(), probe.isNear(Vector3<Pack>{x, y, z}).raw);
-        kept +=
-            int(hn::CompressBlendedStore(hn::LoadU(Words(), entries.values.data()), near, Words(), to.data() + kept));
+        const auto [x, y, z, q] = loadAtoms(entries, in.shifts, in.xq);
+        const Pack r2 = in.probe.distance2(Vector3<Pack>{x, y, z});
+        const auto within = [&](float radius2) { return hn::RebindMask(Words(), (r2 < Pack(radius2)).raw); };
+        const auto store = [&](auto chosen, Entry* to) {
+            return int(hn::CompressBlendedStore(hn::LoadU(Words(), entries.values.data()), chosen, Words(), to));
+        };
+        const auto isNear = within(in.radii2.coulomb);
+        counts.near += store(isNear, near.data() + counts.near);
+        if (!further.empty())
+            counts.further += store(hn::AndNot(isNear, within(in.radii2.all)), further.data() + counts.further);
     }
-    return kept;
+    return counts;
 }
 
 template<class Potential, Output output>
@@ -79,10 +84,15 @@ public:
     {
         runPacks<EntryKind::masked>(row_.maskedEnd);
         runPacks<EntryKind::withLj>(row_.ljEnd);
-        runPacks<EntryKind::chargeOnly>(row_.size);
+        [[maybe_unused]] const int ljDone = place_;
+        runPacks<EntryKind::chargeOnly>(row_.chargeEnd);
+        if constexpr (Potential::hasTwoRadii) {
+            place_ = std::max<int>(ljDone, row_.chargeEnd); // the last pack may have run on into these entries
+            runPacks<EntryKind::ljOnly>(row_.size);
+        }
         for (int i = 0; i < clusterSize; i++) {
             const Vector3<Pack>& force = cluster_.forces[i];
-            Float4& total = forces_[row_.cluster * clusterSize + i];
+            Float4& total = forces_[int(row_.cluster) * clusterSize + i];
             total.x += sumOfLanes(force.x);
             total.y += sumOfLanes(force.y);
             total.z += sumOfLanes(force.z);
@@ -146,6 +156,6 @@ void addForces(const SimdPairInput& in, std::span<const Row> rows, std::span<Flo
 } // namespace
 
 extern const SimdKernels kernels;
-constinit const SimdKernels kernels{HALITE_SIMD_NAME, keepNear, addForces};
+constinit const SimdKernels kernels{HALITE_SIMD_NAME, sift, addForces};
 
 } // namespace halite::HALITE_SIMD_NAMESPACE

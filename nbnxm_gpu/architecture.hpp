@@ -4,7 +4,7 @@
 namespace halite {
 
 /// Whether the prune kernel first copies a row's entries to shared memory. That is 4% faster on Hopper. Elsewhere it
-/// has not been measured, and the shared memory would come out of a smaller L1 cache.
+/// has not been measured.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
 inline constexpr bool pruneStagesEntries = true;
 #else

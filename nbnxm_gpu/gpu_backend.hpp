@@ -25,8 +25,8 @@ public:
     }
 
     std::string description() const override { return "GPU, a warp for each row of 8 x 32 tiles"; }
-    void search(const PairWork& work, double radius) override;
-    void prune(const PairWork& work, const char* name, int parts, double radius) override;
+    void search(const PairWork& work, const ListRadii& radii) override;
+    void prune(const PairWork& work, const char* name, int parts, const ListRadii& radii) override;
     void addForces(const PairWork& work, const char* name, SumTarget<PairSums> sums, Piece piece) override;
 
 private:

@@ -35,15 +35,15 @@ public:
     HALITE_INLINE int left() const { return left_; }
     HALITE_INLINE int slot() const { return slotOf(entry_); }
 
-    template<EntryKind kind>
-    HALITE_INLINE JAtom<float> take()
+    /// `nextNeedsLj` is about the tile after this one.
+    HALITE_INLINE JAtom<float> take(bool nextNeedsLj)
     {
         const JAtom<float> atom{xq_.xyz() + shifts_[shiftOf(entry_)].xyz(), xq_.w, lj_};
         entries_ += tileSize;
         left_ -= tileSize;
         entry_ = nextEntry_;
         xq_ = loadConstant(arrays_.xq[slotOf(entry_)]);
-        if constexpr (kind != EntryKind::chargeOnly) lj_ = loadConstant(arrays_.lj[slotOf(entry_)]);
+        if (nextNeedsLj) lj_ = loadConstant(arrays_.lj[slotOf(entry_)]);
         nextEntry_ = entryAhead(1);
         return atom;
     }
@@ -69,6 +69,10 @@ HALITE_INLINE Vec3 sumOverLanes(std::array<Vec3, clusterSize>& forces, int lane)
     const auto fromPartner = [](const Vec3& v, int bits) {
         return Vec3{simt::fromPartner(v.x, bits), simt::fromPartner(v.y, bits), simt::fromPartner(v.z, bits)};
     };
+    // A choice between whole vectors would be compiled as an index into the array.
+    const auto choose = [](bool first, const Vec3& a, const Vec3& b) {
+        return Vec3{either(first, a.x, b.x), either(first, a.y, b.y), either(first, a.z, b.z)};
+    };
     HALITE_UNROLL
     for (int held = clusterSize / 2; held >= 1; held /= 2) {
         const int bit = held * (simt::warpWidth / clusterSize);
@@ -77,7 +81,7 @@ HALITE_INLINE Vec3 sumOverLanes(std::array<Vec3, clusterSize>& forces, int lane)
         for (int i = 0; i < clusterSize / 2; i++) {
             if (i >= held) continue;
             const Vec3 low = forces[i], high = forces[i + held];
-            forces[i] = (upper ? high : low) + fromPartner(upper ? low : high, bit);
+            forces[i] = choose(upper, high, low) + fromPartner(choose(upper, low, high), bit);
         }
     }
     forces[0] += fromPartner(forces[0], 2);
@@ -112,7 +116,8 @@ struct PairKernel {
         simt::syncWarp();
         runTiles<EntryKind::masked>(row, row.maskedEnd + lane, reader, cluster);
         runTiles<EntryKind::withLj>(row, row.ljEnd + lane, reader, cluster);
-        runTiles<EntryKind::chargeOnly>(row, row.size + lane, reader, cluster);
+        runTiles<EntryKind::chargeOnly>(row, row.chargeEnd + lane, reader, cluster);
+        if constexpr (Potential::hasTwoRadii) runTiles<EntryKind::ljOnly>(row, row.size + lane, reader, cluster);
 
         if constexpr (output == Output::forcesAndSums) {
             const Symmetric3<float> v = cluster.virial();
@@ -123,7 +128,7 @@ struct PairKernel {
         }
         constexpr int lanesPerAtom = simt::warpWidth / clusterSize;
         const Vec3 force = sumOverLanes(cluster.forces, lane);
-        if (lane % lanesPerAtom == 0) arrays.addForce(row.cluster * clusterSize + lane / lanesPerAtom, force);
+        if (lane % lanesPerAtom == 0) arrays.addForce(int(row.cluster) * clusterSize + lane / lanesPerAtom, force);
     }
 
     template<EntryKind kind>
@@ -135,7 +140,8 @@ struct PairKernel {
                 kind == EntryKind::masked && place < int(row.maskedEnd))
                 mask = loadConstant(arrays.masks[row.firstMask + place]);
             const int slot = reader.slot();
-            const JAtom<float> j = reader.take<kind>();
+            const JAtom<float> j = reader.take(kind != EntryKind::chargeOnly ||
+                                               (Potential::hasTwoRadii && reader.left() - tileSize <= last));
             const Vec3 force =
                 cluster.template meet<kind>(potential, j, [&](int bit) { return (mask >> bit & 1) != 0; });
             if (slot != slotOf(nobody)) arrays.addForce(slot, force);

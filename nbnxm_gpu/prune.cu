@@ -1,4 +1,5 @@
-// The prune-only kernel. A warp copies the near entries of one outer row to the inner list, in order.
+// The prune-only kernel. A warp copies the entries of one outer row that are within the Coulomb radius to the inner
+// list, in order. Those that are near enough for Lennard-Jones alone wait in shared memory, and go last.
 #include "nbnxm_gpu/gpu_backend.hpp"
 
 #include "core/device/simt.hpp"
@@ -8,14 +9,62 @@
 namespace halite {
 namespace {
 
+using RowSpace = std::array<Entry, longestRow>;
+
+/// Writes one row of the inner list, from the tiles of the outer row in order.
+class InnerRowWriter {
+public:
+    HALITE_INLINE InnerRowWriter(const Row& outer, Entry* entries, RowSpace& waiting, int lane)
+        : outer_(outer), entries_(entries), waiting_(waiting), lane_(lane)
+    {
+    }
+
+    /// Takes the tile that starts at entry `first`. Those that wait are written no further than that tile's end.
+    HALITE_INLINE void add(int first, Entry entry, bool isNear, bool isNearForLj)
+    {
+        const int place = first + lane_, ljEnd = outer_.ljEnd;
+        const bool keep = isNear || place < int(outer_.maskedEnd);
+        const unsigned votes = simt::ballot(keep);
+        if (keep) entries_[unsigned(kept_ + simt::votesBefore(votes, lane_))] = entry;
+        kept_ += bitCount(votes);
+        if (first >= ljEnd) return;
+        keptWithLj_ += bitCount(simt::ballot(keep && place < ljEnd));
+        const bool waits = !keep && isNearForLj && place < ljEnd;
+        const unsigned waiting = simt::ballot(waits);
+        if (waits) waiting_[ljOnly_ + simt::votesBefore(waiting, lane_)] = entry;
+        ljOnly_ += bitCount(waiting);
+    }
+
+    HALITE_INLINE Row finish()
+    {
+        const int filling = ljOnly_ > 0 ? -kept_ & (tileSize - 1) : 0, chargeEnd = kept_ + filling;
+        if (lane_ < filling) entries_[kept_ + lane_] = nobody;
+        simt::syncWarp();
+        for (int k = lane_; k < ljOnly_; k += tileSize) entries_[chargeEnd + k] = waiting_[k];
+        return makeRow(outer_.cluster, outer_.firstTile, outer_.firstMask,
+                       {int(outer_.maskedEnd), keptWithLj_, chargeEnd, chargeEnd + ljOnly_});
+    }
+
+private:
+    Row outer_;
+    Entry* entries_;
+    RowSpace& waiting_;
+    int lane_;
+    int kept_ = 0, keptWithLj_ = 0, ljOnly_ = 0;
+};
+
 struct PruneKernel {
-    static constexpr int warps = 2, threads = warps * simt::warpWidth, blocksPerMultiprocessor = 16;
+    static constexpr int threads = simt::warpWidth, blocksPerMultiprocessor = 24;
     /// The loads of this many tiles are in flight at once.
     static constexpr int tilesAtOnce = 4;
-    using Shared = std::array<std::array<Entry, pruneStagesEntries ? longestRow : 1>, warps>;
+
+    struct Shared {
+        Shifts shifts;
+        RowSpace staged; ///< the outer row, and in the place of what has been read, the entries that wait
+    };
 
     PruneTurn turn;
-    float radius;
+    SquaredRadii radii2;
     const BoxGeometry* geometry;
     std::span<const Float4> xq;
     std::span<const Row> outerRows;
@@ -25,54 +74,50 @@ struct PruneKernel {
 
     HALITE_INLINE void operator()(simt::Thread thread, Shared& shared) const
     {
-        const Range rows = turn.rows(int(outerRows.size()));
-        const int index = rows.begin + thread.block * warps + thread.warp(), lane = thread.lane();
+        const Range rows = turn.rows();
+        const int index = rows.begin + thread.block, lane = thread.index;
         if (index >= rows.end) return;
         const Row row = loadConstant(outerRows[index]);
-        const int size = row.size, maskedEnd = row.maskedEnd, ljEnd = row.ljEnd;
-        const auto outer = outerEntries.subspan(row.firstEntry(), size);
-        const auto inner = innerEntries.subspan(row.firstEntry(), size);
-        auto& staged = shared[thread.warp()];
+        const int size = row.size;
+        const Entry* const outer = outerEntries.data() + row.firstEntry();
+        if (lane < shiftCount) shared.shifts[lane] = loadConstant(geometry->shifts[lane]);
+        const ClusterProbe probe(xq, row.cluster);
         if constexpr (pruneStagesEntries)
-            for (int k = lane; k < size; k += tileSize) staged[k] = loadOnce(outer[k]);
+            for (int k = lane; k < size; k += tileSize) shared.staged[k] = loadOnce(outer[k]);
 
-        const ClusterProbe probe(xq, row.cluster, radius);
-        int kept = 0, keptWithLj = 0;
-        for (int first = lane; first - lane < size; first += tilesAtOnce * tileSize) {
+        InnerRowWriter writer(row, innerEntries.data() + row.firstEntry(), shared.staged, lane);
+        for (int first = 0; first < size; first += tilesAtOnce * tileSize) {
             std::array<Entry, tilesAtOnce> entry{};
             std::array<Float4, tilesAtOnce> position{};
             HALITE_UNROLL
             for (int t = 0; t < tilesAtOnce; t++) {
-                const int k = first + t * tileSize;
-                entry[t] = k >= size ? nobody : pruneStagesEntries ? staged[k] : loadOnce(outer[k]);
+                const int k = first + t * tileSize + lane;
+                entry[t] = k >= size ? nobody : pruneStagesEntries ? shared.staged[k] : loadOnce(outer[k]);
+                position[t] = loadConstant(xq[slotOf(entry[t])]);
             }
-            HALITE_UNROLL
-            for (int t = 0; t < tilesAtOnce; t++) position[t] = loadConstant(xq[slotOf(entry[t])]);
+            simt::syncWarp();
             HALITE_UNROLL
             for (int t = 0; t < tilesAtOnce; t++) {
-                const int k = first + t * tileSize;
-                const Vec3 shift = loadConstant(geometry->shifts[shiftOf(entry[t])]).xyz();
-                const bool keep = probe.isNear(position[t].xyz() + shift) || k < maskedEnd;
-                const unsigned votes = simt::ballot(keep);
-                if (keep) inner[kept + simt::votesBefore(votes, lane)] = entry[t];
-                kept += bitCount(votes);
-                keptWithLj += bitCount(simt::ballot(keep && k < ljEnd));
+                if (first + t * tileSize >= size) break;
+                const float r2 = probe.distance2(position[t].xyz() + shared.shifts[shiftOf(entry[t])].xyz());
+                writer.add(first + t * tileSize, entry[t], r2 < radii2.coulomb, r2 < radii2.all);
             }
         }
-        if (lane == 0)
-            innerRows[index] = makeRow(row.cluster, row.firstTile, row.firstMask, maskedEnd, keptWithLj, kept);
+        const Row inner = writer.finish();
+        if (lane == 0) innerRows[index] = inner;
     }
 };
 
 } // namespace
 
-void GpuPairBackend::prune(const PairWork& work, const char* name, int parts, double radius)
+void GpuPairBackend::prune(const PairWork& work, const char* name, int parts, const ListRadii& radii)
 {
     const SlottedAtoms& atoms = work.grid.atoms();
     Launch launch(work.stream, name);
-    simt::launchBlocks(launch, divideUp(work.list.outerRows.count(), parts * PruneKernel::warps),
-                       PruneKernel{.turn = PruneTurn::of(launch, work, parts),
-                                   .radius = float(radius),
+    const PruneTurn turn = PruneTurn::of(launch, work, parts);
+    simt::launchBlocks(launch, turn.rowsInPart,
+                       PruneKernel{.turn = turn,
+                                   .radii2 = SquaredRadii::of(radii),
                                    .geometry = work.parameters.geometry(launch),
                                    .xq = launch.read(atoms.xq, atoms.reach(work.locality)),
                                    .outerRows = launch.read(work.list.outerRows),

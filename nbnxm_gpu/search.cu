@@ -13,8 +13,11 @@ struct ListOutput {
     std::span<Row> rows;
     std::span<Entry> entries;
     std::span<PairMask> masks;
+    int rowLength; ///< the most entries that a row gets
 };
 
+/// The prune fills up the last Coulomb tile, which may make a row longer than it was.
+constexpr int spareTiles = 1;
 constexpr int mostMasked = 4 * tileSize;
 
 /// A warp's shared memory for the row that it is building.
@@ -50,12 +53,12 @@ public:
         masked_ += bitCount(masked);
         withLj_ += bitCount(withLj);
         chargeOnly_ += bitCount(chargeOnly);
-        if (masked_ > mostMasked - tileSize || masked_ + withLj_ + chargeOnly_ > longestRow - tileSize) flush();
+        if (masked_ > mostMasked - tileSize || masked_ + withLj_ + chargeOnly_ > out_.rowLength - tileSize) flush();
     }
 
     HALITE_INLINE void flush()
     {
-        const int ljEnd = masked_ + withLj_, size = ljEnd + chargeOnly_, tiles = divideUp(size, tileSize);
+        const int ljEnd = masked_ + withLj_, size = ljEnd + chargeOnly_, tiles = divideUp(size, tileSize) + spareTiles;
         if (size == 0) return;
         ListUse at{};
         if (lane_ == 0) {
@@ -64,8 +67,9 @@ public:
         }
         at = ListUse{simt::fromLane(at.rows, 0), simt::fromLane(at.tiles, 0), simt::fromLane(at.masks, 0)};
         simt::syncWarp();
-        const Row row = makeRow(cluster_, at.tiles, at.masks, masked_, ljEnd, size);
-        if (std::size_t(at.rows) < out_.rows.size() && row.firstEntry() + size <= out_.entries.size() &&
+        const Row row = makeRow(cluster_, at.tiles, at.masks, {masked_, ljEnd, size, size});
+        if (std::size_t(at.rows) < out_.rows.size() &&
+            row.firstEntry() + std::size_t(tiles) * tileSize <= out_.entries.size() &&
             std::size_t(at.masks) + masked_ <= out_.masks.size()) {
             if (lane_ == 0) out_.rows[at.rows] = row;
             for (int k = lane_; k < size; k += tileSize)
@@ -98,7 +102,7 @@ struct SearchKernel {
         const int cluster = clusters.begin + thread.block * warps + thread.warp(), lane = thread.lane();
         if (cluster >= clusters.end) return;
         const Neighbourhood around(in, cluster);
-        const ClusterProbe probe(in.xq, cluster, in.radius);
+        const ClusterProbe probe(in.xq, cluster);
         RowWriter writer(out, shared[thread.warp()], cluster, lane);
 
         for (unsigned shifts = simt::ballot(lane < shiftCount && around.reaches(lane)); shifts != 0;
@@ -118,12 +122,7 @@ struct SearchKernel {
     HALITE_INLINE void sift(Range slots, int shift, int lane, const Neighbourhood& around, const ClusterProbe& probe,
                             RowWriter& writer) const
     {
-        int end = slots.size();
-        HALITE_UNROLL
-        for (int distance = 1; distance < simt::warpWidth; distance *= 2) {
-            const int earlier = simt::fromLane(end, std::max(lane - distance, 0));
-            if (lane >= distance) end += earlier;
-        }
+        const int end = simt::runningSum(slots.size(), lane);
         const int total = simt::fromLane(end, simt::warpWidth - 1), toSlot = slots.end - end;
         const Vec3 offset = in.shifts[shift].xyz();
         for (int first = 0; first < total; first += simt::warpWidth) {
@@ -134,10 +133,12 @@ struct SearchKernel {
                 if (simt::fromLane(end, column + step - 1) <= candidate) column += step;
             const int slot = candidate + simt::fromLane(toSlot, column);
             const SearchTag tag = loadConstant(in.grid.tags[slot]);
-            const bool found = probe.isNear(loadConstant(in.xq[slot]).xyz() + offset) && first + lane < total;
+            const float r2 = probe.distance2(loadConstant(in.xq[slot]).xyz() + offset);
             const Entry entry = makeEntry(slot, shift);
             const PairMask mask = around.maskOf(entry, tag);
-            writer.add(found, entry, mask, Neighbourhood::kindOf(mask, tag));
+            const EntryKind kind = Neighbourhood::kindOf(mask, tag);
+            const bool isNear = r2 < (kind == EntryKind::chargeOnly ? in.radii2.coulomb : in.radii2.all);
+            writer.add(isNear && first + lane < total, entry, mask, kind);
         }
     }
 };
@@ -149,9 +150,16 @@ struct KeyByCluster {
     HALITE_INLINE void operator()(int row) const { keys[row] = rows[row].cluster; }
 };
 
+/// A warp works through its row alone. If there are too few clusters to fill a GPU, shorter rows finish sooner.
+int rowLength(int clusters)
+{
+    constexpr int fewClusters = 1000;
+    return clusters < fewClusters ? 16 * tileSize : longestRow;
+}
+
 } // namespace
 
-void GpuPairBackend::search(const PairWork& work, double radius)
+void GpuPairBackend::search(const PairWork& work, const ListRadii& radii)
 {
     PairList& list = work.list;
     Buffer<ListUse>& counters = spaces_[work.locality].use;
@@ -164,10 +172,10 @@ void GpuPairBackend::search(const PairWork& work, double radius)
         {
             Launch launch(work.stream, "search: pairs");
             const ListOutput out{launch.accumulate(counters), launch.write(list.outerRows),
-                                 launch.write(list.outerEntries), launch.write(list.masks)};
+                                 launch.write(list.outerEntries), launch.write(list.masks), rowLength(clusters.size())};
             simt::launchBlocks(launch, divideUp(clusters.size(), SearchKernel::warps),
                                SearchKernel{searchInput(launch, work.grid, work.potential, work.locality,
-                                                        work.parameters.box(), radius),
+                                                        work.parameters.box(), radii),
                                             out, clusters});
         }
         const ListUse use = download(work.stream, counters).front();

@@ -1,5 +1,6 @@
 #include "physics/electrostatics.hpp"
 
+#include "core/base/assert.hpp"
 #include "core/base/error.hpp"
 #include "core/base/units.hpp"
 #include "physics/fitting.hpp"
@@ -43,9 +44,28 @@ std::optional<AnyCoulomb> ewaldOfDegree(const InteractionSettings& s)
     const auto force = fitPolynomial<degree + 1>(centre, [&](double r2) { return meshShare(beta, r2).forceOverR; });
     const auto energy = fitPolynomial<degree + 3>(centre, [&](double r2) { return meshShare(beta, r2).energy; });
     // Rounding in float errs by as much as the second term, so no closer fit would show.
-    const double allowed = std::max(shortRangeCoulomb(s, beta, s.coulombCutoff).forceOverR / 2, 2e-8 * cube(beta));
+    const double allowed = std::max(shortRangeCoulomb(s, {}, beta, s.coulombCutoff).forceOverR / 2, 2e-8 * cube(beta));
     if (force.errorBound > allowed) return std::nullopt;
     return EwaldRealSpace<degree>{float(centre), float(ewaldShift(s, beta)), force.coefficients, energy.coefficients};
+}
+
+template<int degree>
+std::optional<AnyCoulomb> compactOfDegree(const CompactSplit& split)
+{
+    const double centre = float(split.cutoff * split.cutoff / 2);
+    const auto share = [&](double r2) { return meshShare(split, std::sqrt(r2)); };
+    const auto force = fitPolynomial<degree + 1>(centre, [&](double r2) { return share(r2).forceOverR; });
+    const auto energy = fitPolynomial<degree + 3>(centre, [&](double r2) { return share(r2).energy; });
+    // No mesh has the side lobes of the bump's spectrum, so an error of their size is made in any case.
+    if (force.errorBound > KaiserBump<double>(split.shape).sideLobe() / (2 * cube(split.cutoff))) return std::nullopt;
+    return CompactRealSpace<degree>{float(centre), force.coefficients, energy.coefficients};
+}
+
+/// The part of 1 / r that is not short-ranged, at r = 0.
+double smoothPartAtZero(const InteractionSettings& s, const Split& split)
+{
+    if (split) return KaiserBump<double>(split->shape).integral(0).slope / split->cutoff;
+    return s.coulomb == CoulombKind::pme ? 2 * ewaldBeta(s) * inv_sqrtpi : reactionFieldConstants(s).shift;
 }
 
 } // namespace
@@ -60,8 +80,17 @@ double ewaldBeta(const InteractionSettings& settings)
     return whereItFallsTo(settings.ewaldTolerance, [](double x) { return std::erfc(x); }) / settings.coulombCutoff;
 }
 
-PairTerm<double> shortRangeCoulomb(const InteractionSettings& settings, double beta, double r)
+double realSpaceCutoff(const InteractionSettings& settings, const Split& split)
 {
+    return split ? split->cutoff : settings.coulombCutoff;
+}
+
+PairTerm<double> shortRangeCoulomb(const InteractionSettings& settings, const Split& split, double beta, double r)
+{
+    if (split) {
+        const PairTerm<double> mesh = meshShare(*split, r);
+        return {1 / cube(r) - mesh.forceOverR, 1 / r - mesh.energy};
+    }
     if (settings.coulomb == CoulombKind::pme) {
         const PairTerm<double> mesh = meshShare(beta, r * r);
         return {1 / cube(r) - mesh.forceOverR, 1 / r - mesh.energy - ewaldShift(settings, beta)};
@@ -70,8 +99,14 @@ PairTerm<double> shortRangeCoulomb(const InteractionSettings& settings, double b
     return {1 / cube(r) - 2 * field.k, 1 / r + field.k * r * r - field.shift};
 }
 
-AnyCoulomb coulombEvaluator(const Model& model)
+AnyCoulomb coulombEvaluator(const Model& model, const Split& split)
 {
+    if (split) {
+        if (const auto evaluator = compactOfDegree<7>(*split)) return *evaluator;
+        const auto evaluator = compactOfDegree<11>(*split);
+        HALITE_ASSERT(evaluator.has_value());
+        return *evaluator;
+    }
     const InteractionSettings& s = model.settings.interactions;
     if (s.coulomb != CoulombKind::pme) {
         const FieldConstants field = reactionFieldConstants(s);
@@ -83,13 +118,11 @@ AnyCoulomb coulombEvaluator(const Model& model)
     throw InputError(model.origin, "ewald-rtol = {:g} is beyond single precision; use 1e-9 or more", s.ewaldTolerance);
 }
 
-double coulombSelfEnergy(const Model& model)
+double coulombSelfEnergy(const Model& model, const Split& split)
 {
     const InteractionSettings& s = model.settings.interactions;
-    const double atZero =
-        s.coulomb == CoulombKind::pme ? 2 * ewaldBeta(s) * inv_sqrtpi : reactionFieldConstants(s).shift;
     const double squares = model.topology.sumOverAtoms([](const Atom& a) { return double(a.charge) * a.charge; });
-    return -0.5 * coulombFactor(s) * atZero * squares;
+    return -0.5 * coulombFactor(s) * smoothPartAtZero(s, split) * squares;
 }
 
 double totalCharge(const Topology& topology)

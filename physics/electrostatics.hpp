@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/model/system.hpp"
-#include "physics/pair_terms.hpp"
+#include "physics/compact_split.hpp"
 
 namespace halite {
 
@@ -12,14 +12,17 @@ double coulombFactor(const InteractionSettings& settings);
 /// The Ewald splitting parameter, in 1/nm, for which erfc(beta rcoulomb) is ewald-rtol.
 double ewaldBeta(const InteractionSettings& settings);
 
-/// The short-range interaction of two unit charges, with no regard for the cut-off. It is exact and slow.
-PairTerm<double> shortRangeCoulomb(const InteractionSettings& settings, double beta, double r);
+/// The distance at which the short-range Coulomb interaction ends, in nm.
+double realSpaceCutoff(const InteractionSettings& settings, const Split& split);
 
-/// The kernels' evaluator. For PME it has the lowest degree whose error is less than what the cut-off neglects.
-AnyCoulomb coulombEvaluator(const Model& model);
+/// The short-range interaction of two unit charges, with no regard for the input's cut-off. It is exact and slow.
+PairTerm<double> shortRangeCoulomb(const InteractionSettings& settings, const Split& split, double beta, double r);
+
+/// The kernels' evaluator. For PME it has the lowest degree whose error is less than what the split neglects anyway.
+AnyCoulomb coulombEvaluator(const Model& model, const Split& split = {});
 
 /// The Ewald or reaction-field self energy of all charges, which counts as short-range energy.
-double coulombSelfEnergy(const Model& model);
+double coulombSelfEnergy(const Model& model, const Split& split);
 
 double totalCharge(const Topology& topology);
 

@@ -15,7 +15,8 @@ struct PairTerm {
     Real forceOverR, energy;
 };
 
-/// An atom's two Lennard-Jones parameters. Their meaning depends on the evaluator: see LjByRule and LjByTable.
+/// An atom's two Lennard-Jones parameters. Their meaning depends on the evaluator: see LjByRule and LjByTable. With
+/// either, `b` is zero for an atom that has no Lennard-Jones interactions.
 template<class Real>
 struct alignas(2 * sizeof(Real)) LjAtom {
     Real a, b;
@@ -30,6 +31,13 @@ HALITE_INLINE Real keepIf(bool condition, Real value)
     return condition ? value : Real(0);
 }
 
+template<class Real>
+    requires std::is_floating_point_v<Real>
+HALITE_INLINE Real either(bool condition, Real ifTrue, Real ifFalse)
+{
+    return condition ? ifTrue : ifFalse;
+}
+
 /// The integer whose bits are stored in a float.
 HALITE_INLINE int integerIn(float carrier)
 {
@@ -40,7 +48,7 @@ HALITE_INLINE int integerIn(float carrier)
 
 HALITE_INLINE LjAtom<float> lookUp(const LjAtom<float>* table, int row, float column)
 {
-    return loadConstant((table + unsigned(integerIn(column)))[unsigned(row)]);
+    return loadConstant(table[unsigned(row + integerIn(column))]);
 }
 
 template<class Real>
@@ -191,6 +199,27 @@ struct EwaldRealSpace {
     }
 };
 
+/// The real-space part of a CompactSplit. It reaches zero at its cut-off by itself, and so has no shift.
+template<int degree>
+struct CompactRealSpace {
+    float centre;
+    std::array<float, degree + 1> meshForceOverR;
+    std::array<float, degree + 3> meshEnergy;
+
+    template<class Real, class Mask>
+    HALITE_INLINE PairTerm<Real> operator()(const Distance<Real>& at, Mask /*included*/) const
+    {
+        const Real t = at.r2 - Real(centre);
+        return {at.invR * at.invR2 - polynomial(meshForceOverR, t), at.invR - polynomial(meshEnergy, t)};
+    }
+};
+
+/// Whether a Coulomb evaluator may end before the input's rcoulomb, and so before Lennard-Jones does.
+template<class Coulomb>
+inline constexpr bool endsEarly = false;
+template<int degree>
+inline constexpr bool endsEarly<CompactRealSpace<degree>> = true;
+
 /// The real-space part of LJ-PME: Lennard-Jones, and a smooth term that takes back the mesh's share, which excluded
 /// pairs need too. For C6 = 1 that term is a polynomial in r^2 - centre.
 struct LjBesideMesh : LjByTable<PotentialShift> {
@@ -212,7 +241,8 @@ struct LjBesideMesh : LjByTable<PotentialShift> {
     }
 };
 
-using AnyCoulomb = std::variant<ReactionField, EwaldRealSpace<10>, EwaldRealSpace<13>, EwaldRealSpace<20>>;
+using AnyCoulomb = std::variant<ReactionField, EwaldRealSpace<10>, EwaldRealSpace<13>, EwaldRealSpace<20>,
+                                CompactRealSpace<7>, CompactRealSpace<11>>;
 using AnyLj =
     std::variant<LjByRule, LjByTable<PotentialShift>, LjByTable<ForceSwitch>, LjByTable<LjModifier>, LjBesideMesh>;
 

@@ -34,6 +34,22 @@ HALITE_INLINE Spline<Real, order> cardinalSpline(Real t)
     return s;
 }
 
+/// The window of smooth PME.
+template<int points>
+struct BSplineWindow {
+    static constexpr int order = points;
+
+    HALITE_INLINE Spline<float, order> operator()(float t) const { return cardinalSpline<order>(t); }
+};
+
+/// What the mesh does with one wave vector m. Its energy and its virial are these times |S(m)|^2 / (2 V), with S the
+/// Fourier transform of the charges on the mesh.
+template<class Real>
+struct MeshResponse {
+    Real value;
+    Symmetric3<Real> virial;
+};
+
 /// The influence function at one wave vector m, whose energy is `value` times |S(m)|^2 / (2 V), with S the structure
 /// factor. `slope` is the derivative of `value` by m^2.
 template<class Real>

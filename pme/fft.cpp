@@ -156,6 +156,10 @@ Fft::Fft(Stream& stream, const Int3& points, int planes, int slabWidth, bool tim
                 isWhole_ ? 0 : std::size_t(points.x) * slabWidth * (points.z / 2 + 1))
 {
     if (planes == 0) return;
+    if (!stream.device().isCpu() && SmallFft::serves(points)) {
+        small_.emplace(stream, points);
+        return;
+    }
     const Shape shape = isWhole_ ? Shape{{points.x, points.y, points.z}, 1, 0, 0}
                                  : Shape{{points.y, points.z}, planes, points.x, slabWidth * (points.z / 2 + 1)};
 #if HALITE_CUDA
@@ -176,7 +180,10 @@ void Fft::forward()
     Launch launch(*stream_, "forward FFT");
     const auto mesh = launch.write(mesh_);
     const auto spectra = launch.write(planeSpectra_);
-    launch.run([plans = plans_.get(), mesh, spectra] { plans->forward(mesh, spectra); });
+    if (small_)
+        small_->transformPlanes(launch, mesh, spectra, true);
+    else
+        launch.run([plans = plans_.get(), mesh, spectra] { plans->forward(mesh, spectra); });
 }
 
 void Fft::backward()
@@ -184,14 +191,21 @@ void Fft::backward()
     Launch launch(*stream_, "backward FFT");
     const auto spectra = launch.write(planeSpectra_);
     const auto mesh = launch.write(mesh_);
-    launch.run([plans = plans_.get(), spectra, mesh] { plans->backward(spectra, mesh); });
+    if (small_)
+        small_->transformPlanes(launch, mesh, spectra, false);
+    else
+        launch.run([plans = plans_.get(), spectra, mesh] { plans->backward(spectra, mesh); });
 }
 
 void Fft::alongX(bool isForward)
 {
+    if (isWhole_ && !small_) return;
     Launch launch(*stream_, "FFT along x");
-    const auto spectrum = launch.write(spectrum_);
-    launch.run([plans = plans_.get(), spectrum, isForward] { plans->alongX(spectrum, isForward); });
+    const auto values = launch.write(spectrum());
+    if (small_)
+        small_->alongX(launch, values, isForward);
+    else
+        launch.run([plans = plans_.get(), values, isForward] { plans->alongX(values, isForward); });
 }
 
 } // namespace halite

@@ -1,10 +1,12 @@
-// The real FFT of a slab of the mesh: FFTW on the host, cuFFT on a GPU. Neither direction is normalised.
+// The real FFT of a slab of the mesh: FFTW on the host; on a GPU, cuFFT or kernels for small meshes.
+// Neither direction is normalised.
 #pragma once
 
 #include "core/base/vec.hpp"
 #include "core/device/launch.hpp"
 
 #include <memory>
+#include <optional>
 
 namespace halite {
 
@@ -12,17 +14,54 @@ struct alignas(8) Complex {
     float re, im;
 
     HALITE_INLINE Complex operator+(const Complex& other) const { return {re + other.re, im + other.im}; }
+    HALITE_INLINE Complex operator-(const Complex& other) const { return {re - other.re, im - other.im}; }
+    HALITE_INLINE Complex operator*(const Complex& other) const
+    {
+        return {re * other.re - im * other.im, re * other.im + im * other.re};
+    }
+    HALITE_INLINE Complex conjugate() const { return {re, -im}; }
+    HALITE_INLINE Complex timesI() const { return {-im, re}; }
 };
+
+HALITE_INLINE Complex operator*(float factor, const Complex& value)
+{
+    return {factor * value.re, factor * value.im};
+}
 
 /// The smallest mesh, no coarser than `points`, whose sizes have no prime factor above 7.
 Int3 fastMesh(Int3 points);
 
+/// One axis of a SmallFft, as its kernels take it.
+struct FftAxis {
+    static constexpr int longest = 96, largestRadix = 8;
+    static constexpr unsigned radixBase = 16;
+
+    int length;
+    unsigned radices;     ///< the factors of the length, as the digits of a number in `radixBase`
+    const Complex* roots; ///< exp(2 pi i k / length)
+};
+
+/// A GPU's FFT of a mesh whose planes fit in shared memory. block_fft.hpp has its kernels.
+class SmallFft {
+public:
+    static bool serves(const Int3& points);
+
+    SmallFft(Stream& stream, const Int3& points);
+
+    FftAxis axis(Launch& launch, int d) const;
+    void transformPlanes(Launch& launch, std::span<float> mesh, std::span<Complex> spectra, bool isForward) const;
+    void alongX(Launch& launch, std::span<Complex> spectrum, bool isForward) const;
+
+private:
+    Int3 points_;
+    Buffer<Complex> roots_; ///< for x, then y, then z
+};
+
 /// An Fft owns its meshes, since a plan is bound to their addresses. In k-space, z runs from 0 to half the points.
 class Fft {
 public:
-    /// This rank has `planes` planes of the mesh along x, and a k-space slab that is `slabWidth` wide along y. If it
-    /// has all the planes, forward() and backward() transform x too. With `timesPlans` a CPU tries several algorithms,
-    /// so that rounding may differ from run to run.
+    /// This rank has `planes` planes of the mesh along x, and a k-space slab that is `slabWidth` wide along y. With
+    /// `timesPlans` a CPU tries several algorithms, so that rounding may differ from run to run.
     Fft(Stream& stream, const Int3& points, int planes, int slabWidth, bool timesPlans);
     Fft(const Fft&) = delete;
     Fft& operator=(const Fft&) = delete;
@@ -34,11 +73,14 @@ public:
     /// This rank's k-space slab: all of x and z, for its part of y.
     Buffer<Complex>& spectrum() { return isWhole_ ? planeSpectra_ : spectrum_; }
 
+    /// Transforms the planes along y and z. A library that is given the whole mesh does x too.
     void forward();
     /// The inverse of forward(). It overwrites planeSpectra().
     void backward();
-    /// Transforms spectrum() along x, in place, for a rank that does not have all the planes.
+    /// Transforms spectrum() along x, in place, unless forward() and backward() do that.
     void alongX(bool isForward);
+    /// Null if a library does the work.
+    const SmallFft* small() const { return small_ ? &*small_ : nullptr; }
 
     class Plans {
     public:
@@ -53,6 +95,7 @@ private:
     bool isWhole_;
     Buffer<float> mesh_;
     Buffer<Complex> planeSpectra_, spectrum_;
+    std::optional<SmallFft> small_;
     std::unique_ptr<Plans> plans_;
 };
 

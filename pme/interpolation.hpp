@@ -9,7 +9,7 @@
 namespace halite {
 
 /// The local grid is cut into "bricks", small boxes of points, and a search sorts the atoms by brick. A GPU gives each
-/// brick to a thread block, which spreads on a tile in shared memory: the brick, the stencils' overhang, and a margin
+/// brick to a thread block, which works on a tile in shared memory: the brick, the stencils' overhang, and a margin
 /// for drift until the next search.
 struct Bricks {
     static constexpr int tileSide = 16, margin = 1;
@@ -64,7 +64,6 @@ struct MeshInBox {
 /// The arguments of the spread and gather kernels.
 struct Interpolation {
     MeshInBox mesh;
-    int order;
     Bricks bricks;
     float largestCharge;
     std::span<const int> brickStarts;
@@ -73,9 +72,9 @@ struct Interpolation {
     bool addsForces;             ///< whether gathering adds to the forces, or sets them
     std::span<int> atomsOutside; ///< gathering counts the charged atoms outside the local grid
 
-    /// The unit of the fixed-point sums on a GPU. A point can hold 128 times the largest charge, and an atom gives it
-    /// under a third of its own.
-    HALITE_INLINE float fixedUnit() const { return largestCharge * 0x1p-24F; }
+    /// The unit of the fixed-point sums on a GPU. A point can hold 256 times the largest charge, and an atom gives it
+    /// under half of its own.
+    HALITE_INLINE float fixedUnit() const { return largestCharge * 0x1p-23F; }
 
     template<int size>
     HALITE_INLINE void store(std::span<Vec3> forces, MeshAtom atom, const Stencil<size>& stencil,
@@ -89,7 +88,7 @@ struct Interpolation {
 /// Spreading on a CPU. Each thread spreads a run of the atoms on a mesh of its own, of which it touches a few planes.
 class CpuSpreader {
 public:
-    void spread(const Interpolation& in, std::span<float> charges);
+    void spread(const Interpolation& in, const AnyWindow& window, std::span<float> charges);
 
     struct OwnMesh {
         std::vector<std::vector<float>> planes; ///< empty until first touched, and zero between calls
@@ -101,11 +100,13 @@ private:
 };
 
 // `forces` is indexed like the positions.
-void gatherOnCpu(const Interpolation& in, std::span<const float> potential, std::span<Vec3> forces);
+void gatherOnCpu(const Interpolation& in, const AnyWindow& window, std::span<const float> potential,
+                 std::span<Vec3> forces);
 
 /// `charges` must be zero.
-void spreadOnGpu(const Launch& launch, const Interpolation& in, std::span<float> charges, bool reproducibly);
-void gatherOnGpu(const Launch& launch, const Interpolation& in, std::span<const float> potential,
-                 std::span<Vec3> forces);
+void spreadOnGpu(const Launch& launch, const Interpolation& in, const AnyWindow& window, std::span<float> charges,
+                 bool reproducibly);
+void gatherOnGpu(const Launch& launch, const Interpolation& in, const AnyWindow& window,
+                 std::span<const float> potential, std::span<Vec3> forces);
 
 } // namespace halite

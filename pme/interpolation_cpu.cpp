@@ -31,14 +31,15 @@ struct VectorRow {
 /// A thread's rows go on past the end of the mesh, so that no stencil wraps along z.
 constexpr int overhang = 8;
 
-template<int order>
-void spreadRun(const Interpolation& in, Range atoms, CpuSpreader::OwnMesh& own)
+template<class Window>
+void spreadRun(const Interpolation& in, const Window window, Range atoms, CpuSpreader::OwnMesh& own)
 {
+    constexpr int order = Window::order;
     const MeshGeometry mesh = in.mesh.geometry();
     const std::size_t rowLength = mesh.points.z + overhang;
     for (const MeshAtom& atom : in.atoms.subspan(atoms.begin, atoms.size())) {
         if (atom.charge == 0) continue;
-        const Stencil<order> stencil(mesh, in.positions[atom.atom]);
+        const Stencil<order> stencil(mesh, window, mesh.placeOf(in.positions[atom.atom]));
         std::array<float*, order> planes{};
         std::array<std::size_t, order> rows{};
         for (int k = 0; k < order; k++) {
@@ -73,14 +74,15 @@ void joinPlane(int x, const Int3& points, std::span<CpuSpreader::OwnMesh> meshes
     }
 }
 
-template<int order>
-void gatherAll(const Interpolation& in, std::span<const float> potential, std::span<Vec3> forces)
+template<class Window>
+void gatherAll(const Interpolation& in, const Window window, std::span<const float> potential, std::span<Vec3> forces)
 {
+    constexpr int order = Window::order;
     using Row = VectorRow<order>;
     const MeshGeometry mesh = in.mesh.geometry();
-#pragma omp parallel for schedule(static) firstprivate(mesh)
+#pragma omp parallel for schedule(static) firstprivate(mesh, window)
     for (const MeshAtom& atom : in.atoms) {
-        const Stencil<order> stencil(mesh, in.positions[atom.atom]);
+        const Stencil<order> stencil(mesh, window, mesh.placeOf(in.positions[atom.atom]));
         const int z = stencil.corner().z;
         const auto rowAt = [&](int i, int j) {
             return Row::at(&potential[mesh.index(stencil.along(mesh, 0, i), stencil.along(mesh, 1, j), z)]);
@@ -93,7 +95,7 @@ void gatherAll(const Interpolation& in, std::span<const float> potential, std::s
 
 } // namespace
 
-void CpuSpreader::spread(const Interpolation& in, std::span<float> charges)
+void CpuSpreader::spread(const Interpolation& in, const AnyWindow& window, std::span<float> charges)
 {
     const Int3 points = in.mesh.fixed.points;
     const std::size_t planeSize = std::size_t(points.y) * points.z;
@@ -106,16 +108,17 @@ void CpuSpreader::spread(const Interpolation& in, std::span<float> charges)
     {
         const int thread = omp_get_thread_num();
         const Range atoms = Range{0, int(in.atoms.size())}.piece(thread, omp_get_num_threads());
-        withOrder(in.order, [&]<int order>() { spreadRun<order>(in, atoms, meshes_[thread]); });
+        std::visit([&](const auto& own) { spreadRun(in, own, atoms, meshes_[thread]); }, window);
 #pragma omp barrier
 #pragma omp for schedule(static) nowait
         for (int x = 0; x < points.x; x++) joinPlane(x, points, meshes_, charges.subspan(x * planeSize, planeSize));
     }
 }
 
-void gatherOnCpu(const Interpolation& in, std::span<const float> potential, std::span<Vec3> forces)
+void gatherOnCpu(const Interpolation& in, const AnyWindow& window, std::span<const float> potential,
+                 std::span<Vec3> forces)
 {
-    withOrder(in.order, [&]<int order>() { gatherAll<order>(in, potential, forces); });
+    std::visit([&](const auto& own) { gatherAll(in, own, potential, forces); }, window);
 }
 
 } // namespace halite

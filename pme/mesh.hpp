@@ -3,10 +3,11 @@
 
 #include "core/base/box.hpp"
 #include "core/base/range.hpp"
-#include "physics/smooth_pme.hpp"
+#include "physics/compact_split.hpp"
 #include "pme/mesh_layout.hpp"
 
 #include <span>
+#include <variant>
 
 namespace halite {
 
@@ -73,7 +74,13 @@ struct PlainRow {
 template<int order>
 class Stencil {
 public:
-    HALITE_INLINE Stencil(const MeshGeometry& mesh, const Vec3& position) : Stencil(mesh.placeOf(position), mesh) {}
+    /// `place` is the atom's, by MeshGeometry::placeOf().
+    template<class Window>
+    HALITE_INLINE Stencil(const MeshGeometry& mesh, const Window& window, const Vec3& place)
+        : corner_(mesh.pointBelow(place)),
+          splines_{window(pastCorner(place, 0)), window(pastCorner(place, 1)), window(pastCorner(place, 2))}
+    {
+    }
 
     HALITE_INLINE const Int3& corner() const { return corner_; }
 
@@ -157,16 +164,10 @@ public:
     }
 
 private:
-    HALITE_INLINE Stencil(const Vec3& place, const MeshGeometry& mesh)
-        : corner_(mesh.pointBelow(place)),
-          splines_{splineAt(place.x, corner_.x), splineAt(place.y, corner_.y), splineAt(place.z, corner_.z)}
-    {
-    }
-
     /// An atom outside the local grid counts at its edge, so that it does no more harm until it is reported.
-    static HALITE_INLINE Spline<float, order> splineAt(float place, int corner)
+    HALITE_INLINE float pastCorner(const Vec3& place, int d) const
     {
-        return cardinalSpline<order>(std::min(place - float(corner), 1.0F));
+        return std::min(place[d] - float(corner_[d]), 1.0F);
     }
 
     Int3 corner_;
@@ -180,6 +181,18 @@ void withOrder(int order, const Use& use)
     if (order == 4) use.template operator()<4>();
     if (order == 5) use.template operator()<5>();
     if (order == 6) use.template operator()<6>();
+}
+
+using AnyWindow = std::variant<BSplineWindow<4>, BSplineWindow<5>, BSplineWindow<6>, KaiserWindow<4>, KaiserWindow<5>,
+                               KaiserWindow<6>>;
+
+inline AnyWindow windowFor(const Split& split, int points)
+{
+    AnyWindow window;
+    withOrder(points, [&]<int order>() {
+        window = split ? AnyWindow(KaiserWindow<order>(split->windowShape)) : AnyWindow(BSplineWindow<order>{});
+    });
+    return window;
 }
 
 } // namespace halite

@@ -5,8 +5,8 @@
 #include "core/forces/force_provider.hpp"
 #include "core/model/system.hpp"
 #include "pme/interpolation.hpp"
+#include "pme/mesh_solver.hpp"
 #include "pme/slab_correction.hpp"
-#include "pme/spectral_mesh.hpp"
 
 #include <optional>
 
@@ -17,13 +17,14 @@ struct PmeOptions {
     bool timesFfts = false; ///< whether a CPU's FFT plans are chosen by timing them
 };
 
-/// Smooth PME for Coulomb and Lennard-Jones, in a stream of its own. All ranks take part; there are no PME-only ranks.
+/// The mesh part of the Ewald sums for Coulomb and Lennard-Jones, in a stream of its own: smooth PME, or that of a
+/// compact split. All ranks take part; there are no PME-only ranks.
 class Pme final : public ForceProvider {
 public:
     static void declareEnergies(const InteractionSettings& settings, ForceSums& sums);
 
-    Pme(const Model& model, const MeshLayout& layout, const Routes& routes, const StepParameters& parameters,
-        SumLayout& sums, PmeOptions options);
+    Pme(const Model& model, const Split& split, const MeshLayout& layout, const Routes& routes,
+        const StepParameters& parameters, SumLayout& sums, PmeOptions options);
 
     Needs needs() const override { return {.ownStream = stream_.get()}; }
     void onRepartition(const RepartitionContext& context) override;
@@ -42,15 +43,11 @@ public:
 private:
     /// A "field" is one quantity that is spread: the charges, or one DispersionTerm. The fields take turns on the mesh.
     struct Field {
-        bool isDispersion;
+        MeshSolver solver;
         SumSlot<TermSums<1>> sums;
-        double beta, weight;
         float largestCharge;
         Buffer<float> chargeByMoltypeAtom;
         Buffer<MeshAtom> atoms; ///< by brick
-        /// A CPU caches the influence function, with its prefactors, for as long as the box stays `influenceBox`.
-        Buffer<float> cachedInfluence;
-        Box influenceBox{};
     };
 
     void planLocalGrid();
@@ -58,24 +55,23 @@ private:
     void clearMesh();
     /// Takes in one round of messages, and works until it has sent the next.
     void proceed(const ForceContext& context);
-    void addField(bool isDispersion, SumSlot<TermSums<1>> sums, double beta, double weight,
+    void addField(const MeshInteraction& interaction, SumSlot<TermSums<1>> sums,
                   const std::vector<float>& chargeByMoltypeAtom);
     MeshInBox meshInBox(Launch& launch) const;
     Interpolation interpolation(Launch& launch, const Field& field, const Buffer<Vec3>& positions);
     void spread(const Field& field, const Buffer<Vec3>& positions);
-    void solve(Field& field, SumTarget<TermSums<1>> sums);
     void gather(const Field& field, const Buffer<Vec3>& positions);
 
     Communicator ranks_;
     std::unique_ptr<Stream> stream_;
     const StepParameters& parameters_;
     MeshLayout layout_;
+    AnyWindow window_;
     std::size_t fieldsDone_ = 0; ///< since start()
     bool reproducible_, meshIsClear_ = false;
     Bricks bricks_{};
     std::vector<Field> fields_;
     std::optional<SlabCorrection> slab_;
-    Buffer<float> splineCorrection_; ///< 1 / |b(m)|^2 for x, then y, then z
     Buffer<int> brickStarts_;
     Buffer<Vec3> forces_;
     Buffer<int> atomsOutside_; ///< how often an atom was outside the local grid

@@ -35,17 +35,13 @@ void SpectralMesh::sendPlanes()
 
 void SpectralMesh::takeSpectrum()
 {
-    if (!transposes_) return;
-    transposes_->forth.finish(fft_.spectrum());
-    fft_.alongX(true);
+    if (transposes_) transposes_->forth.finish(fft_.spectrum());
 }
 
 void SpectralMesh::sendSpectrum()
 {
     latest_ = Round::spectrum;
-    if (!transposes_) return;
-    fft_.alongX(false);
-    transposes_->back.start(fft_.spectrum());
+    if (transposes_) transposes_->back.start(fft_.spectrum());
 }
 
 void SpectralMesh::sendPlanesBack()

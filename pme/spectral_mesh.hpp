@@ -17,9 +17,9 @@ public:
     void planLocalGrids(const MeshLayout& layout);
 
     Buffer<float>& localGrid() { return localGridMoves_ ? localGrid_ : fft_.mesh(); }
-    /// The values of the k-space slab. Empty on a rank that has no part in the FFT.
-    Buffer<Complex>& spectrum() { return fft_.spectrum(); }
-    /// The indices along y that spectrum() holds.
+    /// Its spectrum() is the k-space slab, whose transforms along x are left to the caller.
+    Fft& fft() { return fft_; }
+    /// The indices along y of the k-space slab. Empty on a rank that has no part in the FFT.
     Range kSlab() const { return kSlab_; }
 
     /// A round of messages, named by the send that starts it.

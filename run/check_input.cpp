@@ -19,6 +19,7 @@ std::string checkInput(const RunOptions& options, int plannedRanks, const Commun
                                               .searchInterval = options.searchInterval,
                                               .domains = options.domains,
                                               .bondedDistance = options.bondedDistance,
+                                              .split = options.split,
                                               .tunePme = options.tunePme,
                                               .balancesLoad = true});
         text = fmt::format("{}\n{}\n{}\nThis input can run; the plan above is for {} rank(s) on {}.\n",

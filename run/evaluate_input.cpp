@@ -37,9 +37,12 @@ void evaluateInput(const RunOptions& options, const Communicator& ranks)
 {
     const System system = loadSystem(options, ranks);
     const Methods methods = loadMethods(system.model, ranks);
-    const RunPlan plan =
-        planTogether(planEvaluation, system, {.ranks = ranks.size(), .domains = options.domains}, ranks);
     const Placement placement = settleRanks(options.hardware, ranks);
+    const RunPlan plan = planTogether(
+        planEvaluation, system,
+        {.ranks = ranks.size(), .onGpu = placement.onGpu, .domains = options.domains, .split = options.split}, ranks);
+    if (ranks.isRoot() && !plan.electrostatics.whyInput.empty())
+        fmt::print(stderr, "Note: the input's Ewald split is kept, since {}.\n", plan.electrostatics.whyInput);
     Device device(placement.deviceKind(), {.wait = placement.wait});
     const Evaluation evaluation = evaluate(system, plan, placement.resources(ranks, device), methods);
     ranks.onRoot([&] { writeEvaluation(options.folder.resolve(options.paths.json), system.model, evaluation); });

@@ -64,6 +64,7 @@ void planAndRun(const Job& job, System system)
                                        .searchInterval = options.searchInterval,
                                        .domains = options.domains,
                                        .bondedDistance = options.bondedDistance,
+                                       .split = options.split,
                                        .tunePme = options.tunePme,
                                        .reproducible = options.reproducible,
                                        .balancesLoad = options.balancesLoad,

@@ -4,6 +4,7 @@
 #include "comm/routes.hpp"
 #include "core/base/vec.hpp"
 #include "io/input/text_input.hpp"
+#include "md/split_plan.hpp"
 #include "run/run_folder.hpp"
 
 #include <chrono>
@@ -70,6 +71,7 @@ struct RunOptions {
     std::optional<int> searchInterval;
     std::optional<Int3> domains;
     double bondedDistance = 0; ///< -rdd: the least distance over which the halo serves bonded terms, nm
+    SplitChoice split = automaticSplit;
     bool resetHalfway = false, writeStructure = true, timers = true, tunePme = true;
     bool verbose = false, reproducible = false, balancesLoad = true;
 };

@@ -39,13 +39,12 @@ HALITE_INLINE int lowestBit(unsigned bits)
 #endif
 }
 
-HALITE_INLINE int nearestInt(float value)
+/// Rounds a value whose size is below 2^22. The addition leaves the integer in a float's low bits. A GPU fuses it with
+/// a product before it, and does it several times as fast as a conversion.
+HALITE_INLINE int nearestSmallInt(float value)
 {
-#ifdef __CUDA_ARCH__
-    return __float2int_rn(value);
-#else
-    return int(std::lrint(value));
-#endif
+    constexpr float offset = 0x1.8p23F;
+    return std::bit_cast<int>(value + offset) - std::bit_cast<int>(offset);
 }
 
 HALITE_INLINE float inverseSqrt(float value)

@@ -4,6 +4,10 @@
 #include "core/device/atomic.hpp"
 #include "core/device/launch.hpp"
 
+#ifdef __CUDACC__
+#include "core/device/cuda_launch.hpp"
+#endif
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -50,6 +54,7 @@ void sumEachOnHost(Range items, const Work& work, Sums& total)
 template<class Work>
 __global__ void __launch_bounds__(itemsPerBlock) forEachKernel(Range items, const __grid_constant__ Work work)
 {
+    gpu::awaitEarlierKernels();
     const int item = items.begin + blockIdx.x * itemsPerBlock + threadIdx.x;
     if (item < items.end) work(item);
 }
@@ -58,6 +63,7 @@ template<class Work, class Sums>
 __global__ void __launch_bounds__(itemsPerBlock)
     sumEachKernel(Range items, const __grid_constant__ Work work, Sums* total)
 {
+    gpu::awaitEarlierKernels();
     Sums sums{};
     for (int item = items.begin + blockIdx.x * itemsPerBlock + threadIdx.x; item < items.end;
          item += gridDim.x * itemsPerBlock)
@@ -88,8 +94,7 @@ void forEach(const Launch& launch, Range items, const Work& work)
 #ifdef __CUDACC__
     if (launch.gpuStream()) {
         const int blocks = divideUp(items.size(), detail::itemsPerBlock);
-        detail::forEachKernel<<<blocks, detail::itemsPerBlock, 0, launch.gpuStream()>>>(items, work);
-        gpu::checkLaunch(launch.name());
+        gpu::launchKernel<detail::forEachKernel<Work>>(launch, blocks, detail::itemsPerBlock, items, work);
         return;
     }
 #endif
@@ -108,8 +113,8 @@ void sumEach(const Launch& launch, Range items, const Work& work, std::span<Sums
     if (launch.gpuStream()) {
         constexpr int mostBlocks = 1024; // enough to fill a GPU, and few enough that their atomics are cheap
         const int blocks = std::min(mostBlocks, divideUp(items.size(), detail::itemsPerBlock));
-        detail::sumEachKernel<<<blocks, detail::itemsPerBlock, 0, launch.gpuStream()>>>(items, work, total.data());
-        gpu::checkLaunch(launch.name());
+        gpu::launchKernel<detail::sumEachKernel<Work, Sums>>(launch, blocks, detail::itemsPerBlock, items, work,
+                                                             total.data());
         return;
     }
 #endif

@@ -37,7 +37,7 @@ private:
 
 } // namespace
 
-Graph::Graph(Stream& stream) : stream_(&stream) {}
+Graph::Graph(Stream& stream, Launches launches) : stream_(&stream), launches_(launches) {}
 
 Graph::~Graph()
 {
@@ -51,6 +51,7 @@ void Graph::record(const std::function<void()>& work)
     forget();
     timers_.clear();
     auto recording = std::make_unique<Recording>(*stream_);
+    recording->startsKernelsEarly = launches_ == Launches::early;
     CaptureScope capture(*stream_, *recording, timers_);
     work();
     recording->close();

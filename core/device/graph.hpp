@@ -10,7 +10,12 @@ namespace halite {
 /// For a GPU, real or emulated. Both throw GraphError (recording.hpp) if the rules below are broken.
 class Graph {
 public:
-    explicit Graph(Stream& stream);
+    /// With `early`, a kernel's blocks take their places on the GPU while the kernels before it still run, and wait
+    /// there. That hides the latency of a launch. It must not be used with kernels that wait for another process, which
+    /// could then find no room on the GPU.
+    enum class Launches : std::uint8_t { inTurn, early };
+
+    explicit Graph(Stream& stream, Launches launches = Launches::inTurn);
     Graph(const Graph&) = delete;
     Graph& operator=(const Graph&) = delete;
     ~Graph();
@@ -29,6 +34,7 @@ public:
 
 private:
     Stream* stream_;
+    Launches launches_;
     std::unique_ptr<Recording> recording_;
     gpu::GraphHandle graph_ = nullptr;
     std::vector<Timer*> timers_;

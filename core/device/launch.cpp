@@ -22,6 +22,11 @@ Launch::Launch(Device& host, const char* name) : name_(name), observer_(host.obs
     if (observer_) observer_->launched({}, name);
 }
 
+bool Launch::startsEarly() const
+{
+    return recording_ && recording_->startsKernelsEarly;
+}
+
 void Launch::copy(std::span<std::byte> to, std::span<const std::byte> from) const
 {
     HALITE_ASSERT(to.size() == from.size());

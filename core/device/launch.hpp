@@ -26,6 +26,9 @@ public:
     /// Null if the work is to run on the host.
     gpu::StreamHandle gpuStream() const { return handle_; }
 
+    /// Whether a kernel may be put on the GPU while those before it still run. See Graph::Launches.
+    bool startsEarly() const;
+
     template<class T, class... Part>
     std::span<const T> read(const Buffer<T>& buffer, Part... part)
     {

@@ -44,6 +44,8 @@ public:
     /// Checks that the buffers are still where they were, and runs the work that add() has kept.
     void replay() const;
 
+    bool startsKernelsEarly = false; ///< see Graph::Launches
+
 private:
     /// A vector clock: how many operations of each branch come before some point.
     using Progress = std::map<const Stream*, int>;

@@ -5,6 +5,11 @@
 #include "core/device/launch.hpp"
 #include "core/device/simt_emulator.hpp"
 
+#ifdef __CUDACC__
+#include "core/device/cuda_launch.hpp"
+#endif
+
+#include <algorithm>
 #include <bit>
 #include <memory>
 
@@ -60,6 +65,17 @@ HALITE_INLINE float warpSum(float value)
     return value;
 }
 
+/// The sum of the values of the lanes up to this one.
+HALITE_INLINE int runningSum(int value, int lane)
+{
+    HALITE_UNROLL
+    for (int distance = 1; distance < warpWidth; distance *= 2) {
+        const int earlier = fromLane(value, std::max(lane - distance, 0));
+        if (lane >= distance) value += earlier;
+    }
+    return value;
+}
+
 HALITE_INLINE void syncWarp()
 {
 #ifdef __CUDA_ARCH__
@@ -92,6 +108,7 @@ __global__ void __launch_bounds__(Kernel::threads, Kernel::blocksPerMultiprocess
     blockKernel(const __grid_constant__ Kernel kernel)
 {
     __shared__ typename Kernel::Shared shared;
+    gpu::awaitEarlierKernels();
     kernel(Thread{int(blockIdx.x), int(threadIdx.x)}, shared);
 }
 #endif
@@ -104,8 +121,7 @@ void launchBlocks(const Launch& launch, int blocks, const Kernel& kernel)
     if (blocks <= 0) return;
 #ifdef __CUDACC__
     if (launch.gpuStream()) {
-        blockKernel<<<blocks, Kernel::threads, 0, launch.gpuStream()>>>(kernel);
-        gpu::checkLaunch(launch.name());
+        gpu::launchKernel<blockKernel<Kernel>>(launch, blocks, Kernel::threads, kernel);
         return;
     }
 #endif

@@ -48,9 +48,8 @@ void Coupling::coupleStart()
     coupleTemperature(step - 1, step);
 }
 
-void Coupling::schedule(StepWork& work) const
+void Coupling::schedule(StepWork& work, std::int64_t step) const
 {
-    const std::int64_t step = engine_.step();
     work.thermostat = thermostat_ && isDue(step, settings_.thermostat.interval);
     work.finishesThermostat =
         thermostat_ && thermostat_->isSplit() && !work.isFirst && isDue(step - 1, settings_.thermostat.interval);

@@ -27,8 +27,8 @@ public:
     /// A thermostat that is due in leap-frog's very first update looks at the velocities of the start.
     void coupleStart();
 
-    /// Adds what the coming step needs for coupling. Whether it reports energies must be set already.
-    void schedule(StepWork& work) const;
+    /// Adds what a step needs for coupling, if none before it couples. Whether it reports energies must be set already.
+    void schedule(StepWork& work, std::int64_t step) const;
     /// Before the step is launched: gives the device its scalings.
     void prepare(const StepWork& work);
     // Within the step. They do nothing unless it needs the host.

@@ -156,9 +156,13 @@ private:
             }
         }
         engine_.reset();
-        const RunPlan plan = planTogether(
-            planEvaluation, system_,
-            {.ranks = ranks_.size(), .domains = options_.domains, .reproducible = options_.reproducible}, ranks_);
+        const RunPlan plan = planTogether(planEvaluation, system_,
+                                          {.ranks = ranks_.size(),
+                                           .onGpu = job_.placement.onGpu,
+                                           .domains = options_.domains,
+                                           .split = options_.split,
+                                           .reproducible = options_.reproducible},
+                                          ranks_);
         plannedBox_ = system_.box;
         engine_ = std::make_unique<Engine>(system_, plan, job_.placement.resources(ranks_, device_),
                                            plan.startOf(system_), job_.methods);

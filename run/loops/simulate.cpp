@@ -62,17 +62,18 @@ private:
     {
         const std::int64_t lastStep = settings_.steps < 0 ? -1 : settings_.firstStep + settings_.steps;
         const std::int64_t halfway = options_.resetHalfway && lastStep > 0 ? (lastStep - firstStep_) / 2 : 0;
+        const std::int64_t resetStep = firstStep_ + options_.resetStep.value_or(halfway);
         const bool checkpointsLastStep = options_.checkpoints.minutes && options_.writeStructure;
         Progress progress(settings_, firstStep_, Terminal(options_.folder), options_.verbose);
         resetTimers();
-        for (std::int64_t step = firstStep_; lastStep < 0 || step <= lastStep; step++) {
+        for (std::int64_t step = firstStep_; lastStep < 0 || step <= lastStep; step = simulation_.step()) {
             if (step == lastStep && checkpointsLastStep)
                 writeCheckpoint();
             else if (step != firstStep_ && simulation_.searchesNext() && !handleStopsAndCheckpoints())
                 break;
-            if (step - firstStep_ == options_.resetStep.value_or(halfway)) resetTimers();
-            doStep(Due::at(step, settings_, options_.writeStructure));
-            if (ranks_.isRoot()) progress.update(step);
+            if (step == resetStep) resetTimers();
+            if (!doBatch({lastStep, resetStep})) doStep(Due::at(step, settings_, options_.writeStructure));
+            if (ranks_.isRoot()) progress.update(simulation_.step() - 1);
         }
         simulation_.finishWork();
         return {simulation_.step() - timedFrom_,           stopwatch_.read(ranks_),        settings_.timeStep,
@@ -110,6 +111,19 @@ private:
         if (result.observables) drift_.add(result.time, *result.observables);
         const std::size_t bytes = bytesOf({result.positions, result.velocities, result.forces});
         background_.post(bytes, [this, due, result = std::move(result)] { files_->record(result, due); });
+    }
+
+    /// Does several steps at once, unless one of them has output or is among `stops`. Returns whether it has.
+    bool doBatch(std::array<std::int64_t, 2> stops)
+    {
+        const std::int64_t first = simulation_.step(), end = first + StepGraphs::batchSteps;
+        for (std::int64_t step = first; step < end; step++)
+            if (std::ranges::count(stops, step) > 0 || Due::at(step, settings_, options_.writeStructure).any())
+                return false;
+        if (!simulation_.advanceBatch()) return false;
+        for (std::int64_t step = first; step < end && ranks_.isRoot(); step++)
+            methodLines_.add(step, settings_.timeAt(step));
+        return true;
     }
 
     void handOverMethodLines()

@@ -82,6 +82,38 @@ std::string describeElectrostatics(const InteractionSettings& s)
                        s.correctsForSlab ? ", corrected for a slab" : "");
 }
 
+std::string describeSplit(const RunPlan& plan, const InteractionSettings& s)
+{
+    const auto& [ewald, errors, ofInput, whyInput] = plan.electrostatics;
+    if (s.coulomb != CoulombKind::pme) return "";
+    if (!ewald.split) {
+        const std::string text =
+            labelled("Ewald split", whyInput.empty() ? "the input's" : "the input's, since " + whyInput);
+        if (ofInput.force == 0) return text;
+        return text +
+               labelled("",
+                        fmt::format("estimated errors: {:.2g} kJ/mol/nm RMS in the force, {:.1f} bar in the pressure",
+                                    ofInput.force, ofInput.pressure));
+    }
+    return labelled(
+               "Ewald split",
+               fmt::format(
+                   "compact, with Coulomb pairs to {:g} nm (shape {:.2f}) and a window of {} points (shape {:.2f})",
+                   ewald.split->cutoff, ewald.split->shape, ewald.order, ewald.split->windowShape)) +
+           labelled("", fmt::format("estimated RMS force error {:.2g} kJ/mol/nm; the input's PME has {:.2g}",
+                                    errors.force, ofInput.force)) +
+           labelled("", fmt::format("estimated pressure error {:.1f} bar; the input's PME has {:.1f}", errors.pressure,
+                                    ofInput.pressure));
+}
+
+std::string describeMesh(const RunPlan& plan, const InteractionSettings& s)
+{
+    const auto sizes = [](const Int3& mesh) { return fmt::format("{} x {} x {}", mesh.x, mesh.y, mesh.z); };
+    if (plan.pme.points == s.pmeMesh) return sizes(s.pmeMesh) + ", the input's";
+    return fmt::format("{}, {} the input's {}", sizes(plan.pme.points),
+                       plan.split() ? "in place of" : "which transforms faster than", sizes(s.pmeMesh));
+}
+
 std::string describeLennardJones(const InteractionSettings& s)
 {
     constexpr std::array tails{"", ", with a dispersion correction to the energy",
@@ -256,20 +288,12 @@ std::string describeRoutes(const Routes& routes)
 
 std::string describePlan(const RunPlan& plan, const Model& model, const Box& box)
 {
-    const ListPlan& list = plan.list;
-    const std::string pruning =
-        list.pruneInterval > 0 ? fmt::format(", pruned to {:.3f} nm every {}", list.innerRadius, list.pruneInterval)
-                               : "";
-    std::string text = labelled("Pair list", fmt::format("{:.3f} nm every {} steps{}", list.outerRadius,
-                                                         list.searchInterval, pruning)) +
-                       labelled("", list.reason);
-    if (const InteractionSettings& s = model.settings.interactions; s.hasMesh()) {
-        const auto sizes = [](const Int3& mesh) { return fmt::format("{} x {} x {}", mesh.x, mesh.y, mesh.z); };
-        text += labelled("PME mesh", sizes(plan.pme.points) +
-                                         (plan.pme.points == s.pmeMesh
-                                              ? ", the input's"
-                                              : ", which transforms faster than the input's " + sizes(s.pmeMesh)));
-    }
+    std::string text = labelled("Pair list", describeList(plan.list));
+    if (const std::string radii = describeCoulombRadii(plan.list); !radii.empty())
+        text += labelled("", "for Coulomb " + radii);
+    text += labelled("", plan.list.reason) + describeSplit(plan, model.settings.interactions);
+    if (const InteractionSettings& s = model.settings.interactions; s.hasMesh())
+        text += labelled("PME mesh", describeMesh(plan, s));
     if (plan.pme.ranks() > 1) text += labelled("", fmt::format("{} rank(s) share its FFT", plan.pme.fftRanks));
     const auto [x, y, z] = plan.domains.cells;
     if (plan.domains.count() == 1) return text + labelled("Domains", "one");

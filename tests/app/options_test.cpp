@@ -54,6 +54,18 @@ TEST(Options, NameTheFieldFileAsMdrunDoes)
     EXPECT_EQ(parsed("run -field pulse -deffnm md").paths.ofMethods.at("field"), "pulse.xvg");
 }
 
+TEST(Options, ChooseTheEwaldSplit)
+{
+    for (const char* line : {"run", "check", "energy -json e -split auto", "run -notunepme -split auto"})
+        EXPECT_FALSE(parsed(line).split.keepsInput || parsed(line).split.radius) << line;
+    for (const char* line : {"run -split input", "run -notunepme", "run -rerun t.xtc", "energy -json e"})
+        EXPECT_TRUE(parsed(line).split.keepsInput) << line;
+    EXPECT_EQ(parsed("run -rerun t.xtc -split 0.65").split.radius, 0.65);
+    for (const std::string value : {"0", "0.1", "0,6", "0.6nm", "nan", "fast"})
+        EXPECT_THAT([&] { parsed("run -split " + value); },
+                    ThrowsMessage<InputError>(HasSubstr("must be auto, input")));
+}
+
 TEST(Options, ReadValues)
 {
     const CommandLine options = parsed("run -nsteps -1 -dd 2 1 3 -gpu_id 0,12 -nstlist 0 -noconfout -wait poll");

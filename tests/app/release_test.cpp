@@ -22,10 +22,10 @@ protected:
         return {std::istream_iterator<double>(numbers), {}};
     }
 
-    /// Another build rounds in another way, and that grows little in 40 steps.
+    /// The release had only the input's split. Another build rounds in another way, and that grows little in 40 steps.
     void expectTheUnbrokenRun() const
     {
-        run("-conf conf -reprod -o whole.h5md", 1, "whole");
+        run("-conf conf -split input -reprod -o whole.h5md", 1, "whole");
         for (const char* file : {"md.xtc", "md.edr", "md.log"}) EXPECT_EQ(stepsIn(file), multiples(10, 40)) << file;
         for (const char* term : {"Potential", "Kinetic-En.", "Conserved-En."})
             EXPECT_THAT(series("md.edr", term), Pointwise(DoubleNear(0.02), series("whole.edr", term))) << term;
@@ -41,7 +41,8 @@ protected:
 TEST_F(FirstRelease, ItsRunGoesOnFromTheStateFile)
 {
     const std::string head = folder.read("md.log").substr(0, 1000);
-    EXPECT_THAT(run("-conf conf -reprod -o md.h5md -cpi"), HasSubstr("Continuing from md.state.h5 at step 20"));
+    EXPECT_THAT(run("-conf conf -split input -reprod -o md.h5md -cpi"),
+                HasSubstr("Continuing from md.state.h5 at step 20"));
     EXPECT_THAT(folder.read("md.log"), StartsWith(head));
     expectTheUnbrokenRun();
     EXPECT_EQ(stepsIn("md.h5md"), multiples(10, 40));
@@ -52,7 +53,7 @@ TEST_F(FirstRelease, ItsRunGoesOnFromTheStateFile)
 TEST_F(FirstRelease, ItsRunGoesOnFromTheCptAlone)
 {
     shell("rm md.state.h5");
-    EXPECT_THAT(run("-conf conf -reprod -cpi"), HasSubstr("Continuing from md.cpt at step 20"));
+    EXPECT_THAT(run("-conf conf -split input -reprod -cpi"), HasSubstr("Continuing from md.cpt at step 20"));
     expectTheUnbrokenRun();
 }
 

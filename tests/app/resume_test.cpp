@@ -136,16 +136,18 @@ TEST_F(Production, ContinuesAnExtendedInputOnOtherRanksPastStepTwoToThe32)
 {
     constexpr std::int64_t first = 5'000'000'000;
     prepare({{"init-step", std::to_string(first)}, {"nsteps", "47"}});
-    run("-cpi -x md.h5md");
+    // The cheapest split depends on the number of ranks, and each has its own small error in the energy.
+    const std::string flags = "-cpi -x md.h5md -split input";
+    run(flags);
     EXPECT_EQ(stepsIn("md.edr"), (Steps{first, first + 20, first + 40, first + 47}));
-    run("-cpi -x md.h5md", 4); // it has finished, and does its last step again
+    run(flags, 4); // it has finished, and does its last step again
     shell("gmx convert-tpr -s md.tpr -o md.tpr -extend 0.106 && printf junk | tee -a md.trr md.edr md.h5md >> md.log");
-    run("-cpi -x md.h5md", 2);
+    run(flags, 2);
     EXPECT_EQ(stepsIn("md.h5md"), multiples(10, first + 100, first));
     EXPECT_EQ(stepsIn("md.edr"), multiples(20, first + 100, first));
     EXPECT_EQ(frames("md.trr").size(), 6);
 
-    run("-s md.tpr", 1, "whole");
+    run("-s md.tpr -split input", 1, "whole");
     EXPECT_THAT(series("md.edr", "Conserved-En."),
                 testing::Pointwise(testing::DoubleNear(0.5), series("whole.edr", "Conserved-En.")));
 }

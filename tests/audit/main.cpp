@@ -17,7 +17,8 @@ bool audit(std::vector<std::string> words)
     const Communicator self = Communicator::self();
     const System system = loadSystem(options, self);
     const Placement placement = settleRanks(options.hardware, self);
-    RunPlan plan = planRun(system, {.onGpu = placement.onGpu, .searchInterval = options.searchInterval});
+    RunPlan plan =
+        planRun(system, {.onGpu = placement.onGpu, .searchInterval = options.searchInterval, .split = options.split});
     plan.settlingSteps = 0; // every list is to reach its full age
     fmt::print("{}{}", labelled("Mode", modeName(placement)), describePlan(plan, system.model, system.box));
 

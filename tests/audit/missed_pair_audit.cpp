@@ -12,8 +12,12 @@ namespace {
 
 using AtomPair = std::pair<int, int>;
 
+/// The two interactions have a cut-off and a list radius each.
+enum class Interaction : std::uint8_t { coulomb, lennardJones };
+
 /// For each atom, the higher ids that the list pairs it with, in an image that is near the cut-off or within it.
-std::vector<std::vector<int>> listedPairs(const Simulation& simulation, const std::vector<Vec3>& x, float reach)
+std::vector<std::vector<int>> listedPairs(const Simulation& simulation, Interaction interaction,
+                                          const std::vector<Vec3>& x, float reach)
 {
     const PairList& list = simulation.pairs().list(Locality::local);
     Stream stream(list.masks.device(), "audit");
@@ -23,13 +27,13 @@ std::vector<std::vector<int>> listedPairs(const Simulation& simulation, const st
     const Shifts shifts = shiftVectors(simulation.box());
     std::vector<std::vector<int>> partners(x.size());
     for (const Row& row : download(stream, list.innerRows))
-        for (int k = 0; k < int(row.size); k++) {
+        for (int k = 0; k < int(interaction == Interaction::coulomb ? row.chargeEnd : row.size); k++) {
             const Entry entry = entries[row.firstEntry() + k];
             const int j = atoms[slotOf(entry)].id,
                       counted = (k < int(row.maskedEnd) ? masks[row.firstMask + k] : allPairs) >> clusterSize;
             for (int place = 0; place < clusterSize; place++) {
                 const int i = atoms[row.cluster * clusterSize + place].id;
-                if (i >= 0 && (counted >> place & 1) != 0 &&
+                if (i >= 0 && j >= 0 && (counted >> place & 1) != 0 &&
                     norm2(x[i] - x[j] - shifts[shiftOf(entry)].xyz()) < reach * reach)
                     partners[std::min(i, j)].push_back(std::max(i, j));
             }
@@ -42,13 +46,15 @@ struct Census {
     std::map<AtomPair, double> missed; ///< with their distances
 };
 
-Census takeCensus(const Simulation& simulation)
+Census takeCensus(const Simulation& simulation, Interaction interaction)
 {
     const std::vector<Vec3> x = simulation.home().gather(simulation.home().positions());
-    const auto cutoff = float(simulation.model().settings.interactions.coulombCutoff);
+    const InteractionSettings& settings = simulation.model().settings.interactions;
+    const auto cutoff = float(interaction == Interaction::coulomb ? realSpaceCutoff(settings, simulation.plan().split())
+                                                                  : settings.vdwCutoff);
     const Vec3d widths = faceDistances(simulation.box());
     HALITE_ASSERT(2 * cutoff < std::min({widths.x, widths.y, widths.z}));
-    const auto listed = listedPairs(simulation, x, 1.001F * cutoff);
+    const auto listed = listedPairs(simulation, interaction, x, 1.001F * cutoff);
 
     // With fractional coordinates as 32-bit integers, a difference wraps to the nearest image by itself.
     const int atoms = int(x.size());
@@ -83,8 +89,8 @@ Census takeCensus(const Simulation& simulation)
 
 class PairEffects {
 public:
-    explicit PairEffects(const Model& model)
-        : topology_(model.topology), s_(model.settings.interactions), beta_(ewaldBeta(s_))
+    PairEffects(const Model& model, const Split& split)
+        : topology_(model.topology), s_(model.settings.interactions), split_(split), beta_(ewaldBeta(s_))
     {
         topology_.forEachMolecule([&](int type, int /*first*/) {
             for (const Atom& atom : topology_.moleculeTypes[type].atoms) atoms_.push_back(&atom);
@@ -93,20 +99,21 @@ public:
 
     PairTerm<double> lj(AtomPair pair, double r) const
     {
-        if (r >= s_.vdwCutoff) return {};
         const LjPair& c = topology_.lj(atoms_[pair.first]->ljType, atoms_[pair.second]->ljType);
         return modifiedLj(ljModifier(s_), c, r);
     }
 
-    double energy(AtomPair pair, double r) const
+    double energy(Interaction interaction, AtomPair pair, double r) const
     {
-        return lj(pair, r).energy + coulombFactor(s_) * atoms_[pair.first]->charge * atoms_[pair.second]->charge *
-                                        shortRangeCoulomb(s_, beta_, r).energy;
+        if (interaction == Interaction::lennardJones) return lj(pair, r).energy;
+        return coulombFactor(s_) * atoms_[pair.first]->charge * atoms_[pair.second]->charge *
+               shortRangeCoulomb(s_, split_, beta_, r).energy;
     }
 
 private:
     const Topology& topology_;
     const InteractionSettings& s_;
+    Split split_;
     double beta_;
     std::vector<const Atom*> atoms_;
 };
@@ -116,22 +123,29 @@ private:
 AuditResult auditPairList(Simulation& simulation, int steps)
 {
     const Model& model = simulation.model();
-    const PairEffects effects(model);
+    const PairEffects effects(model, simulation.plan().split());
     const double atomPicoseconds = model.topology.atomCount() * (steps * model.settings.timeStep);
     AuditResult result;
-    Census last;
+    std::map<Interaction, Census> last;
     for (int step = 0; step < steps; step++) {
         // Between steps, the list and the positions are those that the next step's kernel will see, unless it searches.
         simulation.finishWork();
-        Census now = simulation.searchesNext() ? Census{.pairs = last.pairs} : takeCensus(simulation);
-        for (const auto& [pair, r] : last.missed)
-            if (!now.missed.contains(pair)) result.drift += std::abs(effects.energy(pair, r)) / atomPicoseconds;
-        for (const auto& [pair, r] : now.missed)
+        for (const Interaction interaction : {Interaction::coulomb, Interaction::lennardJones}) {
+            Census now = simulation.searchesNext() ? Census{.pairs = last[interaction].pairs}
+                                                   : takeCensus(simulation, interaction);
+            std::erase_if(now.missed, [&](const auto& missed) {
+                return effects.energy(interaction, missed.first, missed.second) == 0;
+            });
+            for (const auto& [pair, r] : last[interaction].missed)
+                if (!now.missed.contains(pair))
+                    result.drift += std::abs(effects.energy(interaction, pair, r)) / atomPicoseconds;
+            result.pairsPerStep += double(now.pairs) / steps;
+            result.missedPerStep += double(now.missed.size()) / steps;
+            last[interaction] = std::move(now);
+        }
+        for (const auto& [pair, r] : last[Interaction::lennardJones].missed)
             result.pressureError += std::abs(effects.lj(pair, r).forceOverR * r * r) * barPerPressureUnit /
                                     (3 * simulation.box().volume() * steps);
-        result.pairsPerStep += double(now.pairs) / steps;
-        result.missedPerStep += double(now.missed.size()) / steps;
-        last = std::move(now);
         simulation.advance();
     }
     return result;

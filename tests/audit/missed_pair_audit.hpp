@@ -6,6 +6,7 @@
 namespace halite {
 
 struct AuditResult {
+    /// A pair counts once for Coulomb and once for Lennard-Jones, and as missed only if it has that interaction.
     double pairsPerStep = 0, missedPerStep = 0;
     /// The energy of each missed pair at its last missed step, summed without signs, in kJ/mol/ps per atom.
     double drift = 0;

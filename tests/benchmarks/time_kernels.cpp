@@ -15,7 +15,7 @@
 namespace halite {
 namespace {
 
-/// Repeats the work for a fifth of a second, and prints what one call takes.
+/// Repeats the work for 30 ms or more, and prints what one call takes.
 template<class Work>
 void time(const char* name, Stream& stream, const Work& work)
 {
@@ -26,7 +26,7 @@ void time(const char* name, Stream& stream, const Work& work)
         const Clock::time_point start = Clock::now();
         for (int call = 0; call < calls; call++) work();
         stream.synchronize();
-        if (const std::chrono::duration<double, std::micro> spent = Clock::now() - start; spent.count() > 2e5) {
+        if (const std::chrono::duration<double, std::micro> spent = Clock::now() - start; spent.count() > 3e4) {
             fmt::print("{:28}{:12.1f}\n", name, spent.count() / calls);
             return;
         }
@@ -50,8 +50,8 @@ void timeKernels(const System& system, const RunPlan& plan, Device& device)
     SumLayout layout;
     const SumSlot<PairSums> pairSums = layout.reserve(energy::coulombShortRange, energy::ljShortRange);
     auto sums = uploaded(stream, "sums", std::vector<double>(layout.size()));
-    PairForces pairs(system.model, plan.list, plan.survey.density, pairBackendFor(device, plan.reproducible),
-                     {&stream, &stream}, parameters, plan.reproducible);
+    PairForces pairs(system.model, plan.split(), plan.list, plan.survey.density,
+                     pairBackendFor(device, plan.reproducible), {&stream, &stream}, parameters, plan.reproducible);
     time("Grid", stream, [&] { pairs.buildGrid({{home, {noPositions, noIdentities, home.bounds}}, box, {1, 1, 1}}); });
     time("Search and first prune", stream, [&] { pairs.search(Locality::local); });
     time("Rolling prune", stream, [&] { pairs.rollingPrune(Locality::local); });
@@ -65,7 +65,8 @@ void timeKernels(const System& system, const RunPlan& plan, Device& device)
     time("Listed forces", stream, [&] { listed.addForces(stream, Locality::local, context); });
 
     if (!system.model.settings.interactions.hasMesh()) return;
-    Pme pme(system.model, plan.pme, Routes(self, device), parameters, layout, {plan.reproducible, plan.timesFfts});
+    Pme pme(system.model, plan.split(), plan.pme, Routes(self, device), parameters, layout,
+            {plan.reproducible, plan.timesFfts});
     Stream& pmeStream = *pme.needs().ownStream;
     const std::vector<Region> domains = regionsOf(plan.domains);
     time("Sort by brick", pmeStream, [&] { pme.onRepartition({home, box, domains, plan.pme.margin}); });
@@ -82,8 +83,10 @@ void run(std::vector<std::string> words)
     const CommandLine options = parseCommandLine(words);
     const System system = loadSystem(options, Communicator::self());
     const Placement placement = settleRanks(options.hardware, Communicator::self());
-    const RunPlan plan = planRun(
-        system, {.onGpu = placement.onGpu, .searchInterval = options.searchInterval, .tunePme = options.tunePme});
+    const RunPlan plan = planRun(system, {.onGpu = placement.onGpu,
+                                          .searchInterval = options.searchInterval,
+                                          .split = options.split,
+                                          .tunePme = options.tunePme});
     fmt::print("{}\n{:28}{:>12}\n", describePlan(plan, system.model, system.box), "", "us a call");
     Device device(placement.deviceKind());
     timeKernels(system, plan, device);

@@ -1,7 +1,7 @@
 set(sources centre_restraint.cu delay_test.cu device_sum_test.cpp domains_test.cpp dynamics_test.cpp forces_test.cpp
             gpu_memory_test.cu graph_test.cu main.cpp messages_test.cpp mpi_listener.cpp order_checker.cpp
             order_checker_test.cu outgrown_plan_test.cpp pair_list_test.cpp properties_test.cpp reference.cpp
-            seams_test.cpp stream_order_test.cpp systems.cpp)
+            seams_test.cpp small_fft_test.cpp split_test.cpp stream_order_test.cpp systems.cpp)
 halite_portable_sources(${sources})
 add_executable(test_engine ${sources})
 target_link_libraries(test_engine PRIVATE halite_audit halite_input halite_methods GTest::gmock MPI::MPI_C)
@@ -31,6 +31,8 @@ halite_engine_test(outgrown_plan 3 "OutgrownPlan.*/Cpu-*Gas*" 1)
 foreach(ranks 1 2 5)
   halite_engine_test(devices ${ranks} "Graphs.*:EmulatedGraph.*:OrderChecker*:DeviceSums.*-*RealGpu*" 1)
 endforeach()
+halite_engine_test(split 1 "Splits.*:SplitPlan.*:SmallFfts.*-*RealGpu*" 1)
+halite_engine_test(split 3 "Splits.*-*RealGpu*:*Pressure*" 1)
 halite_engine_test(seams 1 "Seams.*:ElectricField.*-*RealGpu*" 1)
 halite_engine_test(seams 3 "Seams.*-*RealGpu*" 1)
 halite_engine_test(domains 1 "Domains.*:Balancing.*" 1)

@@ -141,8 +141,8 @@ void tallyWork(const RandomCase& given, Tally& pairTally, Tally& termTally)
     Stream stream(device, "local");
     const double radius = given.reach.interaction;
     const StepParameters parameters(stream, given.box);
-    PairForces pairs(given.model, {1, radius, 0, radius}, 12, pairBackendFor(device, false), {&stream, &stream},
-                     parameters);
+    PairForces pairs(given.model, {}, {1, {radius, radius}, 0, {radius, radius}}, 12, pairBackendFor(device, false),
+                     {&stream, &stream}, parameters);
     TermAssignment terms(given.model.topology, stream);
     for (int rank = 0; const Atoms& halo : halosOf(given)) {
         Atoms home;

@@ -1,6 +1,7 @@
 #include "core/base/units.hpp"
 #include "io/input/water_box.hpp"
 #include "md/minimisers/minimiser.hpp"
+#include "physics/electrostatics.hpp"
 #include "tests/engine/backends.hpp"
 #include "tests/engine/reference.hpp"
 #include "tests/engine/systems.hpp"
@@ -32,10 +33,13 @@ protected:
         PlanRequest wanted = request();
         wanted.domains = domains;
         RunPlan plan = planRun(system, wanted);
-        const double cutoff = system.model.settings.interactions.coulombCutoff;
+        const InteractionSettings& s = system.model.settings.interactions;
+        const auto radii = [&](double buffer) {
+            return ListRadii{s.coulombCutoff + buffer, realSpaceCutoff(s, plan.split()) + buffer};
+        };
         plan.listConditions.reset();
-        plan.list = {10, cutoff + 0.25, 4, cutoff + 0.12};
-        plan.reach.interaction = plan.list.outerRadius;
+        plan.list = {10, radii(0.25), 4, radii(0.12)};
+        plan.reach.interaction = plan.list.outer.all;
         plan.pme.fftRanks = ranks.size();
         return plan;
     }
@@ -122,6 +126,30 @@ TEST_P(Dynamics, GoOnBitForBitFromTheStateBeforeASearch)
     const StepResult wanted = after(12, unbroken), got = after(12, resumed);
     EXPECT_TRUE(got.positions == wanted.positions && got.velocities == wanted.velocities);
     EXPECT_EQ(got.observables->conservedEnergy, wanted.observables->conservedEnergy);
+}
+
+TEST_P(Dynamics, AreTheSameBitForBitWithSeveralStepsInOneGraph)
+{
+    System system = chainInWater();
+    Settings& settings = system.model.settings;
+    settings.integrator = IntegratorKind::stochastic; // whose noise shows a step that is miscounted
+    settings.continuation = true;
+    settings.output.energyCalculation = 25;
+    RunPlan plan = briskPlan(system);
+    plan.list.searchInterval = 100;
+    plan.reproducible = true;
+    Device device(GetParam().kind);
+    Simulation singly(system, plan, resources(device)), batched(system, plan, resources(device));
+    int batches = 0;
+    while (batched.step() < 27) {
+        if (batched.advanceBatch())
+            batches++;
+        else
+            batched.advance();
+    }
+    EXPECT_EQ(batches > 0, batched.graphLaunches() > 0);
+    const StepResult wanted = after(int(batched.step()), singly), got = after(0, batched);
+    EXPECT_TRUE(got.positions == wanted.positions && got.velocities == wanted.velocities);
 }
 
 TEST_P(Dynamics, HaveTheSameNoiseOnAnyRankCount)

@@ -248,8 +248,8 @@ TEST(Simd, EveryInstructionSetOfThisCpuMatchesAllPairs)
     ASSERT_FALSE(usableSimdKernels().empty());
     for (const SimdKernels& kernels : usableSimdKernels()) {
         const StepParameters parameters(stream, system.box);
-        PairForces pairs(system.model, plan.list, plan.survey.density, std::make_unique<CpuPairBackend>(kernels),
-                         {&stream, &stream}, parameters);
+        PairForces pairs(system.model, plan.split(), plan.list, plan.survey.density,
+                         std::make_unique<CpuPairBackend>(kernels), {&stream, &stream}, parameters);
         pairs.buildGrid({{{home.positions(), home.identities(), bounds}, {noPositions, noIdentities, bounds}},
                          system.box,
                          {1, 1, 1}});

@@ -35,22 +35,29 @@ TEST_P(Audit, WaterStaysWithinTheDriftToleranceAndWouldNotWithoutTheBuffer)
 {
     System system = waterBox(1500);
     system.model.settings.thermostat.groups[0].temperature = 400; // which melts it within the warm-up
-    RunPlan plan = planRun(system, request());
     const double tolerance = system.model.settings.list.driftTolerance;
-    const AuditResult buffered = audited(system, plan, 1000);
-    EXPECT_LT(buffered.drift, tolerance);
-    EXPECT_GT(buffered.missedPerStep, 0) << "a buffer that misses nothing is wasteful";
+    for (const SplitChoice& choice : {SplitChoice{}, SplitChoice{false, 0.6}}) {
+        PlanRequest wanted = request();
+        wanted.split = choice;
+        RunPlan plan = planRun(system, wanted);
+        const AuditResult buffered = audited(system, plan, 1000);
+        EXPECT_LT(buffered.drift, tolerance / 10) << "the plan has a safety factor of ten or more";
+        EXPECT_GT(buffered.missedPerStep, 0) << "a buffer that misses nothing is wasteful";
 
-    plan.listConditions.reset();
-    plan.list.outerRadius = plan.list.innerRadius = system.model.settings.interactions.coulombCutoff;
-    EXPECT_GT(audited(system, plan, 1).drift, tolerance);
+        // With two radii, only Coulomb loses its buffer.
+        plan.listConditions.reset();
+        plan.list.outer.coulomb = choice.radius.value_or(system.model.settings.interactions.coulombCutoff);
+        if (!plan.split()) plan.list.outer.all = plan.list.outer.coulomb;
+        plan.list.inner = plan.list.outer;
+        EXPECT_GT(audited(system, plan, 1).drift, tolerance);
+    }
 }
 
 TEST_P(Audit, CoarseGrainedWaterStaysWithinThePressureToleranceAndWouldNotOnDriftAlone)
 {
     System system = coarseGrainedWater(6);
     ListSettings& list = system.model.settings.list;
-    list.driftTolerance = 0.05;
+    list.driftTolerance = 1; // so loose that the pressure decides
     const double tolerance = list.pressureTolerance;
     EXPECT_LT(audited(system, planRun(system, request()), 500).pressureError, tolerance);
     list.pressureTolerance = -1;
@@ -110,7 +117,7 @@ TEST(ListPlan, KeepsTheInputsListWhenTheToleranceIsOff)
     system.model.settings.list = {.interval = 15, .radius = 1.07, .driftTolerance = -1};
     const ListPlan plan = planRun(system, {}).list;
     EXPECT_EQ(plan.searchInterval, 15);
-    EXPECT_EQ(plan.innerRadius, 1.07);
+    EXPECT_EQ(plan.inner.all, 1.07);
     EXPECT_EQ(plan.pruneInterval, 0);
     EXPECT_THAT([&] { planRun(system, {.searchInterval = 50}); }, ThrowsMessage<InputError>(HasSubstr("nstlist = 15")));
 }
@@ -118,7 +125,7 @@ TEST(ListPlan, KeepsTheInputsListWhenTheToleranceIsOff)
 TEST(ListPlan, GrowsWithTheIntervalAndWithATighterTolerance)
 {
     System system = waterBox(3000);
-    const auto radiusFor = [&](int interval) { return planRun(system, {.searchInterval = interval}).list.outerRadius; };
+    const auto radiusFor = [&](int interval) { return planRun(system, {.searchInterval = interval}).list.outer.all; };
     const double usual = radiusFor(40);
     EXPECT_LT(radiusFor(20), usual);
     system.model.settings.list.driftTolerance /= 10;

@@ -29,8 +29,8 @@ protected:
         wanted.domains = Int3{ranks.size(), 1, 1};
         RunPlan plan = planRun(system, wanted);
         plan.listConditions.reset();
-        plan.list = {6, 0.95, 4, 0.9};
-        plan.reach.interaction = plan.list.outerRadius;
+        plan.list = {6, {0.95, 0.95}, 4, {0.9, 0.9}};
+        plan.reach.interaction = plan.list.outer.all;
         plan.pme.fftRanks = ranks.size();
         plan.balancesLoad = balancesLoad;
 

@@ -1,1 +1,1 @@
-halite_test(physics SOURCES coupling_test.cpp formulas_test.cpp LIBRARIES halite_physics)
+halite_test(physics SOURCES compact_split_test.cpp coupling_test.cpp formulas_test.cpp LIBRARIES halite_physics)
