@@ -64,7 +64,7 @@ TEST_P(Delay, OfTheLocalPositionsSpoilsTheForcesOnlyWithoutTheWait)
 {
     const std::vector<Vec3> right = forcesWith("");
     EXPECT_LT(relativeRms(forcesWith("local x+q in"), right), sameForces);
-    EXPECT_GT(relativeRms(forcesWith("local x+q in", "misc_ops_and_local_H2D_done"), right), 1e-2);
+    EXPECT_GT(relativeRms(forcesWith("local x+q in", "misc_ops_and_local_H2D_done"), right), 100 * sameForces);
 }
 
 TEST_P(Delay, OfAnyStreamChangesNothing)

@@ -57,11 +57,13 @@ TEST_P(Audit, CoarseGrainedWaterStaysWithinThePressureToleranceAndWouldNotOnDrif
 {
     System system = coarseGrainedWater(6);
     ListSettings& list = system.model.settings.list;
-    list.driftTolerance = 1; // so loose that the pressure decides
+    list.driftTolerance = 0.05;
+    list.pressureTolerance = 0.1;
     const double tolerance = list.pressureTolerance;
     EXPECT_LT(audited(system, planRun(system, request()), 500).pressureError, tolerance);
+    // The control takes a CPU's plan. A GPU's searches so seldom that the repulsive core sets a generous outer list.
     list.pressureTolerance = -1;
-    EXPECT_GT(audited(system, planRun(system, request()), 500).pressureError, tolerance);
+    EXPECT_GT(audited(system, planRun(system, {}), 500).pressureError, tolerance);
 }
 
 TEST_P(Audit, AnyFluidFromAThinGasToALiquidStaysWithinTheDriftTolerance)
