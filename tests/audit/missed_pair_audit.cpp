@@ -41,12 +41,50 @@ std::vector<std::vector<int>> listedPairs(const Simulation& simulation, Interact
     return partners;
 }
 
+class PairEffects {
+public:
+    PairEffects(const Model& model, const Split& split)
+        : topology_(model.topology), s_(model.settings.interactions), split_(split), beta_(ewaldBeta(s_))
+    {
+        topology_.forEachMolecule([&](int type, int /*first*/) {
+            for (const Atom& atom : topology_.moleculeTypes[type].atoms) atoms_.push_back(&atom);
+        });
+    }
+
+    bool has(Interaction interaction, AtomPair pair) const
+    {
+        const Atom &a = *atoms_[pair.first], &b = *atoms_[pair.second];
+        if (interaction == Interaction::coulomb) return a.charge != 0 && b.charge != 0;
+        return topology_.lj(a.ljType, b.ljType).c6 != 0 || topology_.lj(a.ljType, b.ljType).c12 != 0;
+    }
+
+    PairTerm<double> lj(AtomPair pair, double r) const
+    {
+        const LjPair& c = topology_.lj(atoms_[pair.first]->ljType, atoms_[pair.second]->ljType);
+        return modifiedLj(ljModifier(s_), c, r);
+    }
+
+    double energy(Interaction interaction, AtomPair pair, double r) const
+    {
+        if (interaction == Interaction::lennardJones) return lj(pair, r).energy;
+        return coulombFactor(s_) * atoms_[pair.first]->charge * atoms_[pair.second]->charge *
+               shortRangeCoulomb(s_, split_, beta_, r).energy;
+    }
+
+private:
+    const Topology& topology_;
+    const InteractionSettings& s_;
+    Split split_;
+    double beta_;
+    std::vector<const Atom*> atoms_;
+};
+
 struct Census {
     std::int64_t pairs = 0;
     std::map<AtomPair, double> missed; ///< with their distances
 };
 
-Census takeCensus(const Simulation& simulation, Interaction interaction)
+Census takeCensus(const Simulation& simulation, Interaction interaction, const PairEffects& effects)
 {
     const std::vector<Vec3> x = simulation.home().gather(simulation.home().positions());
     const InteractionSettings& settings = simulation.model().settings.interactions;
@@ -78,7 +116,7 @@ Census takeCensus(const Simulation& simulation, Interaction interaction)
 #pragma omp atomic
             census.pairs += inRange;
             for (int j = i + 1; j < atoms; j++)
-                if (r2[j] < cutoff * cutoff) {
+                if (r2[j] < cutoff * cutoff && effects.has(interaction, {i, j})) {
 #pragma omp critical
                     census.missed[{i, j}] = std::sqrt(r2[j]);
                 }
@@ -86,37 +124,6 @@ Census takeCensus(const Simulation& simulation, Interaction interaction)
     }
     return census;
 }
-
-class PairEffects {
-public:
-    PairEffects(const Model& model, const Split& split)
-        : topology_(model.topology), s_(model.settings.interactions), split_(split), beta_(ewaldBeta(s_))
-    {
-        topology_.forEachMolecule([&](int type, int /*first*/) {
-            for (const Atom& atom : topology_.moleculeTypes[type].atoms) atoms_.push_back(&atom);
-        });
-    }
-
-    PairTerm<double> lj(AtomPair pair, double r) const
-    {
-        const LjPair& c = topology_.lj(atoms_[pair.first]->ljType, atoms_[pair.second]->ljType);
-        return modifiedLj(ljModifier(s_), c, r);
-    }
-
-    double energy(Interaction interaction, AtomPair pair, double r) const
-    {
-        if (interaction == Interaction::lennardJones) return lj(pair, r).energy;
-        return coulombFactor(s_) * atoms_[pair.first]->charge * atoms_[pair.second]->charge *
-               shortRangeCoulomb(s_, split_, beta_, r).energy;
-    }
-
-private:
-    const Topology& topology_;
-    const InteractionSettings& s_;
-    Split split_;
-    double beta_;
-    std::vector<const Atom*> atoms_;
-};
 
 } // namespace
 
@@ -132,10 +139,7 @@ AuditResult auditPairList(Simulation& simulation, int steps)
         simulation.finishWork();
         for (const Interaction interaction : {Interaction::coulomb, Interaction::lennardJones}) {
             Census now = simulation.searchesNext() ? Census{.pairs = last[interaction].pairs}
-                                                   : takeCensus(simulation, interaction);
-            std::erase_if(now.missed, [&](const auto& missed) {
-                return effects.energy(interaction, missed.first, missed.second) == 0;
-            });
+                                                   : takeCensus(simulation, interaction, effects);
             for (const auto& [pair, r] : last[interaction].missed)
                 if (!now.missed.contains(pair))
                     result.drift += std::abs(effects.energy(interaction, pair, r)) / atomPicoseconds;
