@@ -121,7 +121,7 @@ ChargeSurvey surveyCharges(const Topology& topology, std::span<const Vec3> posit
     const ChargeCells cells(charges, box, radius);
     std::vector<double> products(bins + 1);
     double squares = 0, squaresAround = 0;
-    std::minstd_rand random; // NOLINT(cert-msc32-c,cert-msc51-cpp): the plan must be the same in every job
+    std::minstd_rand random; // NOLINT(bugprone-random-generator-seed): the plan must be the same in every job
     const std::size_t samples = std::min(mostSamples, charges.size());
     for (std::size_t sample = 0; sample < samples; sample++) {
         const Float4 own = charges[samples == charges.size() ? sample : random() % charges.size()];

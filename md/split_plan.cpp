@@ -126,7 +126,7 @@ private:
         double least = errors_.force(best);
         const auto improves = [&](double CompactSplit::* parameter, double change) {
             MeshEwald trial = best;
-            double& value = *trial.split.*parameter += change;
+            const double value = *trial.split.*parameter += change;
             if (value < 2 || value > CompactSplit::largestShape || trial.split->windowShape > sharpestWindow)
                 return false;
             const double error = errors_.force(trial);

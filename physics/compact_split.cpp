@@ -14,7 +14,7 @@ PairTerm<double> meshShare(const CompactSplit& split, double r)
 }
 
 template<int points>
-KaiserWindow<points>::KaiserWindow(double shape) : edges{}
+KaiserWindow<points>::KaiserWindow(double shape)
 {
     const KaiserBump<double> bump(shape);
     for (int k = 0; k < order / 2; k++) {

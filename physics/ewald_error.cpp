@@ -44,7 +44,7 @@ public:
         for (const AxisSample& x : axes[0])
             for (const AxisSample& y : axes[1])
                 for (const AxisSample& z : std::span(axes[2]).subspan(samples / 2)) addWave({x, y, z}, weight, sums);
-        if (compact_) addWavesBeyondMesh(sums);
+        if (compact_) addWavesBeyondMesh(*compact_, sums);
         return sums;
     }
 
@@ -106,7 +106,7 @@ private:
     }
 
     /// The side lobes of a compact split go on past the shortest waves of the mesh, and are lost there.
-    void addWavesBeyondMesh(ErrorIntegrals& sums) const
+    void addWavesBeyondMesh(const CompactInfluence<double>& compact, ErrorIntegrals& sums) const
     {
         constexpr int shells = 160, directions = 200;
         constexpr double reach = 6; // times the nearest of the mesh's limits
@@ -117,7 +117,7 @@ private:
         for (int shell = 0; shell < shells; shell++) {
             const double m = limits.front() + (shell + 0.5) * step;
             const double shareOutside = double(std::ranges::lower_bound(limits, m) - limits.begin()) / directions;
-            const double share = compact_->share(m * m).value, source = charges_.structureFactorAt(2 * pi * m);
+            const double share = compact.share(m * m).value, source = charges_.structureFactorAt(2 * pi * m);
             sums.squaredForce += 16 * pi * step * shareOutside * source * share * share;
             // The lobes alternate in sign, so the energy's integral converges only if it ends smoothly.
             const double taper = std::pow(std::cos(pi / 2 * std::pow((shell + 0.5) / shells, 2)), 2);

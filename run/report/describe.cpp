@@ -87,8 +87,7 @@ std::string describeSplit(const RunPlan& plan, const InteractionSettings& s)
     const auto& [ewald, errors, ofInput, whyInput] = plan.electrostatics;
     if (s.coulomb != CoulombKind::pme) return "";
     if (!ewald.split) {
-        const std::string text =
-            labelled("Ewald split", whyInput.empty() ? "the input's" : "the input's, since " + whyInput);
+        std::string text = labelled("Ewald split", whyInput.empty() ? "the input's" : "the input's, since " + whyInput);
         if (ofInput.force == 0) return text;
         return text +
                labelled("",

@@ -90,7 +90,7 @@ TEST_P(Workflow, FromMinimisationToProduction)
                          {"nstfout", "20"},
                          {"compressed-x-grps", "Some"},
                          {"compressed-x-precision", "100"}};
-    runStage("md", "npt", production);
+    runStage("md", "npt", production, "-split input"); // whose errors mdrun shares
 
     const std::vector<StoredFrame> full = byGromacs("md.trr"), compressed = byGromacs("md.xtc");
     ASSERT_EQ(full.size(), 6);
@@ -193,7 +193,7 @@ TEST_P(Workflow, SumsTheEnergiesOfTheStepsThatMdrunSums)
     // Neither the log's steps, nor the first or the last, are among those of nstcalcenergy.
     prepare({{"tcoupl", "no"}, {"nstlog", "7"}, {"init-step", "3"}, {"nsteps", "54"}});
     shell(gmx + " mdrun -s md.tpr -deffnm theirs -nt 1 && " + gmx + " mdrun -s md.tpr -deffnm both -nt 1 -nsteps 27");
-    run("");
+    run("-split input"); // whose errors mdrun shares
     run("-s md.tpr -cpi -nsteps 27", 1, "both");
     const auto counts = [&](const std::string& name) {
         return shell("gmx dump -e " + name + ".edr 2>/dev/null | grep 'steps:'");
