@@ -3,6 +3,7 @@
 #include "core/base/shifts.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <numeric>
 #include <random>
 
@@ -70,16 +71,51 @@ private:
     std::vector<Float4> sorted_;
 };
 
-std::vector<Float4> chargedAtoms(const Topology& topology, std::span<const Vec3> positions)
-{
+/// The charged atoms, in groups that add up to a whole charge where they can, such as a water molecule or a residue.
+struct ChargeGroups {
     std::vector<Float4> charges;
-    topology.forEachMolecule([&](int type, int first) {
-        for (int index = first; const Atom& atom : topology.moleculeTypes[type].atoms) {
-            if (atom.charge != 0) charges.push_back(makeFloat4(positions[index], atom.charge));
-            index++;
+    std::vector<std::size_t> ends; ///< of each group in `charges`
+};
+
+ChargeGroups chargeGroups(const Topology& topology, std::span<const Vec3> positions)
+{
+    constexpr std::size_t largestGroup = 40; // more than a nucleotide
+    constexpr double rounding = 0.005;       // e
+    ChargeGroups groups;
+    std::size_t start = 0;
+    const auto endGroup = [&] {
+        start = groups.charges.size();
+        groups.ends.push_back(start);
+    };
+    topology.forEachMolecule([&](int type, int index) {
+        double sum = 0; // since the last whole charge
+        for (const Atom& atom : topology.moleculeTypes[type].atoms) {
+            const Vec3 position = positions[index++];
+            if (atom.charge == 0) continue;
+            groups.charges.push_back(makeFloat4(position, atom.charge));
+            sum += atom.charge;
+            const bool isWhole = std::abs(sum - std::round(sum)) < rounding;
+            if (isWhole) sum = 0;
+            if (isWhole || groups.charges.size() - start == largestGroup) endGroup();
         }
+        if (groups.charges.size() > start) endGroup();
     });
-    return charges;
+    return groups;
+}
+
+/// About `count` of the charges, or all if there are no more. Whole groups are drawn: for long waves their atoms'
+/// terms in the structure factor nearly cancel, and the noise of single atoms would be several times the result.
+std::vector<Float4> sampleOf(const ChargeGroups& groups, std::size_t count)
+{
+    std::minstd_rand random; // NOLINT(bugprone-random-generator-seed): the plan must be the same in every job
+    const std::span<const Float4> charges = groups.charges;
+    std::vector<Float4> sample;
+    for (std::size_t start = 0; const std::size_t end : groups.ends) {
+        if (random() % charges.size() < count)
+            std::ranges::copy(charges.subspan(start, end - start), std::back_inserter(sample));
+        start = end;
+    }
+    return sample;
 }
 
 /// The Fourier transform of a histogram of products of charges, whose bins are centred on multiples of `binWidth`.
@@ -105,7 +141,8 @@ std::vector<double> structureFactorOf(std::span<const double> products, double b
 ChargeSurvey surveyCharges(const Topology& topology, std::span<const Vec3> positions, const Box& box)
 {
     ChargeSurvey survey{.atoms = double(positions.size())};
-    const std::vector<Float4> charges = chargedAtoms(topology, positions);
+    const ChargeGroups groups = chargeGroups(topology, positions);
+    const std::vector<Float4>& charges = groups.charges;
     if (charges.empty()) return survey;
     for (const Float4& charge : charges) {
         const double square = double(charge.w) * charge.w;
@@ -113,7 +150,7 @@ ChargeSurvey surveyCharges(const Topology& topology, std::span<const Vec3> posit
         survey.meanFourthPower += square * square / survey.atoms;
     }
 
-    constexpr std::size_t mostSamples = 4000, bins = 500;
+    constexpr std::size_t samples = 16'000, bins = 500;
     // A split's error in the pressure comes from how the charges are correlated around its cut-off.
     constexpr double longestRadius = 1.35; // nm
     const Vec3d widths = faceDistances(box);
@@ -121,10 +158,9 @@ ChargeSurvey surveyCharges(const Topology& topology, std::span<const Vec3> posit
     const ChargeCells cells(charges, box, radius);
     std::vector<double> products(bins + 1);
     double squares = 0, squaresAround = 0;
-    std::minstd_rand random; // NOLINT(bugprone-random-generator-seed): the plan must be the same in every job
-    const std::size_t samples = std::min(mostSamples, charges.size());
-    for (std::size_t sample = 0; sample < samples; sample++) {
-        const Float4 own = charges[samples == charges.size() ? sample : random() % charges.size()];
+    const std::vector<Float4> sample = sampleOf(groups, samples);
+    survey.sampledShare = double(sample.size()) / double(charges.size());
+    for (const Float4& own : sample) {
         const double square = double(own.w) * own.w;
         squares += square;
         squaresAround -= square * square;
@@ -135,6 +171,8 @@ ChargeSurvey surveyCharges(const Topology& topology, std::span<const Vec3> posit
     }
     for (double& product : products) product /= squares;
     survey.structureFactor = structureFactorOf(products, binWidth);
+    survey.pairProducts = std::move(products);
+    survey.binWidth = binWidth;
     survey.squareDensity = std::max(squaresAround / squares / (4 * pi / 3 * cube(radius)),
                                     survey.meanSquare * survey.atoms / box.volume());
     return survey;

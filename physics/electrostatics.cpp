@@ -50,7 +50,7 @@ std::optional<AnyCoulomb> ewaldOfDegree(const InteractionSettings& s)
 }
 
 template<int degree>
-std::optional<AnyCoulomb> compactOfDegree(const CompactSplit& split)
+std::optional<CompactRealSpace<degree>> compactOfDegree(const CompactSplit& split)
 {
     const double centre = float(split.cutoff * split.cutoff / 2);
     const auto share = [&](double r2) { return meshShare(split, std::sqrt(r2)); };
@@ -59,6 +59,16 @@ std::optional<AnyCoulomb> compactOfDegree(const CompactSplit& split)
     // No mesh has the side lobes of the bump's spectrum, so an error of their size is made in any case.
     if (force.errorBound > KaiserBump<double>(split.shape).sideLobe() / (2 * cube(split.cutoff))) return std::nullopt;
     return CompactRealSpace<degree>{float(centre), force.coefficients, energy.coefficients};
+}
+
+/// Returns use(evaluator), for the evaluator of the lowest degree that is accurate enough.
+template<class Use>
+auto withCompactEvaluator(const CompactSplit& split, const Use& use)
+{
+    if (const auto evaluator = compactOfDegree<7>(split)) return use(*evaluator);
+    const auto evaluator = compactOfDegree<11>(split);
+    HALITE_ASSERT(evaluator.has_value());
+    return use(*evaluator);
 }
 
 /// The part of 1 / r that is not short-ranged, at r = 0.
@@ -101,12 +111,7 @@ PairTerm<double> shortRangeCoulomb(const InteractionSettings& settings, const Sp
 
 AnyCoulomb coulombEvaluator(const Model& model, const Split& split)
 {
-    if (split) {
-        if (const auto evaluator = compactOfDegree<7>(*split)) return *evaluator;
-        const auto evaluator = compactOfDegree<11>(*split);
-        HALITE_ASSERT(evaluator.has_value());
-        return *evaluator;
-    }
+    if (split) return withCompactEvaluator(*split, [](const auto& evaluator) { return AnyCoulomb(evaluator); });
     const InteractionSettings& s = model.settings.interactions;
     if (s.coulomb != CoulombKind::pme) {
         const FieldConstants field = reactionFieldConstants(s);
@@ -116,6 +121,19 @@ AnyCoulomb coulombEvaluator(const Model& model, const Split& split)
     if (const auto evaluator = ewaldOfDegree<13>(s)) return *evaluator;
     if (const auto evaluator = ewaldOfDegree<20>(s)) return *evaluator;
     throw InputError(model.origin, "ewald-rtol = {:g} is beyond single precision; use 1e-9 or more", s.ewaldTolerance);
+}
+
+std::vector<double> polynomialVirialErrors(const CompactSplit& split, double step)
+{
+    return withCompactEvaluator(split, [&](const auto& evaluator) {
+        std::vector<double> errors(std::size_t(split.cutoff / step) + 1);
+        for (std::size_t k = 1; k < errors.size(); k++) {
+            const double r = double(k) * step;
+            const double fitted = polynomial(evaluator.meshForceOverR, r * r - evaluator.centre);
+            errors[k] = r * r * (meshShare(split, r).forceOverR - fitted);
+        }
+        return errors;
+    });
 }
 
 double coulombSelfEnergy(const Model& model, const Split& split)

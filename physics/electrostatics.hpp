@@ -4,6 +4,8 @@
 #include "core/model/system.hpp"
 #include "physics/compact_split.hpp"
 
+#include <vector>
+
 namespace halite {
 
 /// 1 / (4 pi epsilon_0 epsilon_r), in kJ nm/mol/e^2.
@@ -20,6 +22,9 @@ PairTerm<double> shortRangeCoulomb(const InteractionSettings& settings, const Sp
 
 /// The kernels' evaluator. For PME it has the lowest degree whose error is less than what the split neglects anyway.
 AnyCoulomb coulombEvaluator(const Model& model, const Split& split = {});
+
+/// The error that the evaluator's polynomial makes in r F(r) of two unit charges, at r = 0, step, ... to the cut-off.
+std::vector<double> polynomialVirialErrors(const CompactSplit& split, double step);
 
 /// The Ewald or reaction-field self energy of all charges, which counts as short-range energy.
 double coulombSelfEnergy(const Model& model, const Split& split);

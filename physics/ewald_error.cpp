@@ -204,8 +204,32 @@ EwaldErrors::Bias EwaldErrors::pressure(const MeshEwald& ewald) const
         return toBar * (small.*energy / (1 - strain) - large.*energy / (1 + strain));
     };
     // The structure factor is known only roughly, and beyond the mesh it is weighted by lobes of both signs.
-    const double mean = pressureOf(&ErrorIntegrals::energy);
-    return {mean, 0.5 * std::abs(mean) + 0.1 * std::abs(pressureOf(&ErrorIntegrals::energyOfRandomCharges))};
+    const double mean = pressureOf(&ErrorIntegrals::energy) + (ewald.split ? polynomialPressure(*ewald.split) : 0);
+    const double ofRandomCharges = pressureOf(&ErrorIntegrals::energyOfRandomCharges);
+    return {mean, 0.5 * std::abs(mean) + 0.1 * std::abs(ofRandomCharges) + 3 * pressureNoise(ewald)};
+}
+
+double EwaldErrors::polynomialPressure(const CompactSplit& split) const
+{
+    // The error is tiny in the force. But every molecule has the same bond lengths, so in the virial it adds up.
+    const std::vector<double> errors = polynomialVirialErrors(split, charges_.binWidth);
+    double sum = 0;
+    for (std::size_t bin = 0; bin < std::min(errors.size(), charges_.pairProducts.size()); bin++)
+        sum += errors[bin] * charges_.pairProducts[bin];
+    return barPerPressureUnit * coulombFactor(settings_) * charges_.atoms * charges_.meanSquare * sum /
+           (6 * box_.volume());
+}
+
+double EwaldErrors::pressureNoise(const MeshEwald& ewald) const
+{
+    // The pairs near the cut-off add their errors in the virial with random signs. Only the part of the force error
+    // that depends on distance alone reaches the structure factor; in water that is 0.4 to 0.8 of it.
+    constexpr double radialShare = 0.65;
+    const double virialNoise =
+        radialShare * force(ewald) * realSpaceCutoff(settings_, ewald.split) * std::sqrt(charges_.atoms / 2);
+    // A pair is seen from either of its atoms, so a sample has more than its share of the pairs.
+    const double ofSampling = std::sqrt((1 + charges_.sampledShare) / (2 * charges_.sampledShare));
+    return barPerPressureUnit * virialNoise * ofSampling / (3 * box_.volume());
 }
 
 } // namespace halite

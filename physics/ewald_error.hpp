@@ -15,9 +15,14 @@ struct ChargeSurvey {
     double atoms = 0;
     double meanSquare = 0, meanFourthPower = 0; ///< of the charge, over all atoms
     double squareDensity = 0;                   ///< q^2 per nm^3 around the average charge
+    double sampledShare = 1;                    ///< of the charges, whose neighbours gave the structure factor
     /// The charge-charge structure factor, over the sum of q^2, at multiples of the step. It is 1 for charges at random
     /// places, and beyond the table's end. In a liquid it is far below 1 for long waves, since charges screen another.
     std::vector<double> structureFactor;
+    /// The sum of q_i q_j over the ordered pairs in each bin of distance, over the sum of q^2. The bins are centred on
+    /// multiples of their width.
+    std::vector<double> pairProducts;
+    double binWidth = 0; ///< nm
 
     double structureFactorAt(double waveNumber) const;
 };
@@ -51,6 +56,12 @@ public:
 private:
     /// The squared force that is lost beyond the input's cut-off, for unit charges at unit density.
     double truncatedSquaredForce() const;
+
+    /// The error in the pressure, in bar, from the polynomial that stands for a compact split in the pair kernels.
+    double polynomialPressure(const CompactSplit& split) const;
+
+    /// The standard deviation, in bar, that pressure() has because the survey is of one configuration.
+    double pressureNoise(const MeshEwald& ewald) const;
 
     const InteractionSettings& settings_;
     const ChargeSurvey& charges_;

@@ -45,7 +45,8 @@ HALITE_MEMBERS(ResolvedOption, name, text)
 HALITE_MEMBERS(Provenance, files, options, remarks)
 HALITE_MEMBERS(Model, origin, topology, settings, unsupported, provenance, methodOptions)
 HALITE_MEMBERS(CouplingState, thermostats, bathEnergy, boxVelocity, boxMoves, kineticEnergies)
-HALITE_MEMBERS(ChargeSurvey, atoms, meanSquare, meanFourthPower, squareDensity, structureFactor)
+HALITE_MEMBERS(ChargeSurvey, atoms, meanSquare, meanFourthPower, squareDensity, sampledShare, structureFactor,
+               pairProducts, binWidth)
 HALITE_MEMBERS(AtomSurvey, classes, density, temperature, termSpan, siteSpan, groupRadius, charges)
 
 // NOLINTEND(misc-use-internal-linkage)

@@ -1,7 +1,9 @@
 // The compact Ewald split, against a converged sum and against the input's own PME.
 #include "core/base/error.hpp"
 #include "core/base/units.hpp"
+#include "io/input/replicate.hpp"
 #include "io/input/water_box.hpp"
+#include "md/charge_survey.hpp"
 #include "tests/engine/backends.hpp"
 #include "tests/engine/reference.hpp"
 #include "tests/engine/systems.hpp"
@@ -48,8 +50,9 @@ System withConvergedPme(const System& system)
     return withMesh(system, 0.03, 6, 1e-8);
 }
 
-/// The test systems start as lattices, and the estimates are for disordered charges.
-System melted(System system)
+/// Configurations of a hot liquid, 200 steps apart. The test systems start as lattices, and the estimates are for
+/// disordered charges. Which configurations these are depends on the processor's rounding.
+std::vector<System> melted(const System& system, int count)
 {
     System hot = system;
     ThermostatSettings& thermostat = hot.model.settings.thermostat;
@@ -57,14 +60,38 @@ System melted(System system)
     for (TemperatureGroup& group : thermostat.groups) group = {group.name, group.degreesOfFreedom, 600, 0.1};
     Device device(DeviceKind::cpu);
     Simulation simulation(hot, planRun(hot, {.reproducible = true}), {Communicator::self(), device, true});
-    system.positions = after(1000, simulation).positions;
-    return system;
+    after(800, simulation);
+    std::vector<System> configurations(count, system);
+    for (System& configuration : configurations) configuration.positions = after(200, simulation).positions;
+    return configurations;
 }
 
-const System& liquid()
+/// A system, and its converged Ewald sum.
+struct Sample {
+    System system;
+    Reference exact;
+};
+
+Sample sampleOf(const System& system)
 {
-    static const System system = melted(withUsualPme(chainInWater()));
-    return system;
+    return {system, referenceFor(withConvergedPme(system))};
+}
+
+/// The estimates are of the mean over configurations. In a small box a few waves carry the error of a coarse mesh, so
+/// the RMS force error of one configuration scatters by up to 7%, and that of these by under 2%.
+std::vector<Sample> liquidSamples(const System& system)
+{
+    constexpr int configurations = 16;
+    std::vector<Sample> samples;
+    for (const System& configuration : melted(withUsualPme(system), configurations))
+        samples.push_back(sampleOf(configuration));
+    return samples;
+}
+
+const std::vector<Sample>& liquid()
+{
+    static const std::vector<Sample> samples = liquidSamples(chainInWater());
+    return samples;
 }
 
 template<class T>
@@ -74,6 +101,19 @@ double rmsError(const std::vector<Vec3>& got, const std::vector<Vector3<T>>& wan
     for (std::size_t k = 0; k < got.size(); k++) sum += norm2(got[k].as<double>() - wanted.at(k).template as<double>());
     return std::sqrt(sum / double(got.size()));
 }
+
+/// Means over samples of one method's errors.
+struct MeanErrors {
+    double force = 0, estimatedForce = 0; ///< RMS over the atoms, kJ/mol/nm
+    double energy = 0;                    ///< with its sign, kJ/mol
+
+    void add(const Evaluation& got, const Reference& exact, const EwaldAccuracy& estimate, double weight)
+    {
+        force += weight * rmsError(got.forces, exact.forces);
+        estimatedForce += weight * estimate.force;
+        energy += weight * (got.sums.potential() - exact.sums.potential());
+    }
+};
 
 class Splits : public BackendTest {
 protected:
@@ -97,20 +137,24 @@ protected:
         return evaluatedWith(system, planFor(system, choice));
     }
 
-    void expectAsAccurateAsTheInput(const System& system, const SplitChoice& choice) const
+    void expectAsAccurateAsTheInput(const std::vector<Sample>& samples, const SplitChoice& choice) const
     {
-        const Reference exact = referenceFor(withConvergedPme(system));
-        const RunPlan plan = planFor(system, choice);
-        ASSERT_TRUE(plan.split());
-        const Evaluation got = evaluatedWith(system, plan), ofInput = evaluatedWith(system, inputSplit);
-        const double error = rmsError(got.forces, exact.forces), errorOfInput = rmsError(ofInput.forces, exact.forces);
-        // The RMS over a few hundred atoms scatters by 3% about its expected value. Single precision errs by 0.005.
-        EXPECT_LT(error, 1.06 * errorOfInput + 0.005);
-        EXPECT_NEAR(plan.electrostatics.errors.force, error, 0.15 * error + 0.005);
-        EXPECT_NEAR(plan.electrostatics.errorsOfInput.force, errorOfInput, 0.15 * errorOfInput + 0.005);
-        EXPECT_NEAR(got.sums.potential(), exact.sums.potential(),
-                    std::abs(ofInput.sums.potential() - exact.sums.potential()) + 1e-3 * double(got.forces.size()));
-        EXPECT_NEAR(got.sums[energy::ljShortRange], exact.sums[energy::ljShortRange], 0.05);
+        MeanErrors ofSplit, ofInput;
+        const double weight = 1 / double(samples.size());
+        for (const auto& [system, exact] : samples) {
+            const RunPlan plan = planFor(system, choice);
+            ASSERT_TRUE(plan.split());
+            const Evaluation got = evaluatedWith(system, plan);
+            ofSplit.add(got, exact, plan.electrostatics.errors, weight);
+            ofInput.add(evaluatedWith(system, inputSplit), exact, plan.electrostatics.errorsOfInput, weight);
+            EXPECT_NEAR(got.sums[energy::ljShortRange], exact.sums[energy::ljShortRange], 0.05);
+        }
+        // The 6% is three times the scatter of the means. Single precision errs by 0.005.
+        EXPECT_LT(ofSplit.force, 1.06 * ofInput.force + 0.005);
+        EXPECT_NEAR(ofSplit.estimatedForce, ofSplit.force, 0.15 * ofSplit.force + 0.005);
+        EXPECT_NEAR(ofInput.estimatedForce, ofInput.force, 0.15 * ofInput.force + 0.005);
+        const auto atoms = double(samples.front().system.positions.size());
+        EXPECT_LT(std::abs(ofSplit.energy), std::abs(ofInput.energy) + 1e-3 * atoms);
     }
 };
 
@@ -122,9 +166,10 @@ TEST_P(Splits, IsAsAccurateAsTheInputAndAsItsEstimateSays)
 
 TEST_P(Splits, IsSoInATriclinicBoxAndWithFineSettings)
 {
-    const System system = melted(withUsualPme(inTriclinicBox(chainInWater())));
-    expectAsAccurateAsTheInput(system, splitAt(0.6));
-    expectAsAccurateAsTheInput(withFinePme(system), splitAt(0.6));
+    std::vector<Sample> samples = liquidSamples(inTriclinicBox(chainInWater()));
+    expectAsAccurateAsTheInput(samples, splitAt(0.6));
+    for (Sample& sample : samples) sample.system = withFinePme(sample.system);
+    expectAsAccurateAsTheInput(samples, splitAt(0.6));
 }
 
 TEST_P(Splits, IsSoInAPlasmaWhoseChargesDoNotScreenEachOther)
@@ -132,7 +177,7 @@ TEST_P(Splits, IsSoInAPlasmaWhoseChargesDoNotScreenEachOther)
     System system = fluidOf({.density = 8, .epsilon = 0.01, .charge = 0.5});
     std::ranges::shuffle(system.positions, std::mt19937(3));
     system.model.settings.interactions.coulomb = CoulombKind::pme;
-    expectAsAccurateAsTheInput(withUsualPme(system), splitAt(0.7));
+    expectAsAccurateAsTheInput({sampleOf(withUsualPme(system))}, splitAt(0.7));
 }
 
 TEST_P(Splits, TakesExcludedPairsBeyondItsCutOffOutOfTheMesh)
@@ -198,7 +243,7 @@ TEST_P(Splits, KeepsTheMeanPressureWithinItsBound)
 {
     if (GetParam().kind == DeviceKind::emulatedGpu) GTEST_SKIP() << "too slow";
     // With this mesh, the input's own error is under 3 bar.
-    System system = melted(withMesh(waterBox(2600), 0.1, 4, 1e-5));
+    System system = melted(withMesh(waterBox(2600), 0.1, 4, 1e-5), 1).front();
     Device device(GetParam().kind);
     Simulation simulation(system, planFor(system, automaticSplit, planRun), resources(device));
     system.positions = onEveryRank(after(500, simulation).positions); // it has cooled
@@ -255,6 +300,25 @@ TEST(SplitPlan, TradesPairsForMeshPointsByWhatEachCosts)
     EXPECT_GT(byMpi.split->cutoff, alone.split->cutoff);
     EXPECT_LT(byMpi.points.x, alone.points.x);
     EXPECT_LT(cube(byMpi.points.x), cube(s.pmeMesh.x) / 4);
+}
+
+TEST(SplitPlan, MeasuresTheScreeningOfALargeSystemFromASampleOfItsCharges)
+{
+    // Copies of a box have its structure factor. All of its own charges are surveyed, and a sample of theirs.
+    double sum = 0;
+    int count = 0;
+    for (const System& small : melted(chainInWater(), 6)) {
+        const System large = replicate(small, {5, 5, 5});
+        const ChargeSurvey whole = surveyCharges(small.model.topology, small.positions, small.box);
+        const ChargeSurvey sampled = surveyCharges(large.model.topology, large.positions, large.box);
+        EXPECT_LT(sampled.sampledShare, 0.25);
+        for (const double waveNumber : {1, 2, 4, 6, 8}) {
+            sum += std::pow(sampled.structureFactorAt(waveNumber) - whole.structureFactorAt(waveNumber), 2);
+            count++;
+        }
+    }
+    // A sample of whole molecules is off by 0.0005 to 0.0009, and one of single atoms by twice that.
+    EXPECT_LT(std::sqrt(sum / count), 0.0012);
 }
 
 TEST(SplitPlan, KeepsTheInputsWhereNoOtherCanServeAndSaysWhy)
