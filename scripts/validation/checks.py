@@ -3,6 +3,7 @@
 import json
 import math
 import statistics
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,9 +13,12 @@ from matplotlib import pyplot
 
 from energies import ALLOWED_STANDARD_ERRORS, Mean, block_mean
 from validation import systems
+from validation.liquid import BLOCKS, Liquid
 from validation.runs import GROMACS
 
 BOLTZMANN = 0.008314462618  # kJ/mol/K
+# Between runs of one liquid, the RMS over the bins of a distribution is near 1.
+ALLOWED_RMS_STANDARD_ERRORS = 2
 Axes = Any
 
 
@@ -32,6 +36,7 @@ class Record:
         self.frame_time: float = stored["frame_time"]
         self.search_interval: int = stored.get("search_interval", 0)
         self.series: dict[str, list[float]] = stored["series"]
+        self.liquid: Liquid = stored.get("liquid")
 
     def settled(self, term: str) -> list[float]:
         """Without the first tenth."""
@@ -44,6 +49,10 @@ class Record:
         parts = [energies[start : start + size] for start in range(0, 5 * size, size)]
         slopes = [statistics.linear_regression(range(size), part).slope for part in parts]
         return block_mean([slope / self.frame_time / self.atoms for slope in slopes], len(slopes))
+
+    def distribution(self) -> list[Mean]:
+        """The O-O distribution, in each of its bins."""
+        return [block_mean(list(blocks), BLOCKS) for blocks in zip(*self.liquid["distributions"], strict=True)]
 
     def as_water(self, ensemble: str, **conditions: float) -> pv.data.SimulationData:
         names = {"Kinetic En.": "kinetic_energy", "Potential": "potential_energy", "Volume": "volume"}
@@ -107,6 +116,39 @@ def check_volume(engine: Path, axes: Axes) -> Iterator[Verdict]:
     axes.set(xlabel="Volume, nm³")
 
 
+def rms_standard_errors(first: list[Mean], second: list[Mean]) -> float:
+    """How far two distributions differ. Bins inside the repulsive core, which hold next to no pairs, don't count."""
+    bins = [(a, b) for a, b in zip(first, second, strict=True) if min(a.value, b.value) > 0.01]
+    return math.sqrt(statistics.fmean((a.value - b.value) ** 2 / (a.error**2 + b.error**2) for a, b in bins))
+
+
+def check_split(engine: Path, axes: Axes) -> Iterator[Verdict]:
+    """Holds water with other splits to that with the input's. Warmer water must differ, which shows that it can."""
+    if not (engine / "liquid-input.json").exists():
+        print(f"{engine} has no liquid-* runs, so the splits are not compared; --only run adds them", file=sys.stderr)
+        return
+    reference = Record(engine, "liquid-input")
+    radii = reference.liquid["radii"]
+    axes.plot(radii, [mean.value for mean in reference.distribution()], "k", lw=0.7, label="-split input")
+    for name, label in {"auto": "-split auto", "0.6": "-split 0.6", "warm": "warmer"}.items():
+        record = Record(engine, f"liquid-{name}")
+        is_to_agree = name != "warm"
+        both = record, reference
+        relation = "as" if is_to_agree else "unlike"
+        for quantity, digits, (found, wanted) in [
+            ("Density, kg/m³", ".1f", [block_mean(each.settled("Density"), BLOCKS) for each in both]),
+            ("Diffusion, 1e-5 cm²/s", ".2f", [block_mean(each.liquid["diffusion"], BLOCKS) for each in both]),
+        ]:
+            passed = found.agrees_with(wanted) == is_to_agree
+            yield Verdict(f"{quantity}, {label}", words(found, digits), f"{relation} {words(wanted, digits)}", passed)
+        off = rms_standard_errors(record.distribution(), reference.distribution())
+        bound = f"{'under' if is_to_agree else 'over'} {ALLOWED_RMS_STANDARD_ERRORS}"
+        passed = (off < ALLOWED_RMS_STANDARD_ERRORS) == is_to_agree
+        yield Verdict(f"O-O distribution, {label}", f"{off:.1f} errors off, RMS", bound, passed)
+        axes.plot(radii, [mean.value for mean in record.distribution()], ".", ms=3, label=label)
+    axes.set(xlabel="O-O distance, nm", ylabel="g(r)")
+
+
 def check_list_age(engine: Path, axes: Axes) -> Iterator[Verdict]:
     """The run without a buffer must fail, which shows that the check can."""
     for name, is_to_be_flat in {"beads": True, "beads-unbuffered": False}.items():
@@ -129,8 +171,8 @@ def judge(folder: Path) -> bool:
     engines = sorted(path for path in folder.glob("halite-*") if path.is_dir())
     if not engines:
         raise SystemExit(f"{folder} holds no runs")
-    checks = check_drift, check_kinetic_energy, check_volume, check_list_age
-    figure, panels = pyplot.subplots(len(engines), len(checks), figsize=(16, 3.6 * len(engines)), squeeze=False)
+    checks = check_drift, check_kinetic_energy, check_volume, check_split, check_list_age
+    figure, panels = pyplot.subplots(len(engines), len(checks), figsize=(20, 3.6 * len(engines)), squeeze=False)
     passed = True
     print("| Ranks | Check | Found | Wanted, or GROMACS | |\n|---|---|---|---|---|")
     for engine, row in zip(engines, panels, strict=True):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from energies import read_term
-from validation import systems
+from validation import liquid, systems
 from validation.systems import Mdp, System
 from water import atom_count
 
@@ -21,6 +21,7 @@ class Run(NamedTuple):
     mdp: Mdp
     terms: tuple[str, ...]
     also_by_gromacs: bool = False
+    flags: tuple[str, ...] = ()  # Halite's
 
 
 def thermostat(kind: str, time: float, temperature: float = systems.TEMPERATURE) -> Mdp:
@@ -38,6 +39,11 @@ def plan(water: System, beads: System, protein: System | None) -> list[Run]:
         Run("npt-low", water, barostat(systems.LOW_PRESSURE), ("Volume", "Potential", "Density"), True),
         Run("npt-high", water, barostat(systems.HIGH_PRESSURE), ("Volume", "Potential")),
     ]
+    with_frames: Mdp = {**barostat(systems.LOW_PRESSURE), "nstxout-compressed": 250}
+    # For so small a system, auto may keep the input's split. A radius never does.
+    for split in ("auto", "0.6", "input"):
+        runs.append(Run(f"liquid-{split}", water, with_frames, ("Density",), flags=("-split", split)))
+    runs.append(Run("liquid-warm", water, {**with_frames, "ref-t": systems.WARM_TEMPERATURE}, ("Density",)))
     for name, system in {"protein": protein, "water": water}.items():
         if system:
             runs.append(Run(f"nve-{name}", system, {"nsteps": 50_000}, ("Total Energy",)))
@@ -72,12 +78,14 @@ def make(run: Run, engine: str, command: list[str], folder: Path) -> None:
     (work / "grompp.mdp").write_text("".join(f"{key} = {value}\n" for key, value in mdp.items()))
     inputs = ["-p", str(run.system.topology), "-c", str(run.system.structure)]
     call(["gmx", "grompp", *inputs, "-maxwarn", "2"], work)
-    call([*command, "-s", "topol.tpr", "-deffnm", "md", "-noconfout"], work)
+    call([*command, *run.flags, "-s", "topol.tpr", "-deffnm", "md", "-noconfout"], work)
     record = {
         "atoms": atom_count(run.system.structure),
         "frame_time": float(mdp["dt"]) * float(mdp["nstenergy"]),
         "series": {term: read_term(work / "md.edr", term) for term in run.terms},
     }
+    if "nstxout-compressed" in mdp:
+        record["liquid"] = liquid.measure(work, float(mdp["dt"]) * float(mdp["nsteps"]))
     if engine != GROMACS:
         record["search_interval"] = json.loads((work / "md.json").read_text())["pair_list"]["search_interval"]
     result.write_text(json.dumps(record))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from water import write_water
 
 TEMPERATURE = 300
+WARM_TEMPERATURE = 320  # of a control, whose water must be told from that at TEMPERATURE
 LOW_PRESSURE, HIGH_PRESSURE = 1, 300
 DRIFT_TOLERANCE = 0.005  # GROMACS's default verlet-buffer-tolerance
 PRESSURE_TOLERANCE = 0.5  # and its verlet-buffer-pressure-tolerance
