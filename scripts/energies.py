@@ -2,11 +2,11 @@
 
 import math
 import statistics
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 from typing import NamedTuple
+
+from gmx_tools import gmx_columns
 
 ALLOWED_STANDARD_ERRORS = 3
 
@@ -20,13 +20,8 @@ class Mean(NamedTuple):
 
 
 def read_term(edr: Path, term: str) -> list[float]:
-    with tempfile.TemporaryDirectory() as folder:
-        table = Path(folder, "term.xvg")
-        command = ["gmx", "-quiet", "energy", "-dp", "-xvg", "none", "-f", str(edr), "-o", str(table)]
-        done = subprocess.run(command, input=term.replace(" ", "-") + "\n", text=True, capture_output=True, check=False)
-        if done.returncode != 0:
-            sys.exit(f"gmx energy cannot read '{term}' from {edr}:\n{done.stderr}")
-        return [float(line.split()[1]) for line in table.read_text().splitlines()]
+    _, values = gmx_columns(["energy", "-dp", "-f", str(edr)], term.replace(" ", "-") + "\n")
+    return values
 
 
 def block_mean(values: list[float], blocks: int) -> Mean:

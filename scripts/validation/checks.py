@@ -50,6 +50,12 @@ class Record:
         slopes = [statistics.linear_regression(range(size), part).slope for part in parts]
         return block_mean([slope / self.frame_time / self.atoms for slope in slopes], len(slopes))
 
+    def density(self) -> Mean:
+        return block_mean(self.settled("Density"), BLOCKS)
+
+    def diffusion(self) -> Mean:
+        return block_mean(self.liquid["diffusion"], BLOCKS)
+
     def distribution(self) -> list[Mean]:
         """The O-O distribution, in each of its bins."""
         return [block_mean(list(blocks), BLOCKS) for blocks in zip(*self.liquid["distributions"], strict=True)]
@@ -108,7 +114,7 @@ def check_volume(engine: Path, axes: Axes) -> Iterator[Verdict]:
     (off,) = pv.ensemble.check(*ensembles, verbosity=0)
     wanted = f"under {ALLOWED_STANDARD_ERRORS}"
     yield Verdict("Volume ensemble, C-rescale", f"{off:.1f} errors off", wanted, off < ALLOWED_STANDARD_ERRORS)
-    ours, theirs = (block_mean(record.settled("Density"), 10) for record in (low, peer))
+    ours, theirs = low.density(), peer.density()
     yield Verdict("Density of water, kg/m³", words(ours, ".1f"), words(theirs, ".1f"), ours.agrees_with(theirs))
     labels = f"{systems.LOW_PRESSURE} bar", f"{systems.HIGH_PRESSURE} bar", f"GROMACS, {systems.LOW_PRESSURE} bar"
     for label, record in zip(labels, (low, high, peer), strict=True):
@@ -133,11 +139,10 @@ def check_split(engine: Path, axes: Axes) -> Iterator[Verdict]:
     for name, label in {"auto": "-split auto", "0.6": "-split 0.6", "warm": "warmer"}.items():
         record = Record(engine, f"liquid-{name}")
         is_to_agree = name != "warm"
-        both = record, reference
         relation = "as" if is_to_agree else "unlike"
-        for quantity, digits, (found, wanted) in [
-            ("Density, kg/m³", ".1f", [block_mean(each.settled("Density"), BLOCKS) for each in both]),
-            ("Diffusion, 1e-5 cm²/s", ".2f", [block_mean(each.liquid["diffusion"], BLOCKS) for each in both]),
+        for quantity, digits, found, wanted in [
+            ("Density, kg/m³", ".1f", record.density(), reference.density()),
+            ("Diffusion, 1e-5 cm²/s", ".2f", record.diffusion(), reference.diffusion()),
         ]:
             passed = found.agrees_with(wanted) == is_to_agree
             yield Verdict(f"{quantity}, {label}", words(found, digits), f"{relation} {words(wanted, digits)}", passed)

@@ -1,11 +1,10 @@
 """Measures water's O-O distribution and self-diffusion in blocks of a trajectory, with GROMACS's analysis tools."""
 
 import statistics
-import subprocess
-import sys
-import tempfile
 from pathlib import Path
 from typing import TypedDict
+
+from gmx_tools import gmx_columns
 
 BLOCKS = 10
 BIN_WIDTH = 0.02  # nm
@@ -22,15 +21,8 @@ class Liquid(TypedDict):
 
 def analyse(work: Path, tool: list[str], start: float, end: float) -> tuple[list[float], list[float]]:
     """The two columns that a gmx tool gives for the frames of WORK/md.xtc from start to end, in ps."""
-    with tempfile.TemporaryDirectory() as folder:
-        table = Path(folder, "result.xvg")
-        frames = ["-s", "topol.tpr", "-f", "md.xtc", "-b", str(start), "-e", str(end)]
-        command = ["gmx", "-quiet", *tool, *frames, "-sel", OXYGENS, "-xvg", "none", "-o", str(table)]
-        done = subprocess.run(command, cwd=work, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
-        if done.returncode != 0:
-            sys.exit(f"gmx {tool[0]} failed in {work}:\n{done.stderr[-2000:]}")
-        rows = [line.split() for line in table.read_text().splitlines()]
-    return [float(row[0]) for row in rows], [float(row[1]) for row in rows]
+    frames = ["-s", str(work / "topol.tpr"), "-f", str(work / "md.xtc"), "-b", str(start), "-e", str(end)]
+    return gmx_columns([*tool, *frames, "-sel", OXYGENS])
 
 
 def diffusion_coefficient(lags: list[float], mean_squares: list[float]) -> float:
