@@ -55,7 +55,7 @@ int dispatch(const std::vector<std::string>& words, std::chrono::steady_clock::t
         if (options.replicas.any())
             runMany(options, options.replicas, ranks);
         else
-            runJob(options, ranks, settleRanks(options.hardware, ranks));
+            runJob(options, ranks);
         break;
     case Command::energy: evaluateInput(options, ranks); break;
     case Command::check: fmt::print("{}", checkInput(options, options.ranksToCheck, ranks, options.check)); break;

@@ -10,6 +10,9 @@ struct TermFinder {
     Int3 periodic;
     int homeEnd;
     bool sortsByKind;
+    /// If so, every term is this rank's, and is listed with its first slot alone. A thread for each term then finds the
+    /// others, which is faster than a thread for each atom.
+    bool hasWholeSystem;
     std::span<const Float4> xq;
     IdLookup slots;
     std::span<const int> templateStarts;
@@ -25,6 +28,18 @@ struct TermFinder {
         });
     }
 
+    /// Finds the slots of a term that has only its first. That of an atom which is not here is -1.
+    HALITE_INLINE AssignedTerm completed(AssignedTerm term) const
+    {
+        const TermTemplate& wanted = templates[term.source];
+        const int firstId = slots.identities[term.slots[0]].id;
+        HALITE_UNROLL
+        for (int k = 1; k < mostAtomsInTerm; k++)
+            if (k < atomCountOf(wanted.kind))
+                term.slots[k] = term.slots[k - 1] < 0 ? -1 : slotBeside(term.slots[k - 1], firstId + wanted.offsets[k]);
+        return term;
+    }
+
     /// Calls use(term, sort key) for each of this rank's terms that has its first atom in `slot`.
     template<class Use>
     HALITE_INLINE void operator()(int slot, const Use& use) const
@@ -32,20 +47,25 @@ struct TermFinder {
         const AtomIdentity atom = slots.identities[slot];
         if (atom.id < 0) return;
         for (int source = templateStarts[atom.moltypeAtom]; source < templateStarts[atom.moltypeAtom + 1]; source++) {
-            const TermTemplate& wanted = templates[source];
             AssignedTerm term{{slot, slot, slot, slot, slot}, source};
+            if (!hasWholeSystem) term = completed(term);
             int lowest = slot, highest = slot;
             HALITE_UNROLL
-            for (int k = 1; k < mostAtomsInTerm; k++) {
-                if (k < atomCountOf(wanted.kind) && lowest > 0)
-                    term.slots[k] = slotBeside(term.slots[k - 1], atom.id + wanted.offsets[k]);
-                lowest = std::min(lowest, term.slots[k]);
-                highest = std::max(highest, term.slots[k]);
+            for (const int other : term.slots) {
+                lowest = std::min(lowest, other);
+                highest = std::max(highest, other);
             }
             if (lowest > 0 && lowest < homeEnd)
-                use(term, (highest < homeEnd ? 0 : termKindCount) + (sortsByKind ? int(wanted.kind) : 0));
+                use(term, (highest < homeEnd ? 0 : termKindCount) + (sortsByKind ? int(templates[source].kind) : 0));
         }
     }
+};
+
+struct CompleteTerm {
+    TermFinder finder;
+    std::span<AssignedTerm> terms;
+
+    HALITE_INLINE void operator()(int index) const { terms[index] = finder.completed(terms[index]); }
 };
 
 struct CountLongTerm {
@@ -80,9 +100,9 @@ std::vector<std::uint8_t> moltypeAtomsInTerms(const Topology& topology, const st
 } // namespace
 
 TermAssignment::TermAssignment(const Topology& topology, const std::vector<std::vector<Term>>& terms, Stream& stream)
-    : templates_(stream.device(), "term templates"), templateStarts_(stream.device(), "template starts"),
-      slots_(stream, moltypeAtomsInTerms(topology, terms)), terms_(stream, "listed terms", "search: assign terms"),
-      longTerms_(stream.device(), "long terms", 1)
+    : stream_(stream), templates_(stream.device(), "term templates"),
+      templateStarts_(stream.device(), "template starts"), slots_(stream, moltypeAtomsInTerms(topology, terms)),
+      terms_(stream, "listed terms", "search: assign terms"), longTerms_(stream.device(), "long terms", 1)
 {
     std::vector<TermTemplate> templates;
     std::vector<int> starts{0};
@@ -109,17 +129,19 @@ TermCount TermAssignment::assign(const SlottedAtoms& atoms, const Box& box, cons
     if (templates_.size() == 0) return {};
     slots_.fill(atoms.identities);
     const bool hasWholeSystem = periodic == Int3{1, 1, 1};
-    terms_.fill(atoms.identities.count(), hasWholeSystem, [&](Launch& launch) {
-        return TermFinder{box.as<float>(),
-                          periodic,
-                          atoms.slots.local.end,
-                          !atoms.xq.device().isCpu(),
-                          launch.read(atoms.xq),
-                          slots_.lookup(launch),
-                          launch.read(templateStarts_),
+    const auto finderFor = [&](Launch& launch) {
+        return TermFinder{box.as<float>(),        periodic,
+                          atoms.slots.local.end,  !atoms.xq.device().isCpu(),
+                          hasWholeSystem,         launch.read(atoms.xq),
+                          slots_.lookup(launch),  launch.read(templateStarts_),
                           launch.read(templates_)};
-    });
+    };
+    terms_.fill(atoms.identities.count(), hasWholeSystem, finderFor);
     terms_.sortByKey(2 * termKindCount);
+    if (hasWholeSystem) {
+        Launch launch(stream_, "search: assign terms");
+        forEach(launch, {0, terms_.count()}, CompleteTerm{finderFor(launch), launch.write(terms_.values())});
+    }
     const int localEnd = hasWholeSystem ? terms_.count() : terms_.keyStarts(2 * termKindCount)[termKindCount];
     ranges_ = {{0, localEnd}, {localEnd, terms_.count()}};
     return {terms_.count(), inSystem_};

@@ -39,6 +39,7 @@ public:
     Range rangeOf(Locality locality) const { return ranges_[locality]; }
 
 private:
+    Stream& stream_;
     Buffer<TermTemplate> templates_;
     Buffer<int> templateStarts_; ///< by moltype atom
     IdTable slots_;

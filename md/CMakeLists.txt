@@ -2,7 +2,7 @@ halite_module(md
   SOURCES atom_survey.cpp charge_survey.cpp condition_meter.cu domain.cpp engine.cpp fault.cpp
           force_fault_message.cpp force_providers.cpp
           force_schedule.cpp list_replanner.cpp load_meter.cpp perturbed_dynamics.cu rank_monitor.cpp recent_states.cpp run_plan.cpp
-          search_checks.cpp share_out.cpp simulation.cpp split_plan.cpp step_monitor.cpp
+          search_checks.cpp share_out.cpp simulation.cpp split_plan.cpp step_graphs.cpp step_monitor.cpp
           constraints/constraint_groups.cpp constraints/constraint_table.cpp constraints/lincs.cu constraints/shake.cu
           coupling/barostats.cpp coupling/coupling.cpp coupling/device_thermostat.cu coupling/motion_sums.cu
           coupling/observer.cpp coupling/rescaler.cu coupling/rotation_removal.cu coupling/thermostats.cu

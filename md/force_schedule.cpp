@@ -105,7 +105,7 @@ void ForceSchedule::compute(const StepWork& work, const Lambdas& lambdas)
 
 void ForceSchedule::run(const Pass& pass)
 {
-    publishPositions(pass);
+    publishPositions(pass.context.work, pass.isFirst);
     if (pass.searches())
         search(); // brings in the halo's positions too
     else if (hasHalo())
@@ -152,11 +152,10 @@ void ForceSchedule::workInTurns(const Pass& pass)
     finishSideStreams(pass);
 }
 
-void ForceSchedule::publishPositions(const Pass& pass)
+void ForceSchedule::publishPositions(const StepWork& work, bool isFirstPass)
 {
-    const StepWork& work = pass.context.work;
     Stream& update = streams_.update();
-    if (streams_.stateIsApart() && pass.isFirst) {
+    if (streams_.stateIsApart() && isFirstPass) {
         positionsCopy_.resize(home_.count());
         identitiesCopy_.resize(home_.count());
         copy(update, "local x H2D", positionsCopy_, home_.positions());
@@ -164,7 +163,7 @@ void ForceSchedule::publishPositions(const Pass& pass)
     }
     update.record(events_.xUpdated);
     // The pair kernels do not read the clock, so it ticks beside them.
-    if (work.isDynamics && pass.isFirst) parameters_.tick();
+    if (work.isDynamics && isFirstPass) parameters_.tick();
     update.record(events_.stepCounted);
 
     streams_.local().wait(events_.xUpdated);
@@ -230,6 +229,12 @@ void ForceSchedule::search()
     streams_.nonLocal().wait(events_.gridReady);
     pairs_.search(Locality::nonLocal);
     streams_.nonLocal().record(events_.nonLocalPruneDone);
+}
+
+void ForceSchedule::searchApart()
+{
+    publishPositions({.search = true}, true);
+    search();
 }
 
 void ForceSchedule::startLocal(const Pass& pass)

@@ -25,6 +25,11 @@ public:
     /// reach over every term, `termsFit` saves the global collective that counts them.
     void setPlan(const ListPlan& list, Reach reach, double margin, bool termsFit = false);
 
+    /// Whether the search can be apart from its step, which may then be a CUDA graph. A halo and the host's positions
+    /// come within the step.
+    bool canSearchApart() const { return !hasHalo() && !streams_.stateIsApart(); }
+    /// Does the search for the next step. The domain must have been repartitioned since the last.
+    void searchApart();
     /// If the work has a search, the domain must have just been repartitioned. On return, work in the state's stream
     /// may use forces(). Unless the state is on the host, the GPU is still busy.
     void compute(const StepWork& work, const Lambdas& lambdas);
@@ -111,7 +116,7 @@ private:
     bool hasHalo() const { return ranks_.size() > 1; }
 
     void run(const Pass& pass);
-    void publishPositions(const Pass& pass);
+    void publishPositions(const StepWork& work, bool isFirstPass);
     void search();
     DomainAtoms domainAtoms(Reach reach) const;
     bool buildGridAndAssignTerms(Reach reach);

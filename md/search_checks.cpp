@@ -56,9 +56,10 @@ SearchFindings SearchChecks::beforeMigration(std::span<double> votes)
             .conditions = meter ? std::optional(meter->conditionsOf(counts.conditions, box)) : std::nullopt};
 }
 
-std::optional<AtomConditions> SearchChecks::afterMigration()
+std::optional<AtomConditions> SearchChecks::afterMigration(const std::function<void()>& meanwhile)
 {
     if (meter_) meter_->start(engine_.cell());
+    if (meanwhile) meanwhile();
     steps_.check(engine_.step());
     if (!meter_) return std::nullopt;
     ConditionMeter::Sums sums = meter_->read();

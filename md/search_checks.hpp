@@ -26,8 +26,8 @@ public:
     /// On several ranks, between a step and the next one's repartition. It also sums the caller's `votes`.
     SearchFindings beforeMigration(std::span<double> votes);
     /// If there are no such findings, or they lack the conditions. It gives none unless the list's plan depends on
-    /// them.
-    std::optional<AtomConditions> afterMigration();
+    /// them. `meanwhile` is called before the host waits for the device.
+    std::optional<AtomConditions> afterMigration(const std::function<void()>& meanwhile = {});
 
 private:
     Engine& engine_;

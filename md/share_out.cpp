@@ -14,32 +14,49 @@ public:
 
     void deal(int type, int first, std::vector<std::vector<AtomRecord>>& byRank) const
     {
-        const DomainFinder domains{plan_.domains.cells, planes_};
         for (const ConstraintGroups::Group& group : plan_.groups.groupsOf(type)) {
-            const Vec3d lead = state_.positions[first + group.front()].as<double>();
-            const Vec3 s = cell_.fractional(lead).as<float>();
-            std::vector<AtomRecord>& records = byRank[domains.rankAt(s - floorOf(s))];
-            for (const int atom : group)
-                records.push_back(recordOf(first + atom, plan_.groups.firstMoltypeAtomOf(type) + atom, lead));
+            const Vec3 lead = state_.positions[first + group.front()];
+            std::vector<AtomRecord>& records = byRank[byRank.size() == 1 ? 0 : ownerAt(lead)];
+            for (const int atom : group) {
+                AtomRecord record = recordOf(first + atom, plan_.groups.firstMoltypeAtomOf(type) + atom);
+                if (atom != group.front()) moveBeside(lead, record);
+                record.velocity = scaled(freeAxesOf(record.identity), record.velocity);
+                records.push_back(record);
+            }
         }
     }
 
 private:
-    AtomRecord recordOf(int id, int moltypeAtom, const Vec3d& lead) const
+    int ownerAt(const Vec3& position) const
+    {
+        const Vec3 s = cell_.fractional(position.as<double>()).as<float>();
+        return DomainFinder{plan_.domains.cells, planes_}.rankAt(s - floorOf(s));
+    }
+
+    AtomRecord recordOf(int id, int moltypeAtom) const
+    {
+        const std::vector<AtomClass>& classes = plan_.survey.classes;
+        const auto atomClass =
+            classes.size() == 1 ? 0 : std::ranges::lower_bound(classes, classOf(system_, id)) - classes.begin();
+        return {state_.positions[id], state_.velocities[id], {id, unsigned(moltypeAtom), unsigned(atomClass)}};
+    }
+
+    /// Takes an atom to its periodic image that is nearest to `lead`. Under deform, that image has another velocity.
+    void moveBeside(const Vec3& lead, AtomRecord& record) const
+    {
+        const Vec3d given = record.position.as<double>();
+        const Vec3d whole = lead.as<double>() + cell_.nearestImage(given - lead.as<double>());
+        const Vec3d shift = cell_.fractional(whole - given);
+        const Vec3d images{std::round(shift.x), std::round(shift.y), std::round(shift.z)};
+        record.position = whole.as<float>();
+        record.velocity += system_.model.settings.driving.deformation.cartesian(images).as<float>();
+    }
+
+    Vec3 freeAxesOf(AtomIdentity atom) const
     {
         const std::vector<Int3>& frozenAxes = system_.model.settings.frozenAxes;
-        const std::vector<AtomClass>& classes = plan_.survey.classes;
-        const AtomClass own = classOf(system_, id);
-        const Vec3d whole = lead + cell_.nearestImage(state_.positions[id].as<double>() - lead);
-        const Vec3d shift = cell_.fractional(whole - state_.positions[id].as<double>());
-        const Vec3 velocity =
-            state_.velocities[id] + system_.model.settings.driving.deformation
-                                        .cartesian({std::round(shift.x), std::round(shift.y), std::round(shift.z)})
-                                        .as<float>();
-        const Int3 isFree = Int3{1, 1, 1} - (frozenAxes.empty() ? Int3{} : frozenAxes[own.freezeGroup]);
-        return {whole.as<float>(),
-                scaled(isFree.as<float>(), velocity),
-                {id, unsigned(moltypeAtom), unsigned(std::ranges::lower_bound(classes, own) - classes.begin())}};
+        if (frozenAxes.empty()) return {1, 1, 1};
+        return (Int3{1, 1, 1} - frozenAxes[plan_.survey.classes[atom.atomClass].freezeGroup]).as<float>();
     }
 
     const System& system_;

@@ -33,7 +33,7 @@ Simulation::Simulation(const System& system, RunPlan plan, const Resources& reso
                           engine_.forces().weightedForces(), driving_, motionSums_})),
       observer_(engine_, motionSums_, stepMonitor_),
       coupling_(engine_, observer_, stepMonitor_, state, integrator_->hasWholeStepVelocities()),
-      graphs_(engine_.streams(), model().settings, engine_.plan()), recent_(home().stream().device()),
+      graphs_(engine_.streams(), model(), engine_.plan()), recent_(home().stream().device()),
       saved_{{home().stream().device(), "saved positions"}, {home().stream().device(), "saved velocities"}}
 {
     if (const auto& assumed = engine_.plan().listConditions) replanner_.emplace(model(), engine_.plan(), *assumed);
@@ -115,7 +115,7 @@ bool Simulation::advanceBatch()
 {
     const StepWork work = workFor({});
     if (work.endsOnHost() || (work.scalesVelocities && !work.thermostatOnDevice)) return false;
-    if (!graphs_.paysForBatch(work, model().topology.atomCount() / engine_.ranks().size())) return false;
+    if (!graphs_.paysForBatch(work)) return false;
     for (int ahead = 0; ahead < StepGraphs::batchSteps; ahead++)
         if ((ahead > 0 && workFor({}, ahead) != work) || engine_.hostWorkAfter(step() + ahead) != HostWork::none)
             return false;
@@ -128,9 +128,13 @@ bool Simulation::advanceBatch()
 }
 
 /// The host's part around the step.
-StepResult Simulation::perform(const StepWork& work)
+StepResult Simulation::perform(StepWork work)
 {
-    if (work.search) repartition();
+    if (work.search) {
+        repartition();
+        graphs_.noteSearch();
+        work.search = !engine_.forces().canSearchApart();
+    }
     StepResult result{step(), model().settings.timeAt(step()), box()};
     result.steeredState = engine_.steeredState();
     const double bondedReach = engine_.forces().bondedReach();
@@ -173,16 +177,44 @@ void Simulation::repartition()
     if (!found.loads.empty() && rankMonitor_.balance(found.loads, engine_.cell())) found.areAllNear = false;
     if (model().settings.shearsBox()) engine_.setBox(coupling_.uprighted(box()));
     engine_.repartition(found.areAllNear && box() == before);
-    if (found.loads.empty() || (replanner_ && !found.conditions)) found.conditions = searchChecks_.afterMigration();
+    if (engine_.forces().canSearchApart()) {
+        searchApart();
+    } else {
+        if (found.loads.empty() || (replanner_ && !found.conditions)) found.conditions = searchChecks_.afterMigration();
+        replan(found);
+    }
+    if (mayExceedMargin()) saveForRepeat();
+    if (recent_.isDue(step())) recent_.add(home(), stateWithoutAtoms());
+    mustSearch_ = false;
+    followsStep_ = true;
+}
+
+void Simulation::replan(const SearchFindings& found)
+{
     if (replanner_ && found.conditions)
         if (const auto change = replanner_->update(engine_.plan(), engine_.cell(), *found.conditions))
             stepMonitor_.note(step(), *change);
     if (step() != saved_.rest.step) saved_.marginFactor = 1;
     engine_.forces().setPlan(plan().list, plan().reach, saved_.marginFactor * plan().pme.margin, found.termsFit);
-    if (mayExceedMargin()) saveForRepeat();
-    if (recent_.isDue(step())) recent_.add(home(), stateWithoutAtoms());
-    mustSearch_ = false;
-    followsStep_ = true;
+}
+
+/// A GPU searches with the list's last plan before the host has seen whether that still holds. So the search's many
+/// small launches are queued while the last steps run. If the plan changes, the search is done again.
+void Simulation::searchApart()
+{
+    ForceSchedule& forces = engine_.forces();
+    const ListPlan last = plan().list;
+    const bool searchesAhead = followsStep_ && !home().stream().device().isCpu();
+    SearchFindings found;
+    found.conditions = searchChecks_.afterMigration([&] {
+        if (searchesAhead) forces.searchApart();
+    });
+    replan(found);
+    if (!searchesAhead || plan().list.outer != last.outer || plan().list.inner != last.inner) {
+        forces.joinStreams();
+        forces.searchApart();
+    }
+    forces.joinStreams();
 }
 
 void Simulation::gatherFrame(const StepWork& work, StepResult& result)

@@ -49,6 +49,7 @@ public:
     const Routes& routes() const { return engine_.routes(); }
     const PairForces& pairs() const { return engine_.pairs(); }
     std::int64_t graphLaunches() const { return graphs_.launches(); }
+    std::int64_t graphRecordings() const { return graphs_.recordings(); }
     RankMonitor& monitor() { return rankMonitor_; }
 
     /// If searchesNext(), sums the caller's `votes` over the ranks within the search's own collective. It is optional.
@@ -84,10 +85,12 @@ public:
 
 private:
     StepWork workFor(const StepRequest& request, int stepsAhead = 0) const;
-    StepResult perform(const StepWork& work);
+    StepResult perform(StepWork work);
     void launchStep(const StepWork& work, StepResult& result);
     void concludeMethods(HostWork work, StepResult& result);
     void repartition();
+    void replan(const SearchFindings& found);
+    void searchApart();
     void gatherFrame(const StepWork& work, StepResult& result);
     void checkBox() const;
     bool mayExceedMargin() const { return engine_.ranks().size() > 1 && model().settings.interactions.hasMesh(); }

@@ -124,6 +124,8 @@ struct PlaceAtom {
 };
 
 struct PositionIn {
+    using WithPrologue = void;
+
     std::span<const int> atomOfSlot;
     std::span<const Vec3> positions;
     std::span<const float> charges;
@@ -132,7 +134,10 @@ struct PositionIn {
 
     HALITE_INLINE void operator()(int slot) const
     {
-        if (const int atom = atomOfSlot[slot]; atom >= 0) xq[slot] = makeFloat4(positions[atom], charges[slot]);
+        const int atom = atomOfSlot[slot];
+        const float charge = charges[slot];
+        awaitEarlierKernels();
+        if (atom >= 0) xq[slot] = makeFloat4(positions[atom], charge);
         forces[slot] = Float4{};
         for (int d = 0; d < 3 && !fixedForces.empty(); d++) FixedForces::at(fixedForces, slot, d) = 0;
     }
@@ -156,6 +161,8 @@ struct JoinThreads {
 };
 
 struct ForceOut {
+    using WithPrologue = void;
+
     std::span<const int> slotOfAtom;
     std::span<const Float4> slotForces;
     std::span<const FixedForces> fixedForces;
@@ -165,7 +172,9 @@ struct ForceOut {
     HALITE_INLINE void operator()(int atom) const
     {
         const int slot = slotOfAtom[atom];
-        Vec3 force = loadConstant(slotForces[slot]).xyz();
+        awaitEarlierKernels();
+        const Float4 ofSlot = slotForces[slot];
+        Vec3 force = ofSlot.xyz();
         if (!fixedForces.empty()) force += FixedForces::valueOf(fixedForces, slot);
         forces[atom] = extra.empty() ? force : force + extra[atom];
     }
@@ -226,14 +235,25 @@ void Grid::layOutColumns(Stream& stream)
                             launch.write(sortedStarts_), launch.write(scanner_.counts(columnCount_))});
     }
     scanner_.scan(stream);
-    const std::vector<int> ofHalo =
-        download(stream, scanner_.starts(), {geometry_.nonLocal.firstColumn, columnCount_ + 1});
-    const int homeEnd = firstSlot + ofHalo.front(), end = firstSlot + ofHalo.back();
+    const auto [homeEnd, end] = slotEnds(stream);
     if (end > mostSlots) throw std::runtime_error("a rank can hold 134 million atoms with its halo; use more ranks");
-    atoms_.slots = {{firstSlot, homeEnd}, {homeEnd, end}};
+    atoms_.slots = {{firstSlot, int(homeEnd)}, {int(homeEnd), int(end)}};
 
     Launch launch(stream, "search: grid");
     forEach(launch, {0, columnCount_ + 1}, OffsetColumn{launch.read(scanner_.starts()), launch.write(columnStarts_)});
+}
+
+std::array<std::int64_t, 2> Grid::slotEnds(Stream& stream) const
+{
+    if (hasWholeSystemOnGpu()) {
+        // The most that padding can add is known without a wait, and is the same at every search.
+        const std::int64_t atoms = sorter_.order().count(), columns = std::min<std::int64_t>(columnCount_, atoms);
+        const std::int64_t end = firstSlot + (atoms + (clusterSize - 1) * columns) / clusterSize * clusterSize;
+        return {end, end};
+    }
+    const std::vector<int> ofHalo =
+        download(stream, scanner_.starts(), {geometry_.nonLocal.firstColumn, columnCount_ + 1});
+    return {firstSlot + ofHalo.front(), firstSlot + ofHalo.back()};
 }
 
 void Grid::fillSlots(Stream& stream, const DomainAtoms& domain, const PairPotential& potential)

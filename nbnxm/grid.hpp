@@ -48,7 +48,8 @@ public:
     /// `density` is the number of atoms per nm^3 where there are any.
     Grid(Device& device, double density, bool reproducible);
 
-    /// Sorts the atoms into slots and fills everything but their forces. Waits for the stream.
+    /// Sorts the atoms into slots and fills everything but their forces. It may wait for the stream. On a GPU that has
+    /// the whole system it does not, and the last clusters are empty.
     void build(Stream& stream, const DomainAtoms& domain, const PairPotential& potential);
 
     SlottedAtoms& atoms() { return atoms_; }
@@ -59,6 +60,9 @@ public:
         return {atoms_.slots.local.begin / clusterSize, atoms_.slots.local.end / clusterSize};
     }
     Int3 periodic() const { return periodic_; }
+    /// Whether the lists that are made on this grid are filled up to a steadySize(). That makes the order of sums
+    /// depend on earlier searches, which a reproducible run cannot have.
+    bool keepsListSizes() const { return hasWholeSystemOnGpu() && !hasFixedForces_; }
     GridView view(Launch& launch, Locality locality) const;
 
     // The buffer operations of every step.
@@ -69,6 +73,9 @@ public:
     void forcesOut(Stream& stream, Locality locality, const Buffer<Vec3>* extra, Buffer<Vec3>& forces);
 
 private:
+    bool hasWholeSystemOnGpu() const { return periodic_ == Int3{1, 1, 1} && !keys_.device().isCpu(); }
+    /// Where the slots of the home atoms end, and where those of the halo do.
+    std::array<std::int64_t, 2> slotEnds(Stream& stream) const;
     void sortAtoms(Stream& stream, const DomainAtoms& domain);
     void layOutColumns(Stream& stream);
     void fillSlots(Stream& stream, const DomainAtoms& domain, const PairPotential& potential);

@@ -132,7 +132,7 @@ private:
     double cost(const ListPlan& plan) const
     {
         // Pruning is per entry of the outer list, and searching per atom within its longer radius. A search also sorts
-        // the atoms, and on a GPU it waits for the host several times, which takes as long as `wait` entries do.
+        // the atoms, and on a GPU its small kernels and its wait for the host take as long as `wait` entries do.
         const double prune = conditions_.onGpu ? 0.3 : 0.5, search = conditions_.onGpu ? 1.2 : 2.2, sort = 47;
         const double wait = conditions_.onGpu ? 2.8e7 : 0;
         const double pruning = prune * pairs_.entries(plan.outer);

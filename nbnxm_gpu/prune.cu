@@ -5,6 +5,7 @@
 #include "core/device/simt.hpp"
 #include "nbnxm/cluster_probe.hpp"
 #include "nbnxm_gpu/architecture.hpp"
+#include "nbnxm_gpu/prune_arguments.hpp"
 
 namespace halite {
 namespace {
@@ -53,7 +54,7 @@ private:
     int kept_ = 0, keptWithLj_ = 0, ljOnly_ = 0;
 };
 
-struct PruneKernel {
+struct PruneKernel : PruneArguments {
     static constexpr int threads = simt::warpWidth, blocksPerMultiprocessor = 24;
     /// The loads of this many tiles are in flight at once.
     static constexpr int tilesAtOnce = 4;
@@ -62,15 +63,6 @@ struct PruneKernel {
         Shifts shifts;
         RowSpace staged; ///< the outer row, and in the place of what has been read, the entries that wait
     };
-
-    PruneTurn turn;
-    SquaredRadii radii2;
-    const BoxGeometry* geometry;
-    std::span<const Float4> xq;
-    std::span<const Row> outerRows;
-    std::span<const Entry> outerEntries;
-    std::span<Row> innerRows;
-    std::span<Entry> innerEntries;
 
     HALITE_INLINE void operator()(simt::Thread thread, Shared& shared) const
     {
@@ -114,16 +106,19 @@ void GpuPairBackend::prune(const PairWork& work, const char* name, int parts, co
 {
     const SlottedAtoms& atoms = work.grid.atoms();
     Launch launch(work.stream, name);
-    const PruneTurn turn = PruneTurn::of(launch, work, parts);
-    simt::launchBlocks(launch, turn.rowsInPart,
-                       PruneKernel{.turn = turn,
+    const PruneArguments arguments{.turn = PruneTurn::of(launch, work, parts),
                                    .radii2 = SquaredRadii::of(radii),
                                    .geometry = work.parameters.geometry(launch),
                                    .xq = launch.read(atoms.xq, atoms.reach(work.locality)),
                                    .outerRows = launch.read(work.list.outerRows),
                                    .outerEntries = launch.read(work.list.outerEntries),
                                    .innerRows = launch.write(work.list.innerRows),
-                                   .innerEntries = launch.write(work.list.innerEntries)});
+                                   .innerEntries = launch.write(work.list.innerEntries)};
+    constexpr int fewRows = 1000;
+    if (arguments.turn.rowsInPart < fewRows)
+        pruneFewRows(launch, arguments);
+    else
+        simt::launchBlocks(launch, arguments.turn.rowsInPart, PruneKernel{arguments});
 }
 
 } // namespace halite

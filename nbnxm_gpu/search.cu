@@ -100,7 +100,7 @@ struct SearchKernel {
     HALITE_INLINE void operator()(simt::Thread thread, Shared& shared) const
     {
         const int cluster = clusters.begin + thread.block * warps + thread.warp(), lane = thread.lane();
-        if (cluster >= clusters.end) return;
+        if (cluster >= clusters.end || in.identities[std::size_t(cluster) * clusterSize].id < 0) return;
         const Neighbourhood around(in, cluster);
         const ClusterProbe probe(in.xq, cluster);
         RowWriter writer(out, shared[thread.warp()], cluster, lane);
@@ -164,11 +164,17 @@ void GpuPairBackend::search(const PairWork& work, const ListRadii& radii)
     PairList& list = work.list;
     Buffer<ListUse>& counters = spaces_[work.locality].use;
     const Range clusters = work.grid.homeClusters();
+    const std::size_t lastRows = list.outerRows.size(), lastEntries = list.outerEntries.size(),
+                      lastMasks = list.masks.size();
+    const auto sizeFor = [&](std::size_t last, std::size_t used) {
+        return work.grid.keepsListSizes() ? steadySize(last, used) : used;
+    };
     for (bool fitted = false; !fitted;) {
         list.outerRows.useCapacity();
         list.outerEntries.useCapacity();
         list.masks.useCapacity();
         clear(work.stream, "search: clear", counters);
+        if (work.grid.keepsListSizes()) clear(work.stream, "search: clear", list.outerRows); // spare rows stay empty
         {
             Launch launch(work.stream, "search: pairs");
             const ListOutput out{launch.accumulate(counters), launch.write(list.outerRows),
@@ -179,12 +185,12 @@ void GpuPairBackend::search(const PairWork& work, const ListRadii& radii)
                                             out, clusters});
         }
         const ListUse use = download(work.stream, counters).front();
-        const std::size_t entries = std::size_t(use.tiles) * tileSize;
-        fitted = use.rows <= list.outerRows.count() && entries <= list.outerEntries.size() &&
-                 use.masks <= list.masks.count();
-        list.outerRows.resize(use.rows);
+        const std::size_t rows = sizeFor(lastRows, use.rows), masks = sizeFor(lastMasks, use.masks);
+        const std::size_t entries = sizeFor(lastEntries, std::size_t(use.tiles) * tileSize);
+        fitted = rows <= list.outerRows.size() && entries <= list.outerEntries.size() && masks <= list.masks.size();
+        list.outerRows.resize(rows);
         list.outerEntries.resize(entries);
-        list.masks.resize(use.masks);
+        list.masks.resize(masks);
     }
     if (reproducible_) orderRows(work);
 }

@@ -50,14 +50,14 @@ class BlockFft {
 public:
     /// All threads of the block call this. `roots` is shared memory for one line, and is
     /// filled before the block next synchronises.
-    HALITE_INLINE BlockFft(const FftAxis& axis, int lines, Complex* roots, int thread, int threads)
+    HALITE_INLINE BlockFft(const FftAxis& axis, SmallDivisor lines, Complex* roots, int thread, int threads)
         : axis_(axis), lines_(lines), roots_(roots), thread_(thread), threads_(threads)
     {
-        for (int k = thread; k < axis.length; k += threads) roots[k] = loadConstant(axis.roots[k]);
+        if (thread < axis.length) roots[thread] = loadConstant(axis.roots[thread]);
     }
 
     /// It is odd, so that a line's points lie in different banks.
-    HALITE_INLINE int pitch() const { return lines_ | 1; }
+    HALITE_INLINE int pitch() const { return lines_.value() | 1; }
 
     /// Stockham's algorithm, which goes back and forth between two arrays. On return `data` points to the one with the
     /// result. The block is synchronised before and after.
@@ -65,87 +65,112 @@ public:
     {
         const float sign = isForward ? -1 : 1;
         simt::syncBlock();
-        int done = 1;
-        for (unsigned radices = axis_.radices; radices != 0; radices /= FftAxis::radixBase) {
-            const int radix = int(radices % FftAxis::radixBase);
-            switch (radix) {
-            case 2: pass<2>(data, spare, done, sign); break;
-            case 3: pass<3>(data, spare, done, sign); break;
-            case 4: pass<4>(data, spare, done, sign); break;
-            case 5: pass<5>(data, spare, done, sign); break;
-            case 6: pass<6>(data, spare, done, sign); break;
-            case 7: pass<7>(data, spare, done, sign); break;
-            default: pass<8>(data, spare, done, sign);
+        for (int number = 0; number < axis_.passCount; number++) {
+            switch (const FftPass pass = axis_.passes[number]; pass.radix) {
+            case 2: run<2>(pass, data, spare, sign); break;
+            case 3: run<3>(pass, data, spare, sign); break;
+            case 4: run<4>(pass, data, spare, sign); break;
+            case 5: run<5>(pass, data, spare, sign); break;
+            case 6: run<6>(pass, data, spare, sign); break;
+            case 7: run<7>(pass, data, spare, sign); break;
+            default: run<8>(pass, data, spare, sign);
             }
-            done *= radix;
             std::swap(data, spare);
             simt::syncBlock();
         }
     }
 
 private:
-    /// Joins transforms of length `done` into ones that are `radix` times as long.
     template<int radix>
-    HALITE_INLINE void pass(const Complex* from, Complex* to, int done, float sign) const
+    HALITE_INLINE void run(const FftPass& pass, const Complex* from, Complex* to, float sign) const
     {
-        const unsigned butterflies = axis_.length / radix, rootStep = butterflies / done;
-        const auto root = [&](unsigned k) { return Complex{roots_[k].re, sign * roots_[k].im}; };
-        const auto ofRadix = rootsFrom<radix>([&](int k) { return root(k * butterflies); });
-        for (unsigned item = thread_; item < butterflies * lines_; item += threads_) {
-            const unsigned butterfly = item / lines_, line = item - butterfly * lines_, place = butterfly % done;
+        const auto root = [&](int k) { return Complex{roots_[k].re, sign * roots_[k].im}; };
+        const auto ofRadix = rootsFrom<radix>([&](int k) { return root(k * pass.butterflies); });
+        for (int item = thread_; item < pass.butterflies * lines_.value(); item += threads_) {
+            const int butterfly = lines_.quotient(item), line = lines_.remainder(item);
+            const int place = pass.done.remainder(butterfly);
             std::array<Complex, radix> values{};
             HALITE_UNROLL
             for (int k = 0; k < radix; k++) {
-                values[k] = from[(butterfly + k * butterflies) * pitch() + line];
-                if (k > 0) values[k] = values[k] * root(k * place * rootStep);
+                values[k] = from[(butterfly + k * pass.butterflies) * pitch() + line];
+                if (k > 0) values[k] = values[k] * root(k * place * pass.rootStep);
             }
             values = smallTransform<radix>(values, ofRadix);
             HALITE_UNROLL
             for (int k = 0; k < radix; k++)
-                to[((butterfly - place) * radix + place + k * done) * pitch() + line] = values[k];
+                to[((butterfly - place) * radix + place + k * pass.done.value()) * pitch() + line] = values[k];
         }
     }
 
-    FftAxis axis_;
-    unsigned lines_;
+    const FftAxis& axis_;
+    SmallDivisor lines_;
     const Complex* roots_;
     int thread_, threads_;
 };
 
-/// Transforms a k-space slab along x, calls visit(index, value) on each of its points, and transforms it back.
-template<class Visit>
+/// Calls store(item, load(item)) for a thread's share of the items, with several of its loads in flight at once.
+template<int threads, class Load, class Store>
+HALITE_INLINE void moveItems(int thread, int items, const Load& load, const Store& store)
+{
+    constexpr int atOnce = 4;
+    for (int first = thread; first < items; first += atOnce * threads) {
+        std::array<Complex, atOnce> values{};
+        HALITE_UNROLL
+        for (int k = 0; k < atOnce; k++)
+            if (first + k * threads < items) values[k] = load(first + k * threads);
+        HALITE_UNROLL
+        for (int k = 0; k < atOnce; k++)
+            if (first + k * threads < items) store(first + k * threads, values[k]);
+    }
+}
+
+/// Transforms a k-space slab along x, multiplies each of its points by factorAt(index), and transforms it back.
+template<class FactorAt>
 struct ColumnKernel {
     static constexpr int threads = 128, blocksPerMultiprocessor = 4;
+    using WithPrologue = void;
     static constexpr int columnsPerBlock = 15;
+    static constexpr std::size_t mostPoints = std::size_t(FftAxis::longest) * columnsPerBlock;
 
     struct Shared {
-        std::array<std::array<Complex, std::size_t(FftAxis::longest) * columnsPerBlock>, 2> arrays;
+        std::array<std::array<Complex, mostPoints>, 2> arrays;
+        std::array<float, mostPoints> factors;
         std::array<Complex, FftAxis::longest> roots;
     };
 
     FftAxis axis;
     std::span<Complex> spectrum;
     bool goesForward, goesBack;
-    Visit visit;
+    FactorAt factorAt;
+    int columns = int(spectrum.size()) / axis.length;
+    SmallDivisor lines{columnsPerBlock};
 
-    int blocks() const { return divideUp(int(spectrum.size()) / axis.length, columnsPerBlock); }
+    int blocks() const { return divideUp(columns, columnsPerBlock); }
 
     HALITE_INLINE void operator()(simt::Thread thread, Shared& shared) const
     {
-        const int columns = int(spectrum.size()) / axis.length;
-        const auto forEachPoint = [&](const auto& use) {
-            for (int point = thread.index; point < axis.length * columnsPerBlock; point += threads)
-                if (const int column = thread.block * columnsPerBlock + point % columnsPerBlock; column < columns)
-                    use(point, point / columnsPerBlock * columns + column);
+        const int points = axis.length * columnsPerBlock;
+        const auto columnOf = [&](int point) { return thread.block * columnsPerBlock + lines.remainder(point); };
+        // The last block repeats the last column, and stores it once.
+        const auto indexOf = [&](int point) {
+            return lines.quotient(point) * columns + std::min(columnOf(point), columns - 1);
         };
-        const BlockFft fft(axis, columnsPerBlock, shared.roots.data(), thread.index, threads);
+        const BlockFft fft(axis, lines, shared.roots.data(), thread.index, threads);
+        for (int point = thread.index; point < points; point += threads)
+            shared.factors[point] = factorAt(indexOf(point));
+        awaitEarlierKernels();
+
         Complex *data = shared.arrays[0].data(), *spare = shared.arrays[1].data();
-        forEachPoint([&](int point, int index) { data[point] = spectrum[index]; });
+        moveItems<threads>(
+            thread.index, points, [&](int point) { return spectrum[indexOf(point)]; },
+            [&](int point, const Complex& value) { data[point] = value; });
         for (int half = goesForward ? 0 : 1; half < (goesBack ? 2 : 1); half++) {
-            if (half == 1) forEachPoint([&](int point, int index) { visit(index, data[point]); });
+            for (int point = thread.index; half == 1 && point < points; point += threads)
+                data[point] = shared.factors[point] * data[point];
             fft.transform(data, spare, half == 0);
         }
-        forEachPoint([&](int point, int index) { spectrum[index] = data[point]; });
+        for (int point = thread.index; point < points; point += threads)
+            if (columnOf(point) < columns) spectrum[indexOf(point)] = data[point];
     }
 };
 

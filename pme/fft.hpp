@@ -32,13 +32,42 @@ HALITE_INLINE Complex operator*(float factor, const Complex& value)
 /// The smallest mesh, no coarser than `points`, whose sizes have no prime factor above 7.
 Int3 fastMesh(Int3 points);
 
+/// Divides by a number that the host knows, with a multiplication. A GPU's own division takes some twenty instructions,
+/// and the small transforms are bound by the number of those.
+class SmallDivisor {
+public:
+    /// The results are exact for these.
+    static constexpr unsigned largestDivisor = 128, largestDividend = 8191;
+
+    SmallDivisor() = default;
+    explicit SmallDivisor(int value) : value_(value), inverse_(divideUp(1 << shift, value)) {}
+
+    HALITE_INLINE int value() const { return value_; }
+    HALITE_INLINE int quotient(int dividend) const
+    {
+        return int(std::uint64_t(unsigned(dividend)) * inverse_ >> shift);
+    }
+    HALITE_INLINE int remainder(int dividend) const { return dividend - quotient(dividend) * value_; }
+
+private:
+    static constexpr int shift = 20;
+
+    int value_ = 1;
+    unsigned inverse_ = 1U << shift;
+};
+
+/// One pass of Stockham's algorithm. It joins transforms of length `done` into ones that are `radix` times as long.
+struct FftPass {
+    int radix, butterflies, rootStep;
+    SmallDivisor done;
+};
+
 /// One axis of a SmallFft, as its kernels take it.
 struct FftAxis {
-    static constexpr int longest = 96, largestRadix = 8;
-    static constexpr unsigned radixBase = 16;
+    static constexpr int longest = 96, largestRadix = 8, mostPasses = 4;
 
-    int length;
-    unsigned radices;     ///< the factors of the length, as the digits of a number in `radixBase`
+    int length, passCount;
+    std::array<FftPass, mostPasses> passes;
     const Complex* roots; ///< exp(2 pi i k / length)
 };
 

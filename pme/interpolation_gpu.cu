@@ -211,6 +211,8 @@ struct GatherFromTile {
 /// Neighbouring threads have atoms of one brick, so the cache does much of what a tile would.
 template<class Window>
 struct GatherFromMesh {
+    using WithPrologue = void;
+
     Interpolation in;
     Window window;
     std::span<const float> potential;
@@ -218,9 +220,10 @@ struct GatherFromMesh {
 
     HALITE_INLINE void operator()(int index) const
     {
-        const auto [place, atom] = placedAtom(in, index, int(in.atoms.size()));
+        const MeshAtom atom = loadConstant(in.atoms[index]);
         const MeshGeometry mesh = in.mesh.geometry();
-        const Stencil<Window::order> stencil(mesh, window, place);
+        const Stencil<Window::order> stencil(mesh, window, mesh.placeOf(loadInPrologue(in.positions[atom.atom])));
+        awaitEarlierKernels();
         in.store(forces, atom, stencil, stencil.gather(mesh, atom.charge, potential));
     }
 };

@@ -89,33 +89,60 @@ struct SolvePoint {
     std::span<Complex> spectrum;
     std::span<float> cachedInfluence; ///< the factor of each point; empty unless it is cached
 
-    /// Returns the point's energy and virial.
-    HALITE_INLINE MeshResponse<float> operator()(int index, Complex& value) const
+    /// A point's wave numbers.
+    HALITE_INLINE Int3 placeOf(int index) const
+    {
+        const unsigned depth = points.z / 2 + 1, row = index / depth;
+        return {int(row / kSlab.size()), kSlab.begin + int(row % kSlab.size()), int(index - row * depth)};
+    }
+
+    HALITE_INLINE MeshResponse<float> responseAt(const Int3& k) const
     {
         const std::array<Vec3, 3> reciprocal = box->reciprocal;
-        const auto scale = float(strength * box->inverseVolume);
-        const unsigned depth = points.z / 2 + 1, row = index / depth;
-        const Int3 k{int(row / kSlab.size()), kSlab.begin + int(row % kSlab.size()), int(index - row * depth)};
         const auto along = [&](int d) { return float(signedIndex(points, d, k[d])) * reciprocal[d]; };
-        const MeshResponse<float> own =
-            response(along(0) + along(1) + along(2), {k.x, points.x + k.y, points.x + points.y + k.z}, reciprocal);
+        return response(along(0) + along(1) + along(2), {k.x, points.x + k.y, points.x + points.y + k.z}, reciprocal);
+    }
+
+    HALITE_INLINE float scale() const { return float(strength * box->inverseVolume); }
+
+    HALITE_INLINE float factorOf(const Int3& k, const MeshResponse<float>& own) const
+    {
         // The mean potential exerts no force, and would only take digits from the rest.
-        const float factor = (k.x | k.y | k.z) == 0 ? 0 : scale * own.value;
+        return (k.x | k.y | k.z) == 0 ? 0 : scale() * own.value;
+    }
+
+    /// Returns the point's energy and virial.
+    HALITE_INLINE MeshResponse<float> operator()(int index) const
+    {
+        const Int3 k = placeOf(index);
+        const MeshResponse<float> own = responseAt(k);
+        const float factor = factorOf(k, own);
         if (!cachedInfluence.empty()) cachedInfluence[index] = factor;
         // A stored point stands for its mirror image too, unless it lies in a plane that is its own mirror image.
         const float weight = k.z == 0 || 2 * k.z == points.z ? 0.5F : 1.0F;
-        const float intensity = weight * scale * (value.re * value.re + value.im * value.im);
-        value = factor * value;
+        const Complex value = spectrum[index];
+        const float intensity = weight * scale() * (value.re * value.re + value.im * value.im);
+        spectrum[index] = factor * value;
         return {intensity * own.value, intensity * own.virial};
     }
 
-    HALITE_INLINE void operator()(int index) const { (*this)(index, spectrum[index]); }
-
     HALITE_INLINE void operator()(int index, TermSums<1>& sums) const
     {
-        const MeshResponse<float> own = (*this)(index, spectrum[index]);
+        const MeshResponse<float> own = (*this)(index);
         sums.energies[0] += own.value;
         sums.virial += own.virial.template as<double>();
+    }
+};
+
+/// The influence function alone, for the kernels that apply it between their transforms.
+template<class Response>
+struct InfluenceAt {
+    SolvePoint<Response> solve;
+
+    HALITE_INLINE float operator()(int index) const
+    {
+        const Int3 k = solve.placeOf(index);
+        return solve.factorOf(k, solve.responseAt(k));
     }
 };
 
@@ -164,9 +191,9 @@ void MeshSolver::solveWholeMesh(const StepParameters& parameters)
         .strength = interaction_.strength};
     simt::launchBlocks(
         launch, 1,
-        TinyMeshKernel<SolvePoint<CompactResponse>>{{fft->axis(launch, 0), fft->axis(launch, 1), fft->axis(launch, 2)},
-                                                    launch.write(mesh_->fft().mesh()),
-                                                    solvePoint});
+        TinyMeshKernel<InfluenceAt<CompactResponse>>{{fft->axis(launch, 0), fft->axis(launch, 1), fft->axis(launch, 2)},
+                                                     launch.write(mesh_->fft().mesh()),
+                                                     {solvePoint}});
 }
 
 void MeshSolver::multiply(const StepParameters& parameters, SumTarget<TermSums<1>> sums, const SmallFft* fusedWith)
@@ -187,8 +214,8 @@ void MeshSolver::multiply(const StepParameters& parameters, SumTarget<TermSums<1
                                               .spectrum = spectrum,
                                               .cachedInfluence = launch.write(cachedInfluence_)};
         if (fusedWith) {
-            const ColumnKernel<SolvePoint<Response>> kernel{fusedWith->axis(launch, 0), spectrum, true, true,
-                                                            solvePoint};
+            const ColumnKernel<InfluenceAt<Response>> kernel{
+                fusedWith->axis(launch, 0), spectrum, true, true, {solvePoint}};
             simt::launchBlocks(launch, kernel.blocks(), kernel);
         } else
             forEach(launch, all, solvePoint, sums);

@@ -91,6 +91,7 @@ void Pme::planLocalGrid()
     bricks_ = stream_->device().isCpu() ? Bricks::rowsOf(size) : Bricks::tilesOf(size, layout_.order);
     mesh_.planLocalGrids(layout_);
     meshIsClear_ = false;
+    clearMesh(); // every step finds it so, and leaves it so
 }
 
 void Pme::addField(const MeshInteraction& interaction, std::optional<EndState> state, SumLayout& sums,

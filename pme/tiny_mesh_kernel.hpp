@@ -5,45 +5,57 @@
 
 namespace halite {
 
-/// Transforms a real mesh, calls visit(index, value) on each point of its spectrum, and transforms it back in place.
+/// Transforms a real mesh, multiplies each point of its spectrum by factorAt(index), and transforms it back in place.
 /// A thread takes a whole line in registers, so each axis needs one barrier and nothing is ever rearranged.
-template<class Visit>
+template<class FactorAt>
 struct TinyMeshKernel {
     static constexpr int threads = 512, blocksPerMultiprocessor = 1;
+    using WithPrologue = void;
     static constexpr int longest = SmallFft::longestOfTiny;
+    static constexpr int pointsPerThread = divideUp(longest * longest * (longest / 2 + 1), threads);
 
     struct Shared {
         std::array<Complex, std::size_t(longest) * longest*((longest / 2 + 1) | 1)> spectrum;
+        std::array<std::array<Complex, longest>, 3> roots;
     };
 
     std::array<FftAxis, 3> axes;
     std::span<float> mesh;
-    Visit visit;
+    FactorAt factorAt;
+    SmallDivisor byDepth{depth()};
 
     HALITE_INLINE void operator()(simt::Thread thread, Shared& shared) const
     {
-        Complex* const spectrum = shared.spectrum.data();
-        const int rows = axes[0].length * axes[1].length;
+        const int rows = axes[0].length * axes[1].length, points = rows * depth();
+        if (const int d = thread.warp(); d < 3 && thread.lane() < axes[d].length)
+            shared.roots[d][thread.lane()] = loadConstant(axes[d].roots[thread.lane()]);
+        std::array<float, pointsPerThread> factors; // NOLINT(*-member-init): only those that are set are read
+        for (int k = 0, index = thread.index; index < points; k++, index += threads) factors[k] = factorAt(index);
+        simt::syncBlock();
+        awaitEarlierKernels();
+
         withLength(axes[2].length, [&]<int length>() {
-            for (int row = thread.index; row < rows; row += threads) forwardAlongZ<length>(row, spectrum);
+            for (int row = thread.index; row < rows; row += threads) forwardAlongZ<length>(row, shared);
         });
         // Along y and x forward, and then along x and y back.
         for (int pass = 0; pass < 4; pass++) {
             simt::syncBlock();
             if (pass == 2) {
-                for (int index = thread.index; index < rows * depth(); index += threads)
-                    visit(index, spectrum[index / depth() * pitch() + index % depth()]);
+                for (int k = 0, index = thread.index; index < points; k++, index += threads) {
+                    Complex& value = shared.spectrum[byDepth.quotient(index) * pitch() + byDepth.remainder(index)];
+                    value = factors[k] * value;
+                }
                 simt::syncBlock();
             }
             const int d = pass == 0 || pass == 3 ? 1 : 0;
             withLength(axes[d].length, [&]<int length>() {
                 for (int line = thread.index; line < axes[1 - d].length * depth(); line += threads)
-                    transformLine<length>(d, line, pass < 2, spectrum);
+                    transformLine<length>(d, line, pass < 2, shared);
             });
         }
         simt::syncBlock();
         withLength(axes[2].length, [&]<int length>() {
-            for (int row = thread.index; row < rows; row += threads) backAlongZ<length>(row, spectrum);
+            for (int row = thread.index; row < rows; row += threads) backAlongZ<length>(row, shared);
         });
     }
 
@@ -66,48 +78,47 @@ struct TinyMeshKernel {
     }
 
     template<int length>
-    HALITE_INLINE std::array<Complex, length> rootsOf(int d, bool isForward) const
+    HALITE_INLINE std::array<Complex, length> rootsOf(int d, bool isForward, const Shared& shared) const
     {
-        return rootsFrom<length>([&](int k) {
-            const Complex root = loadConstant(axes[d].roots[k]);
-            return isForward ? root.conjugate() : root;
-        });
+        return rootsFrom<length>(
+            [&](int k) { return isForward ? shared.roots[d][k].conjugate() : shared.roots[d][k]; });
     }
 
     template<int length>
-    HALITE_INLINE void forwardAlongZ(int row, Complex* spectrum) const
+    HALITE_INLINE void forwardAlongZ(int row, Shared& shared) const
     {
         std::array<Complex, length> values{};
         HALITE_UNROLL
         for (int z = 0; z < length; z++) values[z].re = mesh[row * length + z];
-        values = smallTransform<length>(values, rootsOf<length>(2, true));
+        values = smallTransform<length>(values, rootsOf<length>(2, true, shared));
         HALITE_UNROLL
-        for (int z = 0; 2 * z <= length; z++) spectrum[row * pitch() + z] = values[z];
+        for (int z = 0; 2 * z <= length; z++) shared.spectrum[row * pitch() + z] = values[z];
     }
 
     template<int length>
-    HALITE_INLINE void transformLine(int d, int line, bool isForward, Complex* spectrum) const
+    HALITE_INLINE void transformLine(int d, int line, bool isForward, Shared& shared) const
     {
         const int plane = axes[1].length * pitch(), stride = d == 0 ? plane : pitch();
-        Complex* const first = spectrum + line / depth() * (d == 0 ? pitch() : plane) + line % depth();
+        Complex* const first =
+            &shared.spectrum[byDepth.quotient(line) * (d == 0 ? pitch() : plane) + byDepth.remainder(line)];
         std::array<Complex, length> values{};
         HALITE_UNROLL
         for (int k = 0; k < length; k++) values[k] = first[k * stride];
-        values = smallTransform<length>(values, rootsOf<length>(d, isForward));
+        values = smallTransform<length>(values, rootsOf<length>(d, isForward, shared));
         HALITE_UNROLL
         for (int k = 0; k < length; k++) first[k * stride] = values[k];
     }
 
     template<int length>
-    HALITE_INLINE void backAlongZ(int row, const Complex* spectrum) const
+    HALITE_INLINE void backAlongZ(int row, const Shared& shared) const
     {
         std::array<Complex, length> values{};
         HALITE_UNROLL
         for (int z = 0; 2 * z <= length; z++) {
-            values[z] = spectrum[row * pitch() + z];
+            values[z] = shared.spectrum[row * pitch() + z];
             if (z > 0 && 2 * z < length) values[length - z] = values[z].conjugate();
         }
-        values = smallTransform<length>(values, rootsOf<length>(2, false));
+        values = smallTransform<length>(values, rootsOf<length>(2, false, shared));
         HALITE_UNROLL
         for (int z = 0; z < length; z++) mesh[row * length + z] = values[z].re;
     }

@@ -62,7 +62,7 @@ void runCommand(const Words& words, std::optional<int> communicator, const Path&
         if (options.replicas.any())
             runMany(options, options.replicas, ranks);
         else
-            runJob(options, ranks, settleRanks(options.hardware, ranks));
+            runJob(options, ranks);
         throwIfSignalled(ranks);
     });
 }

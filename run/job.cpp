@@ -17,6 +17,8 @@
 #include "run/restart/appendable.hpp"
 #include "run/restart/input_record.hpp"
 
+#include <future>
+
 namespace halite {
 namespace {
 
@@ -57,6 +59,14 @@ void withPathsAsNamed(const RunFolder& folder, const auto& work)
     } catch (const SharedError& error) {
         throw SharedError(folder.asNamed(error.what()));
     }
+}
+
+System loadInput(const RunOptions& options, const Communicator& ranks)
+{
+    System system;
+    withPathsAsNamed(options.input.folder.value_or(options.folder),
+                     [&] { system = loadSystem(options, ranks, {.hashesFiles = true}); });
+    return system;
 }
 
 void planAndRun(const Job& job, System system, Ladder* ladder)
@@ -145,13 +155,21 @@ bool hasFinished(const RunOptions& options, const Communicator& ranks, Ladder* l
 
 } // namespace
 
+void runJob(const RunOptions& options, const Communicator& ranks)
+{
+    if (!options.rerun || ranks.size() > 1) {
+        runJob(options, ranks, settleRanks(options.hardware, ranks));
+        return;
+    }
+    // A rerun is often over in a second. Hashing its trajectory and starting a GPU each take a good part of that.
+    std::future<System> system = std::async(std::launch::async, [&] { return loadInput(options, ranks); });
+    const Placement placement = settleRanks(options.hardware, ranks);
+    if (!hasFinished(options, ranks, nullptr)) runJob(options, system.get(), ranks, placement);
+}
+
 void runJob(const RunOptions& options, const Communicator& ranks, const Placement& placement, Ladder* ladder)
 {
-    if (hasFinished(options, ranks, ladder)) return;
-    System system;
-    withPathsAsNamed(options.input.folder.value_or(options.folder),
-                     [&] { system = loadSystem(options, ranks, {.hashesFiles = true}); });
-    runJob(options, std::move(system), ranks, placement, ladder);
+    if (!hasFinished(options, ranks, ladder)) runJob(options, loadInput(options, ranks), ranks, placement, ladder);
 }
 
 void runJob(const RunOptions& options, System system, const Communicator& ranks, const Placement& placement,

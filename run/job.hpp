@@ -12,6 +12,8 @@ class Ladder;
 /// Dynamics, a minimisation or a rerun, as the input and the options say, with all of its files. A run that
 /// exchanges with others, or shares a bias with them, is given its `ladder`.
 void runJob(const RunOptions& options, const Communicator& ranks, const Placement& placement, Ladder* ladder = nullptr);
+/// The same, after it has placed the ranks.
+void runJob(const RunOptions& options, const Communicator& ranks);
 /// The same for a system from loadSystem(), which the caller may have changed alike on all ranks.
 void runJob(const RunOptions& options, System system, const Communicator& ranks, const Placement& placement,
             Ladder* ladder = nullptr);

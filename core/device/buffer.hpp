@@ -44,6 +44,13 @@ private:
     Identity allocation_ = 0;
 };
 
+/// The size for a list of `needed` items that is filled up with dummies. It stays the `present` one while that fits, so
+/// that the CUDA graphs which use the list stay valid.
+inline std::size_t steadySize(std::size_t present, std::size_t needed)
+{
+    return needed <= present && present <= needed + needed / 8 ? present : needed + needed / 32;
+}
+
 template<class T>
 void Buffer<T>::resize(std::size_t size)
 {

@@ -2,18 +2,9 @@
 #pragma once
 
 #include "core/device/launch.hpp"
+#include "core/device/prologue.hpp"
 
 namespace halite::gpu {
-
-/// Every kernel starts with this. If it was launched early, it waits here for the kernels before it, and then lets the
-/// next one be launched early in turn.
-__device__ __forceinline__ void awaitEarlierKernels()
-{
-#if __CUDA_ARCH__ >= 900
-    cudaGridDependencySynchronize();
-    cudaTriggerProgrammaticLaunchCompletion();
-#endif
-}
 
 /// Sets a kernel's attributes, and returns whether its code has awaitEarlierKernels().
 inline bool prepareKernel(const void* kernel)

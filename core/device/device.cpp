@@ -2,6 +2,7 @@
 
 #include "core/device/recording.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <new>
 #include <random>
@@ -43,7 +44,7 @@ Device& Device::shareable()
 
 std::shared_ptr<void> Device::allocate(std::size_t bytes) const
 {
-    refuseInGraph("allocate memory");
+    if (!isRehearsing()) refuseInGraph("allocate memory");
     finishGraphs();
     void* memory = nullptr;
     if (sharedMemory_)
@@ -71,6 +72,22 @@ void Device::release(void* memory) const noexcept
         gpu::releasePinned(memory);
     else
         ::operator delete(memory, cacheLine);
+}
+
+gpu::StreamHandle Device::takeStream(const char* name, bool hasHighPriority)
+{
+    std::vector<gpu::StreamHandle>& streams = owner_->streams_;
+    const bool isShared = options_.hasOneStream && !streams.empty();
+    streams.push_back(isShared ? streams.front() : gpu::createStream(name, hasHighPriority));
+    return streams.back();
+}
+
+void Device::releaseStream(gpu::StreamHandle stream) noexcept
+{
+    drain(stream); // a buffer that is released later can no longer wait for it
+    std::vector<gpu::StreamHandle>& streams = owner_->streams_;
+    streams.erase(std::ranges::find(streams, stream));
+    if (std::ranges::count(streams, stream) == 0) gpu::destroy(stream);
 }
 
 void Device::drain(gpu::StreamHandle stream) const noexcept
@@ -103,6 +120,11 @@ void Device::finishGraphs() const
 void Device::throwIfFailed() const
 {
     if (!owner_->streams_.empty()) gpu::isDone(owner_->streams_.front());
+}
+
+bool Device::isRehearsing() const
+{
+    return recording() && recording()->isRehearsal();
 }
 
 void Device::refuseInGraph(const char* action) const

@@ -28,6 +28,9 @@ struct DeviceOptions {
     WaitPolicy wait = WaitPolicy::synchronize;
     Timings* timings = nullptr; ///< null: nothing is timed
     StreamObserver* observer = nullptr;
+    /// Whether all Streams are one stream of CUDA's, so that their work runs in the order of its launches. It suits a
+    /// run on one rank that shares its GPU with many others.
+    bool hasOneStream = false;
 };
 
 /// A process may have many Devices on one GPU, and none waits for another's work. One thread at a time may use each.
@@ -59,6 +62,8 @@ public:
     /// The graph that is being recorded, or null.
     Recording* recording() const { return owner_->recording_; }
     void setRecording(Recording* recording) { owner_->recording_ = recording; }
+    /// Whether that recording is a Rehearsal.
+    bool isRehearsing() const;
     /// Throws GraphError if a graph is being recorded. `action` completes "a CUDA graph cannot".
     void refuseInGraph(const char* action) const;
 
@@ -75,6 +80,8 @@ public:
 private:
     friend class Stream;
 
+    gpu::StreamHandle takeStream(const char* name, bool hasHighPriority);
+    void releaseStream(gpu::StreamHandle stream) noexcept;
     /// Waits for a stream, for destructors. A failure shows at the next call.
     void drain(gpu::StreamHandle stream) const noexcept;
     void release(void* memory) const noexcept;

@@ -3,6 +3,7 @@
 
 #include "core/device/atomic.hpp"
 #include "core/device/launch.hpp"
+#include "core/device/prologue.hpp"
 
 #ifdef __CUDACC__
 #include "core/device/cuda_launch.hpp"
@@ -23,10 +24,9 @@ template<class Sums>
 using DoublesOf = std::array<double, sizeof(Sums) / sizeof(double)>;
 
 template<class Sums>
-HALITE_INLINE void addAtomically(Sums& total, const DoublesOf<Sums>& values)
+void addAtomically(Sums& total, const DoublesOf<Sums>& values)
 {
     auto* const target = reinterpret_cast<double*>(&total);
-    HALITE_UNROLL
     for (std::size_t k = 0; k < values.size(); k++)
         if (values[k] != 0) atomic::addExactly(target[k], values[k]);
 }
@@ -54,26 +54,45 @@ void sumEachOnHost(Range items, const Work& work, Sums& total)
 template<class Work>
 __global__ void __launch_bounds__(itemsPerBlock) forEachKernel(Range items, const __grid_constant__ Work work)
 {
-    gpu::awaitEarlierKernels();
-    const int item = items.begin + blockIdx.x * itemsPerBlock + threadIdx.x;
+    if constexpr (!HasPrologue<Work>) awaitEarlierKernels();
+    const int item = items.begin + blockIdx.x * blockDim.x + threadIdx.x;
     if (item < items.end) work(item);
+    if constexpr (HasPrologue<Work>) awaitEarlierKernels(); // for a thread that had nothing to do
+}
+
+/// Adds the sums of a block's threads to `total`. Additions to one address take turns, so a block makes only one.
+template<class Sums>
+__device__ void addBlockAtomically(Sums& total, const Sums& ofThread)
+{
+    constexpr int count = std::tuple_size_v<DoublesOf<Sums>>, lanes = 32, warps = itemsPerBlock / lanes;
+    // Many sums are those of all kinds of term, of which a warp has few.
+    constexpr bool areFew = count <= 16;
+    __shared__ std::array<std::array<double, warps>, count> ofWarps;
+#pragma unroll(areFew ? count : 1)
+    for (int k = 0; k < count; k++) {
+        double value = reinterpret_cast<const double*>(&ofThread)[k];
+        if (areFew || __any_sync(~0U, value != 0))
+            for (int distance = lanes / 2; distance > 0; distance /= 2) value += __shfl_xor_sync(~0U, value, distance);
+        if (threadIdx.x % lanes == 0) ofWarps[k][threadIdx.x / lanes] = value;
+    }
+    __syncthreads();
+    for (int k = threadIdx.x; k < count; k += itemsPerBlock) {
+        double sum = 0;
+        for (const double value : ofWarps[k]) sum += value;
+        if (sum != 0) atomic::addExactly(reinterpret_cast<double*>(&total)[k], sum);
+    }
 }
 
 template<class Work, class Sums>
 __global__ void __launch_bounds__(itemsPerBlock)
     sumEachKernel(Range items, const __grid_constant__ Work work, Sums* total)
 {
-    gpu::awaitEarlierKernels();
+    awaitEarlierKernels();
     Sums sums{};
     for (int item = items.begin + blockIdx.x * itemsPerBlock + threadIdx.x; item < items.end;
          item += gridDim.x * itemsPerBlock)
         work(item, sums);
-    DoublesOf<Sums> values;
-    memcpy(&values, &sums, sizeof(sums));
-    HALITE_UNROLL
-    for (double& value : values)
-        for (int distance = 16; distance > 0; distance /= 2) value += __shfl_xor_sync(~0U, value, distance);
-    if (threadIdx.x % 32 == 0) addAtomically(*total, values);
+    addBlockAtomically(*total, sums);
 }
 #endif
 
@@ -90,11 +109,13 @@ void addAtomically(Sums& total, const Sums& part)
 template<class Work>
 void forEach(const Launch& launch, Range items, const Work& work)
 {
-    if (items.empty()) return;
+    if (items.empty() || launch.rehearses(items, work)) return;
 #ifdef __CUDACC__
     if (launch.gpuStream()) {
-        const int blocks = divideUp(items.size(), detail::itemsPerBlock);
-        gpu::launchKernel<detail::forEachKernel<Work>>(launch, blocks, detail::itemsPerBlock, items, work);
+        // Few items go in blocks of one warp, so that they are spread over all multiprocessors and their caches.
+        constexpr int fewItems = 32768, warpWidth = 32;
+        const int threads = items.size() <= fewItems ? warpWidth : detail::itemsPerBlock;
+        gpu::launchKernel<detail::forEachKernel<Work>>(launch, divideUp(items.size(), threads), threads, items, work);
         return;
     }
 #endif
@@ -108,7 +129,7 @@ template<class Work, class Sums>
 void sumEach(const Launch& launch, Range items, const Work& work, std::span<Sums> total)
 {
     static_assert(sizeof(Sums) % sizeof(double) == 0);
-    if (items.empty()) return;
+    if (items.empty() || launch.rehearses(items, work, total)) return;
 #ifdef __CUDACC__
     if (launch.gpuStream()) {
         constexpr int mostBlocks = 1024; // enough to fill a GPU, and few enough that their atomics are cheap

@@ -3,15 +3,19 @@
 #include "core/base/assert.hpp"
 #include "core/device/recording.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace halite {
 namespace {
 
 /// While this object lives, the work of a stream's Device is recorded and not run.
 class CaptureScope {
 public:
-    CaptureScope(Stream& stream, Recording& recording, std::vector<Timer*>& timers) : stream_(&stream)
+    CaptureScope(Stream& stream, Recording& recording, std::vector<Timer*>& timers)
+        : stream_(&stream), isCapturing_(stream.handle() && !recording.isRehearsal())
     {
-        if (stream.handle()) gpu::beginCapture(stream.handle());
+        if (isCapturing_) gpu::beginCapture(stream.handle());
         stream.device().setRecording(&recording);
         if (Timings* const timings = stream.device().timings()) timings->recordInto(&timers);
     }
@@ -21,21 +25,34 @@ public:
     {
         if (Timings* const timings = stream_->device().timings()) timings->recordInto(nullptr);
         stream_->device().setRecording(nullptr);
-        if (stream_->handle() && !hasEnded_) gpu::abandonCapture(stream_->handle());
+        if (isCapturing_) gpu::abandonCapture(stream_->handle());
     }
 
     void end(gpu::GraphHandle& graph)
     {
-        hasEnded_ = true;
-        if (stream_->handle()) gpu::endCapture(stream_->handle(), graph);
+        if (std::exchange(isCapturing_, false)) gpu::endCapture(stream_->handle(), graph);
     }
 
 private:
     Stream* stream_;
-    bool hasEnded_ = false;
+    bool isCapturing_;
 };
 
 } // namespace
+
+Rehearsal::Rehearsal(Stream& stream, const std::function<void()>& work)
+{
+    stream.device().refuseInGraph("rehearse another graph");
+    const ScopedTimer timer(stream.device().timings(), "record a graph");
+    Recording recording(stream, &description_);
+    const CaptureScope scope(stream, recording, timers_);
+    work();
+}
+
+bool Rehearsal::wantsTiming() const
+{
+    return std::ranges::any_of(timers_, &Timer::wantsSample);
+}
 
 Graph::Graph(Stream& stream, Launches launches) : stream_(&stream), launches_(launches) {}
 

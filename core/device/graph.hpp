@@ -7,12 +7,29 @@
 
 namespace halite {
 
+/// Goes through work as Graph::record() does, but only notes its launches, arguments, buffers and waits. That takes a
+/// fraction of the time. If two rehearsals are equal, a graph that was recorded after the first still does the work of
+/// the second. The rules are those of record(), except that buffers may grow.
+class Rehearsal {
+public:
+    Rehearsal() = default;
+    Rehearsal(Stream& stream, const std::function<void()>& work);
+
+    bool operator==(const Rehearsal& other) const { return description_ == other.description_; }
+    /// Whether the work should be launched plainly for once, since the launches of a graph cannot be timed.
+    bool wantsTiming() const;
+
+private:
+    std::vector<std::byte> description_;
+    std::vector<Timer*> timers_;
+};
+
 /// For a GPU, real or emulated. Both throw GraphError (recording.hpp) if the rules below are broken.
 class Graph {
 public:
     /// With `early`, a kernel's blocks take their places on the GPU while the kernels before it still run, and wait
-    /// there. That hides the latency of a launch. It must not be used with kernels that wait for another process, which
-    /// could then find no room on the GPU.
+    /// there. That hides the latency of a launch, and the kernel's prologue (prologue.hpp). It must not be used with
+    /// kernels that wait for another process, which could then find no room on the GPU.
     enum class Launches : std::uint8_t { inTurn, early };
 
     explicit Graph(Stream& stream, Launches launches = Launches::inTurn);

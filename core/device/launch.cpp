@@ -37,9 +37,20 @@ bool Launch::startsEarly() const
     return recording_ && recording_->startsKernelsEarly;
 }
 
+bool Launch::isRehearsal() const
+{
+    return recording_ && recording_->isRehearsal();
+}
+
+void Launch::describe(std::span<const std::byte> bytes) const
+{
+    recording_->describe(bytes);
+}
+
 void Launch::copy(std::span<std::byte> to, std::span<const std::byte> from) const
 {
     HALITE_ASSERT(to.size() == from.size());
+    if (rehearses(to, from)) return;
     if (handle_ && !from.empty())
         gpu::copy(handle_, to.data(), from.data(), from.size());
     else
@@ -48,6 +59,7 @@ void Launch::copy(std::span<std::byte> to, std::span<const std::byte> from) cons
 
 void Launch::clear(std::span<std::byte> memory) const
 {
+    if (rehearses(memory)) return;
     if (handle_)
         gpu::clear(handle_, memory.data(), memory.size());
     else
@@ -71,7 +83,7 @@ void Launch::awaitsFlag(Identity flag) const
 
 void Launch::declare(const Access& access, const std::shared_ptr<void>& memory) const
 {
-    if (recording_) recording_->noteBuffer(access.buffer, memory);
+    if (recording_) recording_->noteBuffer(access, memory);
     declare(access);
 }
 

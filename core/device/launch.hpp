@@ -9,6 +9,7 @@
 
 #include <functional>
 #include <span>
+#include <typeinfo>
 #include <vector>
 
 namespace halite {
@@ -28,6 +29,17 @@ public:
 
     /// Whether a kernel may be put on the GPU while those before it still run. See Graph::Launches.
     bool startsEarly() const;
+
+    /// If this launch is part of a Rehearsal, notes a kernel's arguments there and returns true. The kernel must not
+    /// be launched then.
+    template<class... Arguments>
+    bool rehearses(const Arguments&... arguments) const
+    {
+        if (!isRehearsal()) return false;
+        (describeValue(&typeid(Arguments)), ...);
+        (describeValue(arguments), ...);
+        return true;
+    }
 
     template<class T, class... Part>
     std::span<const T> read(const Buffer<T>& buffer, Part... part)
@@ -69,6 +81,20 @@ public:
     void awaitsFlag(Identity flag) const;
 
 private:
+    /// Padding that stays undefined can only make equal arguments look different, which costs a new recording.
+    template<class T>
+    void describeValue(const T& value) const
+    {
+        // Outside a union, GCC before 14.2 clears the wrong bytes after an array of structs (its bug 115527).
+        union {
+            T value;
+        } copy{value};
+#if __has_builtin(__builtin_clear_padding)
+        __builtin_clear_padding(&copy);
+#endif
+        describe(std::as_bytes(std::span(&copy, 1)));
+    }
+
     template<class T>
     std::span<T> view(Access::Kind kind, const Buffer<T>& buffer)
     {
@@ -92,6 +118,8 @@ private:
 
     void declare(const Access& access, const std::shared_ptr<void>& memory) const;
     void addToGraph(std::function<void()> work) const;
+    bool isRehearsal() const;
+    void describe(std::span<const std::byte> bytes) const;
 
     const char* name_;
     gpu::StreamHandle handle_ = nullptr;

@@ -4,6 +4,8 @@
 #include "core/device/for_each.hpp"
 #include "core/device/sort_scan.hpp"
 
+#include <utility>
+
 namespace halite {
 namespace detail {
 
@@ -28,6 +30,14 @@ struct ListValues {
         });
         if (!counts.empty()) counts[item] = found;
     }
+};
+
+template<class T>
+struct SetTo {
+    T value;
+    std::span<T> values;
+
+    HALITE_INLINE void operator()(int k) const { values[k] = value; }
 };
 
 template<class T>
@@ -87,27 +97,28 @@ public:
     template<class FinderFor>
     void fill(int items, bool keepsCount, const FinderFor& finderFor)
     {
-        using Pass = detail::ListValues<T, decltype(finderFor(std::declval<Launch&>()))>;
-        {
-            Launch launch(*stream_, work_);
-            forEach(launch, {0, items}, Pass{finderFor(launch), launch.write(scanner_.counts(items))});
-        }
-        scanner_.scan(*stream_);
+        countValues(items, finderFor);
         if (!keepsCount || !wasFilled_) values_.resize(scanner_.total(*stream_));
-        wasFilled_ = true;
-        sorter_.keys().resize(values_.size());
+        writeValues(items, finderFor);
+    }
+
+    /// As fill(), but it fills the list up with `dummy` to a steadySize().
+    template<class FinderFor>
+    void fillSteadily(int items, const T& dummy, const FinderFor& finderFor)
+    {
+        countValues(items, finderFor);
+        const int found = scanner_.total(*stream_);
+        values_.resize(steadySize(values_.size(), found));
+        writeValues(items, finderFor);
         Launch launch(*stream_, work_);
-        forEach(launch, {0, items},
-                Pass{.find = finderFor(launch),
-                     .starts = launch.read(scanner_.starts()),
-                     .values = launch.write(values_),
-                     .keys = launch.write(sorter_.keys())});
+        forEach(launch, {found, count()}, detail::SetTo<T>{dummy, launch.write(values_)});
     }
 
     void sortByKey(int keyCount)
     {
         sorter_.sort(*stream_, keyCount);
         reorder(*stream_, work_, sorter_, values_, spare_);
+        isSorted_ = true;
     }
 
     /// After sortByKey(): the index of the first value of each key, followed by the number of values. It waits for the
@@ -127,13 +138,41 @@ public:
     Sorter& sorter() { return sorter_; }
 
 private:
+    template<class FinderFor>
+    using Pass = detail::ListValues<T, std::invoke_result_t<FinderFor, Launch&>>;
+
+    template<class FinderFor>
+    void countValues(int items, const FinderFor& finderFor)
+    {
+        // Sorting swaps the two buffers. With a second swap, the list ends up in the same one each time.
+        if (std::exchange(isSorted_, false)) std::swap(values_, spare_);
+        {
+            Launch launch(*stream_, work_);
+            forEach(launch, {0, items}, Pass<FinderFor>{finderFor(launch), launch.write(scanner_.counts(items))});
+        }
+        scanner_.scan(*stream_);
+    }
+
+    template<class FinderFor>
+    void writeValues(int items, const FinderFor& finderFor)
+    {
+        wasFilled_ = true;
+        sorter_.keys().resize(values_.size());
+        Launch launch(*stream_, work_);
+        forEach(launch, {0, items},
+                Pass<FinderFor>{.find = finderFor(launch),
+                                .starts = launch.read(scanner_.starts()),
+                                .values = launch.write(values_),
+                                .keys = launch.write(sorter_.keys())});
+    }
+
     Stream* stream_;
     const char* work_;
     Buffer<T> values_, spare_;
     Buffer<int> keyStarts_;
     Scanner scanner_;
     Sorter sorter_;
-    bool wasFilled_ = false;
+    bool wasFilled_ = false, isSorted_ = false;
 };
 
 /// Adds each value to the target that its key names, in a fixed order. The keys must have been sorted.

@@ -14,14 +14,26 @@ std::string quoted(const char* name)
 
 } // namespace
 
-Recording::Recording(Stream& origin) : origin_(&origin)
+Recording::Recording(Stream& origin, std::vector<std::byte>* rehearsal) : origin_(&origin), rehearsal_(rehearsal)
 {
     if (origin.device().isCpu()) throw GraphError("cannot be recorded on a CPU");
     branches_[&origin].timeline = origin.timeline();
 }
 
+void Recording::describe(std::span<const std::byte> bytes)
+{
+    if (rehearsal_) rehearsal_->insert(rehearsal_->end(), bytes.begin(), bytes.end());
+}
+
+template<class... Values>
+void Recording::describeValues(const Values&... values)
+{
+    (describe(std::as_bytes(std::span(&values, 1))), ...);
+}
+
 void Recording::noteLaunch(const Stream& stream, const char* name)
 {
+    describeValues('L', &stream, name);
     // CUDA would run such a launch once, at the recording, and leave it out of the graph.
     if (!includes(stream))
         throw GraphError("cannot hold " + quoted(name) + ", since the stream " + quoted(stream.name()) +
@@ -31,6 +43,7 @@ void Recording::noteLaunch(const Stream& stream, const char* name)
 
 void Recording::noteRecord(const Stream& stream, const EventLabel& event)
 {
+    describeValues('R', &stream, event.identity);
     if (includes(stream))
         events_[event.identity] = branches_[&stream].progress;
     else
@@ -39,6 +52,7 @@ void Recording::noteRecord(const Stream& stream, const EventLabel& event)
 
 void Recording::noteWait(Stream& stream, const EventLabel& event)
 {
+    describeValues('W', &stream, event.identity);
     const auto recorded = events_.find(event.identity);
     if (recorded == events_.end())
         throw GraphError("cannot wait for " + quoted(event.name) + ", which was not recorded in it");
@@ -47,9 +61,12 @@ void Recording::noteWait(Stream& stream, const EventLabel& event)
     for (const auto& [branch, count] : recorded->second) progress[branch] = std::max(progress[branch], count);
 }
 
-void Recording::noteBuffer(const char* name, const std::shared_ptr<void>& memory)
+void Recording::noteBuffer(const Access& access, const std::shared_ptr<void>& memory)
 {
-    if (memory) buffers_.try_emplace(memory.get(), UsedBuffer{name, memory});
+    if (isRehearsal())
+        describeValues(access.allocation, access.begin, access.end);
+    else if (memory)
+        buffers_.try_emplace(memory.get(), UsedBuffer{access.buffer, memory});
 }
 
 void Recording::close() const
@@ -63,6 +80,7 @@ void Recording::close() const
 
 void Recording::add(std::function<void()> work)
 {
+    if (isRehearsal()) return;
     if (origin_->handle())
         work();
     else

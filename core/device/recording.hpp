@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -24,8 +25,13 @@ public:
 /// The methods throw GraphError if a rule is broken.
 class Recording {
 public:
-    /// The graph will be launched in `origin`.
-    explicit Recording(Stream& origin);
+    /// The graph will be launched in `origin`. With a `rehearsal`, the work is described there, and CUDA sees none of
+    /// it.
+    explicit Recording(Stream& origin, std::vector<std::byte>* rehearsal = nullptr);
+
+    bool isRehearsal() const { return rehearsal_ != nullptr; }
+    /// Adds to the description of a rehearsal.
+    void describe(std::span<const std::byte> bytes);
 
     /// A stream is part of the graph once it has waited for an event that was recorded in the graph.
     bool includes(const Stream& stream) const { return branches_.contains(&stream); }
@@ -35,7 +41,7 @@ public:
     void noteLaunch(const Stream& stream, const char* name);
     void noteRecord(const Stream& stream, const EventLabel& event);
     void noteWait(Stream& stream, const EventLabel& event);
-    void noteBuffer(const char* name, const std::shared_ptr<void>& memory);
+    void noteBuffer(const Access& access, const std::shared_ptr<void>& memory);
     /// A destructor cannot throw, so close() reports this.
     void noteRelease() noexcept { hasReleased_ = true; }
     /// Ends the recording. The origin must have waited for the work of every other stream.
@@ -65,7 +71,11 @@ private:
         std::weak_ptr<void> memory;
     };
 
+    template<class... Values>
+    void describeValues(const Values&... values);
+
     Stream* origin_;
+    std::vector<std::byte>* rehearsal_;
     std::map<const Stream*, Branch> branches_;
     std::map<Identity, Progress> events_;
     std::map<const void*, UsedBuffer> buffers_;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/device/launch.hpp"
+#include "core/device/prologue.hpp"
 #include "core/device/simt_emulator.hpp"
 
 #ifdef __CUDACC__
@@ -115,8 +116,9 @@ __global__ void __launch_bounds__(Kernel::threads, std::min(Kernel::blocksPerMul
     blockKernel(const __grid_constant__ Kernel kernel)
 {
     __shared__ typename Kernel::Shared shared;
-    gpu::awaitEarlierKernels();
+    if constexpr (!HasPrologue<Kernel>) awaitEarlierKernels();
     kernel(Thread{int(blockIdx.x), int(threadIdx.x)}, shared);
+    if constexpr (HasPrologue<Kernel>) awaitEarlierKernels(); // for a block that had nothing to do
 }
 #endif
 
@@ -125,7 +127,7 @@ __global__ void __launch_bounds__(Kernel::threads, std::min(Kernel::blocksPerMul
 template<class Kernel>
 void launchBlocks(const Launch& launch, int blocks, const Kernel& kernel)
 {
-    if (blocks <= 0) return;
+    if (blocks <= 0 || launch.rehearses(blocks, kernel)) return;
 #ifdef __CUDACC__
     if (launch.gpuStream()) {
         gpu::launchKernel<blockKernel<Kernel>>(launch, blocks, Kernel::threads, kernel);

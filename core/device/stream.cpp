@@ -48,18 +48,13 @@ void Event::checkIsOutsideGraph() const
 
 Stream::Stream(Device& device, const char* name, Priority priority)
     : device_(&device), name_(name), identity_(newIdentity()),
-      handle_(device.isRealGpu() ? gpu::createStream(name, priority == Priority::high) : nullptr)
+      handle_(device.isRealGpu() ? device.takeStream(name, priority == Priority::high) : nullptr)
 {
-    if (handle_) device.owner_->streams_.push_back(handle_);
 }
 
 Stream::~Stream()
 {
-    if (!handle_) return;
-    // A buffer that is released later can no longer wait for this stream.
-    device_->drain(handle_);
-    std::erase(device_->owner_->streams_, handle_);
-    gpu::destroy(handle_);
+    if (handle_) device_->releaseStream(handle_);
 }
 
 Timeline Stream::timeline()
@@ -81,7 +76,7 @@ void Stream::record(Event& event)
         else
             tell();
     }
-    if (handle_) gpu::record(event.handle_, handle_);
+    if (handle_ && !device_->isRehearsing()) gpu::record(event.handle_, handle_);
 }
 
 void Stream::wait(const Event& event)
@@ -100,7 +95,7 @@ void Stream::wait(const Event& event)
         event.checkIsOutsideGraph();
         if (observer && !observer->waits(timeline(), event.label_)) return;
     }
-    if (handle_) gpu::wait(handle_, event.handle_);
+    if (handle_ && !device_->isRehearsing()) gpu::wait(handle_, event.handle_);
 }
 
 void Stream::followSends(const Event& ownSend)

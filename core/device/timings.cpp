@@ -7,6 +7,8 @@ namespace {
 
 /// A prime, so that the sample does not fall in step with the intervals of a run.
 constexpr int callsPerSample = 23;
+/// The first two calls are sampled, since the very first also loads its kernel.
+constexpr int firstSamples = 2;
 
 } // namespace
 
@@ -20,13 +22,14 @@ void Timer::start(gpu::StreamHandle stream)
 {
     stream_ = stream;
     calls_++;
-    starts_++;
+    if (stream && samplesBegun_ >= firstSamples && calls_ - callsAtSample_ < callsPerSample) return;
+    if (pending_ && !gpu::isDone(end_)) return;
+    samplesBegun_++;
+    callsAtSample_ = calls_;
     if (!stream) {
         started_ = std::chrono::steady_clock::now();
         return;
     }
-    if (starts_ > 2 && starts_ % callsPerSample != 0) return;
-    if (pending_ && !gpu::isDone(end_)) return;
     harvest();
     // A kernel's first launch also loads it, so that sample stands only until there is another.
     if (!warm_ && samples_ == 1) {
@@ -58,6 +61,12 @@ void Timer::stop() noexcept
     }
 }
 
+bool Timer::wantsSample() const
+{
+    constexpr int mostUntimedCalls = 1999; // a prime too
+    return samplesBegun_ < firstSamples || calls_ - callsAtSample_ >= mostUntimedCalls;
+}
+
 void Timer::harvest()
 {
     if (!pending_) return;
@@ -69,8 +78,8 @@ void Timer::harvest()
 
 void Timer::reset()
 {
-    warm_ = warm_ || starts_ > 0;
-    calls_ = starts_ = samples_ = 0;
+    warm_ = warm_ || samplesBegun_ > 0;
+    calls_ = callsAtSample_ = samplesBegun_ = samples_ = 0;
     sampledSeconds_ = 0;
     pending_ = false;
 }

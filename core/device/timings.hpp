@@ -27,6 +27,9 @@ public:
     /// Counts a call that is not timed.
     void count() { calls_++; }
 
+    /// Whether too many of the calls have only been counted.
+    bool wantsSample() const;
+
     std::int64_t calls() const { return calls_; }
     /// Waits for a sample that is still running.
     double seconds();
@@ -34,8 +37,8 @@ public:
 private:
     void harvest();
 
-    std::int64_t calls_ = 0, starts_ = 0;
-    std::int64_t samples_ = 0;
+    std::int64_t calls_ = 0, callsAtSample_ = 0;
+    std::int64_t samplesBegun_ = 0, samples_ = 0;
     double sampledSeconds_ = 0;
     std::chrono::steady_clock::time_point started_;
     gpu::StreamHandle stream_ = nullptr;

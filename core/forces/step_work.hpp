@@ -34,7 +34,7 @@ struct StepWork {
     bool frame() const { return positions || velocities || forces; }
     bool changesBox() const { return barostat || scalesBox || deformsBox; }
     /// Whether the host must act in the middle of the step, which then cannot be a CUDA graph.
-    bool needsHost() const { return search || hostForces || energies || couplesWithinStep || frame(); }
+    bool needsHost() const { return search || hostForces || couplesWithinStep || frame(); }
     /// Whether the host must act between this step and the next.
     bool endsOnHost() const { return kineticEnergy || scalesBox || deformsBox; }
 

@@ -1,6 +1,7 @@
 // The common part of the kernels that work on one constraint group for each thread. For .cu files.
 #pragma once
 
+#include "core/device/prologue.hpp"
 #include "md/domain.hpp"
 
 namespace halite {
@@ -32,12 +33,13 @@ struct GroupConstraints {
     }
 
     /// Calls work.move<size>(first atom, rule, more...). A size that is known when compiling keeps all in registers.
+    /// Up to that call, it may be part of a prologue.
     template<class Work, class... More>
     HALITE_INLINE void dispatch(int group, const Work& work, More&... more) const
     {
         const int first = starts[group];
         const GroupRule& rule = rules[identities[first].moltypeAtom];
-        switch (rule.size) {
+        switch (loadInPrologue(rule.size)) {
         case 0: break;
         case 1: work.template move<1>(first, rule, more...); break;
         case 2: work.template move<2>(first, rule, more...); break;

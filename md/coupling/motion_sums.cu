@@ -3,8 +3,6 @@
 #include "core/device/for_each.hpp"
 #include "md/constraints/group_constraints.hpp"
 
-#include <utility>
-
 namespace halite {
 namespace {
 
@@ -100,7 +98,6 @@ void MotionSums::addConstraintErrors()
     }
     copy(stream_, "sums D2H", errorsOnHost_, errors_);
     clear(stream_, "clear sums", errors_);
-    hasErrors_ = true;
 }
 
 void MotionSums::copyToHost()
@@ -114,7 +111,7 @@ void MotionSums::copyToHost()
     clear(stream_, "clear sums", constraints_);
 }
 
-MotionSums::Totals MotionSums::collect()
+MotionSums::Totals MotionSums::collect(bool withErrors)
 {
     const Fault found = domain_.faults.readCopy();
     Launch launch(kineticOnHost_.device(), "read sums");
@@ -125,7 +122,7 @@ MotionSums::Totals MotionSums::collect()
             {flow.begin(), flow.begin() + std::ssize(flow) / 2},
             {flow.begin() + std::ssize(flow) / 2, flow.end()},
             launch.read(constraintsOnHost_).front(),
-            std::exchange(hasErrors_, false) ? launch.read(errorsOnHost_).front() : ConstraintErrors{},
+            withErrors ? launch.read(errorsOnHost_).front() : ConstraintErrors{},
             found};
 }
 

@@ -45,8 +45,9 @@ public:
 
     /// Copies the sums and any fault to the host, and clears the sums. A CUDA graph may hold this.
     void copyToHost();
-    /// After that: waits for the stream, and gives this rank's share.
-    Totals collect();
+    /// After that: waits for the stream, and gives this rank's share. `withErrors` says whether
+    /// addConstraintErrors() has been called for it.
+    Totals collect(bool withErrors);
 
 private:
     Domain& domain_;
@@ -58,7 +59,6 @@ private:
     Buffer<FlowSums> flow_, flowOnHost_;
     Buffer<ConstraintSums> constraints_, constraintsOnHost_;
     Buffer<ConstraintErrors> errors_, errorsOnHost_;
-    bool hasErrors_ = false; ///< since the last collect()
 };
 
 } // namespace halite

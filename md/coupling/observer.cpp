@@ -43,7 +43,7 @@ std::vector<KineticSums> Observer::measureKineticEnergy()
 {
     sums_.addKineticEnergy(MotionSums::Moment::present);
     sums_.copyToHost();
-    MotionSums::Totals motion = sums_.collect();
+    MotionSums::Totals motion = sums_.collect(false);
     engine_.ranks().sumAll(motion.present, motion.presentFlow);
     leaveOutFlow(motion.present, motion.presentFlow);
     return std::move(motion.present);
@@ -73,7 +73,7 @@ void Observer::launchSums(const StepWork& work)
 
 Measurement Observer::measure(const StepWork& work)
 {
-    Measurement measured{.motion = sums_.collect()};
+    Measurement measured{.motion = sums_.collect(work.energies && hasLincs_)};
     auto& [energies, motion] = measured;
     if (work.virial) energies = engine_.collectEnergies(work);
     double faults = motion.fault.isEmpty() ? 0 : 1;

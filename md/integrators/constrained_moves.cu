@@ -7,6 +7,8 @@ namespace halite {
 namespace {
 
 struct KickAndDrift {
+    using WithPrologue = void;
+
     GroupConstraints groups;
     FaultReporter report;
     float kickTime, timeStep;
@@ -22,6 +24,7 @@ struct KickAndDrift {
         const float dt = timeStep, invDt = 1 / dt, invKickTime = 1 / kickTime;
         GroupVectors<float, size> x{}, v{}, before{}, moved{};
         int runaway = -1;
+        awaitEarlierKernels();
         HALITE_UNROLL
         for (int k = 0; k < size; k++) {
             x[k] = groups.x[first + k];

@@ -23,6 +23,8 @@ struct Anneal {
 };
 
 struct LangevinStep {
+    using WithPrologue = void;
+
     GroupConstraints groups;
     FaultReporter report;
     float timeStep;
@@ -35,13 +37,16 @@ struct LangevinStep {
     HALITE_INLINE void move(int first, const GroupRule& rule) const
     {
         const float dt = timeStep;
-        GroupVectors<float, size> kick{}, before{}, moved{};
+        GroupVectors<float, size> noise{}, kick{}, before{}, moved{};
+        const std::int64_t step = loadInPrologue(report.clock->step);
+        HALITE_UNROLL
+        for (int k = 0; k < size; k++) noise[k] = normalVector(seed, step, groups.identities[first + k].id);
+        awaitEarlierKernels();
         HALITE_UNROLL
         for (int k = 0; k < size; k++) {
             const AtomIdentity atom = groups.identities[first + k];
             const Vec3 v = groups.v[first + k], now = groups.x[first + k] - groups.x[first];
-            const Vec3 noise = normalVector(seed, report.clock->step, atom.id);
-            kick[k] = groups.allowed(first + k, baths[atom.atomClass].bath.kick(v, rule.invMass[k], noise));
+            kick[k] = groups.allowed(first + k, baths[atom.atomClass].bath.kick(v, rule.invMass[k], noise[k]));
             before[k] = now - dt * (v - groups.v[first]);
             moved[k] = now + (dt / 2) * kick[k];
         }

@@ -6,6 +6,9 @@ namespace {
 /// The list's buffer is sized for clusters of atoms, which bring in pairs from about this much further away, in nm.
 constexpr double clusterMargin = 0.1;
 
+/// The dummy atom and the padding atom in the slot after it.
+constexpr AtomPair farApart{slotOf(nobody) + 1, nobody};
+
 struct FindPerturbed {
     std::span<const AtomIdentity> identities;
     std::span<const std::uint8_t> isPerturbed;
@@ -113,7 +116,8 @@ void PerturbedPairList::search(const Box& box)
     for (const Locality locality : localities) {
         if (locality == Locality::nonLocal && hasWholeSystem) continue;
         const bool hasPairs = !grid.homeClusters().empty() && !atoms.slots[locality].empty();
-        lists_[locality].fill(hasPairs ? count * lanes : 0, false, [&](Launch& launch) {
+        const int items = hasPairs ? count * lanes : 0;
+        const auto finderFor = [&](Launch& launch) {
             return FindPairs{locality,
                              lanes,
                              atoms.slots.local.end,
@@ -128,7 +132,11 @@ void PerturbedPairList::search(const Box& box)
                              launch.read(atoms.identities),
                              launch.read(pairs_.potential().exclusionStarts()),
                              launch.read(pairs_.potential().exclusions())};
-        });
+        };
+        if (grid.keepsListSizes())
+            lists_[locality].fillSteadily(items, farApart, finderFor);
+        else
+            lists_[locality].fill(items, false, finderFor);
     }
 }
 

@@ -1,5 +1,7 @@
 #include "run/loops/background.hpp"
 
+#include <pthread.h>
+
 #include <utility>
 
 namespace halite {
@@ -30,6 +32,9 @@ void Background::finish()
 
 void Background::serve(const std::stop_token& stop)
 {
+    // A batch thread does not take the core when it wakes. On a shared core, the next steps are then launched first.
+    const sched_param usualPriority{};
+    pthread_setschedparam(pthread_self(), SCHED_BATCH, &usualPriority);
     std::unique_lock lock(mutex_);
     while (changed_.wait(lock, stop, [&] { return !jobs_.empty(); })) {
         std::function<void()> work = std::move(jobs_.front().work);

@@ -19,6 +19,10 @@
 namespace halite {
 namespace {
 
+/// With so many runs on a GPU, they fill it without side streams, and the waits between streams would only slow it
+/// down.
+constexpr int fewestRunsForOneStream = 8;
+
 /// About how much memory a task for the output thread holds.
 std::size_t bytesOf(std::initializer_list<std::span<const Vec3>> arrays)
 {
@@ -33,7 +37,9 @@ public:
         Partners partners)
         : options_(job.options), ranks_(job.ranks), placement_(job.placement), checkpoints_(checkpoints),
           lockstep_(partners.lockstep), exchange_(partners.exchange), part_(start.part), stopHandler_(options_, ranks_),
-          device_(placement_.deviceKind(), {placement_.wait, options_.timers ? &timings_ : nullptr}),
+          device_(placement_.deviceKind(), {.wait = placement_.wait,
+                                            .timings = options_.timers ? &timings_ : nullptr,
+                                            .hasOneStream = placement_.ranks.front().runs >= fewestRunsForOneStream}),
           simulation_(start.checkpoint ? Simulation(system, plan, placement_.resources(ranks_, device_),
                                                     start.checkpoint->state, job.methods)
                                        : Simulation(system, plan, placement_.resources(ranks_, device_), job.methods)),

@@ -1,6 +1,7 @@
 #include "core/base/units.hpp"
 #include "io/input/water_box.hpp"
 #include "md/minimisers/minimiser.hpp"
+#include "methods/methods.hpp"
 #include "physics/electrostatics.hpp"
 #include "tests/engine/short_runs.hpp"
 #include "tests/engine/systems.hpp"
@@ -54,7 +55,7 @@ TEST_P(Dynamics, AreTheSameWithTheThermostatOnTheDevice)
             plain.advance();
             first.advance();
         }
-        EXPECT_EQ(first.graphLaunches(), 8); // all but the search
+        EXPECT_EQ(first.graphLaunches(), 9);
         Simulation tested(system, briskPlan(system), resources(device), first.state());
         const StepResult wanted = after(6, plain), got = after(6, tested);
         EXPECT_LT(relativeRms(got.velocities, wanted.velocities), 5e-4);
@@ -143,6 +144,24 @@ TEST_P(Dynamics, AreTheSameBitForBitWithSeveralStepsInOneGraph)
     EXPECT_EQ(batches > 0, batched.graphLaunches() > 0);
     const StepResult wanted = after(int(batched.step()), singly), got = after(0, batched);
     EXPECT_TRUE(got.positions == wanted.positions && got.velocities == wanted.velocities);
+}
+
+TEST_P(Dynamics, KeepTheirGraphsFromSearchToSearchOnOneRank)
+{
+    if (ranks.size() > 1 || GetParam().stateOnHost) GTEST_SKIP() << "no graph outlasts a search";
+    System system = withCoupling(withPerturbedAtoms(withSitesAndRestraints(chainInWater())));
+    Settings& settings = system.model.settings;
+    settings.barostat.interval = 10;
+    settings.comRemovalInterval = 10;
+    settings.output.energyCalculation = 10;
+    const Methods methods = methodsOf(system.model);
+    Device device(GetParam().kind);
+    Simulation simulation(system, briskPlan(system), resources(device), methods);
+    while (simulation.step() < 20) simulation.advance();
+    const std::int64_t recordings = simulation.graphRecordings();
+    while (simulation.step() < 40) simulation.advance();
+    EXPECT_EQ(simulation.graphLaunches(), 40);
+    EXPECT_EQ(simulation.graphRecordings(), recordings);
 }
 
 TEST_P(Dynamics, HaveTheSameNoiseOnAnyRankCount)

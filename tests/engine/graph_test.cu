@@ -104,6 +104,52 @@ TEST_P(Graphs, NoticeAReallocatedBuffer)
     EXPECT_THAT([&] { p.graph.play(); }, ThrowsMessage<GraphError>(HasSubstr("'values', which has been reallocated")));
 }
 
+TEST_P(Graphs, ARehearsalRunsNothingAndTellsWhetherTheWorkHasChanged)
+{
+    Parts p(GetParam().kind);
+    const auto rehearse = [&](Stream& stream, double amount, bool waits = true) {
+        return Rehearsal(p.stream, [&] {
+            p.stream.record(p.forked);
+            p.side.wait(p.forked);
+            add(stream, p.values, amount);
+            p.side.record(p.joined);
+            if (waits) p.stream.wait(p.joined);
+            clear(p.stream, "clear", p.values);
+        });
+    };
+    add(p.stream, p.values, 5);
+    const Rehearsal first = rehearse(p.side, 1);
+    EXPECT_THAT(download(p.stream, p.values), ElementsAre(5));
+    EXPECT_TRUE(rehearse(p.side, 1) == first);
+    EXPECT_FALSE(rehearse(p.side, 2) == first);
+    EXPECT_FALSE(rehearse(p.stream, 1) == first);
+    EXPECT_FALSE(rehearse(p.side, 1, false) == first);
+    p.values.resize(2);
+    EXPECT_FALSE(rehearse(p.side, 1) == first);
+    p.values = Buffer<double>(p.device, "values", 1);
+    EXPECT_FALSE(rehearse(p.side, 1) == first);
+}
+
+TEST(EmulatedGraph, ARehearsalSeesEveryByteOfAnArgumentButItsPadding)
+{
+    struct Argument {
+        std::array<Range, 10> ranges;
+        char last;
+        double afterPadding;
+    };
+    Parts p(DeviceKind::emulatedGpu);
+    const auto rehearse = [&](const Argument& argument) {
+        return Rehearsal(p.stream, [&] { Launch(p.stream, "kernel").rehearses(argument); });
+    };
+    for (std::size_t byte = 0; byte < sizeof(Argument); byte++) {
+        Argument changed{};
+        std::as_writable_bytes(std::span(&changed, 1))[byte] = std::byte{1};
+        const bool isPadding = byte > offsetof(Argument, last) && byte < offsetof(Argument, afterPadding);
+        if (isPadding && !__has_builtin(__builtin_clear_padding)) continue;
+        EXPECT_EQ(rehearse(changed) == rehearse({}), isPadding) << byte;
+    }
+}
+
 TEST(EmulatedGraph, RefusesWhatCudaCannotCapture)
 {
     Parts p(DeviceKind::emulatedGpu);
