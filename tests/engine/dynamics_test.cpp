@@ -164,6 +164,31 @@ TEST_P(Dynamics, KeepTheirGraphsFromSearchToSearchOnOneRank)
     EXPECT_EQ(simulation.graphRecordings(), recordings);
 }
 
+TEST_P(Dynamics, SearchAgainOnOneGpuIfTheListsPlanHasChanged)
+{
+    if (ranks.size() > 1 || GetParam().stateOnHost) GTEST_SKIP() << "the plan is made before the search";
+    // The gas cools through several plans.
+    System system = fluidOf({.cellsPerSide = 6, .density = 3, .temperature = 3000, .timeStep = 0.0005});
+    system.model.settings.thermostat = {ThermostatKind::berendsen, 1, {{"System", 3.0 * 216, 100, 0.02}}};
+    PlanRequest wanted = request();
+    wanted.searchInterval = 10;
+    Timings timings;
+    Device device(GetParam().kind, {.timings = &timings});
+    Simulation simulation(system, planRun(system, wanted), resources(device));
+    simulation.advance();
+    timings.reset();
+    int searches = 0, changes = 0;
+    while (simulation.step() <= 40) {
+        const ListPlan before = simulation.plan().list;
+        searches += int(simulation.searchesNext());
+        simulation.advance();
+        changes += int(simulation.plan().list.outer != before.outer || simulation.plan().list.inner != before.inner);
+    }
+    EXPECT_GT(changes, 0);
+    EXPECT_THAT(timings.report(), Contains(AllOf(testing::Field(&TimeSpent::work, "search: first prune"),
+                                                 testing::Field(&TimeSpent::calls, searches + changes))));
+}
+
 TEST_P(Dynamics, HaveTheSameNoiseOnAnyRankCount)
 {
     System system = withConstraintNetwork(chainInWater());

@@ -202,6 +202,16 @@ TEST_P(Splits, LeavesEveryKindOfLennardJonesAsItIs)
     }
 }
 
+TEST_P(Splits, GivesTheForcesOfACpuInASystemThatAGpuPrunesWithAWarpForEachRow)
+{
+    if (ranks.size() > 1 || GetParam().kind == DeviceKind::cpu) GTEST_SKIP() << "it is for one GPU";
+    const System system = withUsualPme(chainInWater(8400));
+    const RunPlan plan = planFor(system, splitAt(0.6));
+    Device host(DeviceKind::cpu);
+    EXPECT_LT(relativeRms(evaluatedWith(system, plan).forces, evaluate(system, plan, {ranks, host, true}).forces),
+              2e-5);
+}
+
 TEST_P(Splits, HasTheVirialThatStrainingTheBoxShows)
 {
     const System system = withFinePme(inTriclinicBox(chainInWater())), converged = withConvergedPme(system);
