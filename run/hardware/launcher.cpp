@@ -67,6 +67,8 @@ void prepareLoneRank()
 {
     if (isLaunched()) return;
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    // Such ranks would all have one session folder, and one that ends would remove it under one that starts.
+    setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
     setenv("OMPI_MCA_pml", "ob1", 0);
 }
 

@@ -66,6 +66,14 @@ TEST_F(Program, RunsOnTheCpuAndSaysSoWhenItSeesNoGpu)
     EXPECT_EQ(folder.run(command + " -nb gpu").status, 1);
 }
 
+TEST_F(Program, AloneDoesWithoutTheSessionFolderThatOtherLoneRunsMayRemove)
+{
+    const CommandResult result = folder.run(
+        fmt::format("top=ompi.$(hostname -s).$(id -u) && mkdir $top && touch $top/jf.0 && TMPDIR=$PWD '{}' --version",
+                    HALITE_PROGRAM));
+    EXPECT_EQ(result.status, 0) << result.output;
+}
+
 TEST_F(Program, ChecksAnInputWithoutWriting)
 {
     const CommandResult result = halite("check -water 100000 -np 8");
