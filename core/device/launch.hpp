@@ -85,7 +85,7 @@ private:
     template<class T>
     void describeValue(const T& value) const
     {
-        // Outside a union, GCC before 14.2 clears the wrong bytes after an array of structs (its bug 115527).
+        // Outside a union, GCC 12 clears the wrong bytes after an array of structs.
         union {
             T value;
         } copy{value};
