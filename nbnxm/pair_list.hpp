@@ -45,7 +45,7 @@ inline constexpr PairMask allPairs = 0xffff;
 
 /// The work that an entry needs. A row is sorted in this order, and a tile runs the code that its first entry needs.
 /// Only the inner list has entries for Lennard-Jones alone, which are those beyond its Coulomb radius. On a GPU they
-/// start a tile of their own, and the tile before is filled up with `nobody`.
+/// share no tile that is for charges alone: see ljOnlyStart.
 enum class EntryKind : std::uint8_t { masked, withLj, chargeOnly, ljOnly };
 
 /// How far a list reaches from its i-atoms, in nm.

@@ -6,6 +6,7 @@
 #include "physics/lj_pme.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace halite {
 namespace {
@@ -26,10 +27,27 @@ std::vector<int> typesInUse(const Topology& topology)
     return types;
 }
 
-bool hasLj(const Topology& topology, int type, const std::vector<int>& others)
+/// The types that have Lennard-Jones, in sets of those that interact alike. The set with the most atoms is first.
+std::vector<std::vector<int>> distinctLjTypes(const Topology& topology, const std::vector<int>& inUse)
 {
-    return std::ranges::any_of(
-        others, [&](int other) { return topology.lj(type, other).c6 != 0 || topology.lj(type, other).c12 != 0; });
+    std::vector<std::int64_t> atomsOfType(topology.ljTypeCount);
+    for (const MoleculeBlock& block : topology.blocks)
+        for (const Atom& atom : topology.moleculeTypes[block.type].atoms) atomsOfType[atom.ljType] += block.count;
+    std::map<std::vector<float>, std::vector<int>> typesByRow;
+    for (const int type : inUse) {
+        std::vector<float> row;
+        for (const int other : inUse)
+            row.insert(row.end(), {topology.lj(type, other).c6, topology.lj(type, other).c12});
+        if (std::ranges::any_of(row, [](float c) { return c != 0; })) typesByRow[std::move(row)].push_back(type);
+    }
+    std::vector<std::vector<int>> sets;
+    for (const auto& [row, types] : typesByRow) sets.push_back(types);
+    std::ranges::stable_sort(sets, std::greater(), [&](const std::vector<int>& types) {
+        std::int64_t atoms = 0;
+        for (const int type : types) atoms += atomsOfType[type];
+        return atoms;
+    });
+    return sets;
 }
 
 bool followsLorentzBerthelot(const Topology& topology, const std::vector<int>& types)
@@ -84,17 +102,18 @@ std::vector<PairAtom> PairPotential::setUpLennardJones(const Model& model, Strea
     const bool byRule = !isSwitched(settings_) && settings_.vdwCutoff == settings_.coulombCutoff && !ljMeshShare_ &&
                         followsLorentzBerthelot(topology, inUse);
     // The types without Lennard-Jones share row and column 0, which are zero.
-    std::vector<int> types = inUse;
-    std::erase_if(types, [&](int type) { return !hasLj(topology, type, inUse); });
-    const int side = int(types.size()) + 1;
-    std::vector<LjAtom<float>> table(std::size_t(side) * side), ofMesh(ljMeshShare_ ? table.size() : 0);
+    const std::vector<std::vector<int>> types = distinctLjTypes(topology, inUse);
+    const int side = ljTypeCount_ = int(types.size()) + 1;
+    std::vector<LjAtom<float>> table(std::size_t(side) * side + commonLjTypes);
+    std::vector<LjAtom<float>> ofMesh(ljMeshShare_ ? table.size() : 0);
     std::vector<PairAtom> byType(topology.ljTypeCount);
     for (int row = 1; row < side; row++) {
-        const int a = types[row - 1];
+        const int a = types[row - 1].front();
         const LjAtom<float> place{std::bit_cast<float>(row * side), std::bit_cast<float>(row)};
-        byType[a] = {.lj = byRule ? ruleNumbers(topology.lj(a, a)) : place, .hasLj = 1};
+        for (const int alike : types[row - 1])
+            byType[alike] = {.lj = byRule ? ruleNumbers(topology.lj(a, a)) : place, .hasLj = 1};
         for (int column = 1; column < side; column++) {
-            const int b = types[column - 1];
+            const int b = types[column - 1].front();
             table[row * side + column] = {6 * topology.lj(a, b).c6, 12 * topology.lj(a, b).c12};
             if (ljMeshShare_) ofMesh[row * side + column] = {float(meshC6(model, a, b)), 0};
         }

@@ -146,6 +146,8 @@ public:
     const Buffer<int>& exclusions() const { return exclusions_; }
 
     bool followsCombinationRule() const { return ljTable_.size() == 0; }
+    /// The number of the table's rows, and of its columns.
+    int ljTypeCount() const { return ljTypeCount_; }
 
     AnyCutOffPotential terms(Launch& launch) const;
 
@@ -157,6 +159,7 @@ private:
     AnyCoulomb coulomb_;
     InteractionSettings settings_;
     double realSpaceCutoff_;
+    int ljTypeCount_ = 0;
     std::optional<LjBesideMesh::Share> ljMeshShare_;
     Buffer<PairAtom> atomsByMoltypeAtom_;
     Buffer<LjAtom<float>> ljTable_, meshC6_;

@@ -100,6 +100,21 @@ HALITE_INLINE LjAtom<Pack> gather(const LjAtom<float>* table, const IndexOf& ind
 
 HALITE_INLINE LjAtom<Pack> lookUp(const LjAtom<float>* table, int row, Pack column)
 {
+#if HWY_TARGET == HWY_AVX3
+    // The common types of a row fit in four registers, from which a few permutations pick for all lanes.
+    const auto index = hn::BitCast(Integers(), column.raw);
+    if (hn::AllTrue(Integers(), hn::Lt(index, hn::Set(Integers(), commonLjTypes)))) [[likely]] {
+        static_assert(commonLjTypes == 2 * packWidth);
+        const auto isLow = hn::RebindMask(Floats(), hn::Lt(index, hn::Set(Integers(), packWidth)));
+        const auto part = [&](int k) { return hn::LoadU(Floats(), &table[row + k * packWidth / 2].a).raw; };
+        const auto pick = [&](int member) {
+            const auto place = hn::Add(hn::Add(index, index), hn::Set(Integers(), member)).raw;
+            return Pack(hn::IfThenElse(isLow, hn::Vec<Floats>{_mm512_permutex2var_ps(part(0), place, part(1))},
+                                       hn::Vec<Floats>{_mm512_permutex2var_ps(part(2), place, part(3))}));
+        };
+        return {pick(0), pick(1)};
+    }
+#endif
     const auto columns = std::bit_cast<std::array<std::uint32_t, packWidth>>(column.raw);
     return gather(table + row, [&](int lane) { return columns[lane]; });
 }

@@ -6,6 +6,7 @@
 #include "core/device/simt.hpp"
 #include "nbnxm/tile.hpp"
 #include "nbnxm_gpu/block_timer.hpp"
+#include "nbnxm_gpu/cluster_lj_table.hpp"
 
 namespace halite {
 namespace {
@@ -19,6 +20,7 @@ struct PairArrays {
     std::span<const LjAtom<float>> lj;
     ForceAdder addForce;
     std::span<RowSums> rowSums;
+    int ljTypes;
 };
 
 /// Reads one lane's entries of a row. An entry is fetched two tiles ahead and its atom one, to hide both latencies.
@@ -88,36 +90,51 @@ HALITE_INLINE Vec3 sumOverLanes(std::array<Vec3, clusterSize>& forces, int lane)
     return forces[0] + fromPartner(forces[0], 1);
 }
 
-template<class Potential, Output output>
+/// `OwnTable` is a ClusterLjTable, or none.
+template<class Potential, Output output, class OwnTable = simt::NoSharedMemory>
 struct PairKernel {
     static constexpr int threads = simt::warpWidth, blocksPerMultiprocessor = output == Output::forces ? 20 : 12;
-    /// A shift is needed the moment that a tile starts, and must not queue behind the loads of the next tiles.
-    using Shared = Shifts;
+    static constexpr bool hasOwnTable = std::is_same_v<OwnTable, ClusterLjTable>;
+    /// The compiler saves registers by moving the loads of the next j-atom to a tile's end, where the warp then waits
+    /// for them. A warp barrier holds them at the start. Look-ups in the whole table leave no registers for that.
+    static constexpr bool holdsLoads = hasOwnTable || std::is_same_v<decltype(Potential::lj), LjByRule>;
+
+    struct Shared {
+        Shifts shifts; ///< one is needed as a tile starts, and must not queue behind the loads of the next tiles
+        OwnTable ljTable;
+    };
 
     PairArrays arrays;
     Potential potential;
     BlockTimer timer;
 
-    HALITE_INLINE void operator()(simt::Thread thread, Shared& shifts) const
+    HALITE_INLINE void operator()(simt::Thread thread, Shared& shared) const
     {
         timer.start(thread);
-        runRow(thread, shifts);
+        runRow(thread, shared);
         timer.stop(thread);
     }
 
-    HALITE_INLINE void runRow(simt::Thread thread, Shifts& shifts) const
+    HALITE_INLINE void runRow(simt::Thread thread, Shared& shared) const
     {
         const Row row = loadConstant(arrays.rows[thread.block]);
         const int lane = thread.index;
         if (output == Output::forces && row.size == 0) return;
-        if (lane < shiftCount) shifts[lane] = loadConstant(arrays.geometry->shifts[lane]);
-        RowReader reader(arrays, shifts, row, lane);
+        if (lane < shiftCount) shared.shifts[lane] = loadConstant(arrays.geometry->shifts[lane]);
+        RowReader reader(arrays, shared.shifts, row, lane);
         ICluster<float, output> cluster(arrays.xq, arrays.lj, row.cluster);
-        simt::syncWarp();
-        runTiles<EntryKind::masked>(row, row.maskedEnd + lane, reader, cluster);
-        runTiles<EntryKind::withLj>(row, row.ljEnd + lane, reader, cluster);
-        runTiles<EntryKind::chargeOnly>(row, row.chargeEnd + lane, reader, cluster);
-        if constexpr (Potential::hasTwoRadii) runTiles<EntryKind::ljOnly>(row, row.size + lane, reader, cluster);
+        const auto runAll = [&](const auto& terms) {
+            simt::syncWarp();
+            runTiles<EntryKind::masked>(terms, row, row.maskedEnd + lane, reader, cluster);
+            runTiles<EntryKind::withLj>(terms, row, row.ljEnd + lane, reader, cluster);
+            runTiles<EntryKind::chargeOnly>(terms, row, row.chargeEnd + lane, reader, cluster);
+            if constexpr (Potential::hasTwoRadii)
+                runTiles<EntryKind::ljOnly>(terms, row, row.size + lane, reader, cluster);
+        };
+        if constexpr (hasOwnTable)
+            runAll(shared.ljTable.fill(potential, arrays.ljTypes, cluster.lj, lane));
+        else
+            runAll(potential);
 
         if constexpr (output == Output::forcesAndSums) {
             const Symmetric3<float> v = cluster.virial();
@@ -131,8 +148,9 @@ struct PairKernel {
         if (lane % lanesPerAtom == 0) arrays.addForce(int(row.cluster) * clusterSize + lane / lanesPerAtom, force);
     }
 
-    template<EntryKind kind>
-    HALITE_INLINE void runTiles(const Row& row, int end, RowReader& reader, ICluster<float, output>& cluster) const
+    template<EntryKind kind, class Terms>
+    HALITE_INLINE void runTiles(const Terms& terms, const Row& row, int end, RowReader& reader,
+                                ICluster<float, output>& cluster) const
     {
         for (const int last = int(row.size) - end; reader.left() > last;) {
             unsigned mask = allPairs;
@@ -142,8 +160,10 @@ struct PairKernel {
             const int slot = reader.slot();
             const JAtom<float> j = reader.take(kind != EntryKind::chargeOnly ||
                                                (Potential::hasTwoRadii && reader.left() - tileSize <= last));
-            const Vec3 force =
-                cluster.template meet<kind>(potential, j, [&](int bit) { return (mask >> bit & 1) != 0; });
+#ifdef __CUDA_ARCH__
+            if constexpr (holdsLoads) simt::syncWarp();
+#endif
+            const Vec3 force = cluster.template meet<kind>(terms, j, [&](int bit) { return (mask >> bit & 1) != 0; });
             if (slot != slotOf(nobody)) arrays.addForce(slot, force);
         }
     }
@@ -183,9 +203,18 @@ void GpuPairBackend::addForces(const PairWork& work, const char* name, SumTarget
                             .xq = launch.read(atoms.xq, reach),
                             .lj = launch.read(work.grid.lj()),
                             .addForce = atoms.adder(launch, reach),
-                            .rowSums = launch.write(rowSums)};
+                            .rowSums = launch.write(rowSums),
+                            .ljTypes = work.potential.ljTypeCount()};
     const BlockTimer timer(work.times ? launch.write(*work.times).data() : nullptr, rows);
     work.potential.terms(launch).visit([&]<class Potential>(const Potential& potential) {
+        // It pays where nearly every pair has Lennard-Jones, as in the force fields that switch its force.
+        if constexpr (std::is_same_v<decltype(Potential::lj), LjByTable<ForceSwitch>>) {
+            if (!sums && arrays.ljTypes <= ClusterLjTable::mostTypes) {
+                simt::launchBlocks(launch, rows,
+                                   PairKernel<Potential, Output::forces, ClusterLjTable>{arrays, potential, timer});
+                return;
+            }
+        }
         if (sums)
             simt::launchBlocks(launch, rows, PairKernel<Potential, Output::forcesAndSums>{arrays, potential, timer});
         else

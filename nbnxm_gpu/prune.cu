@@ -10,12 +10,12 @@
 namespace halite {
 namespace {
 
-using RowSpace = std::array<Entry, longestRow>;
+using RowEntries = std::array<Entry, longestRow>;
 
 /// Writes one row of the inner list, from the tiles of the outer row in order.
 class InnerRowWriter {
 public:
-    HALITE_INLINE InnerRowWriter(const Row& outer, Entry* entries, RowSpace& waiting, int lane)
+    HALITE_INLINE InnerRowWriter(const Row& outer, Entry* entries, RowEntries& waiting, int lane)
         : outer_(outer), entries_(entries), waiting_(waiting), lane_(lane)
     {
     }
@@ -38,8 +38,8 @@ public:
 
     HALITE_INLINE Row finish()
     {
-        const int filling = ljOnly_ > 0 ? -kept_ & (tileSize - 1) : 0, chargeEnd = kept_ + filling;
-        if (lane_ < filling) entries_[kept_ + lane_] = nobody;
+        const int chargeEnd = ljOnlyStart(keptWithLj_, kept_, ljOnly_);
+        if (kept_ + lane_ < chargeEnd) entries_[kept_ + lane_] = nobody;
         simt::syncWarp();
         for (int k = lane_; k < ljOnly_; k += tileSize) entries_[chargeEnd + k] = waiting_[k];
         return makeRow(outer_.cluster, outer_.firstTile, outer_.firstMask,
@@ -49,7 +49,7 @@ public:
 private:
     Row outer_;
     Entry* entries_;
-    RowSpace& waiting_;
+    RowEntries& waiting_;
     int lane_;
     int kept_ = 0, keptWithLj_ = 0, ljOnly_ = 0;
 };
@@ -61,7 +61,7 @@ struct PruneKernel : PruneArguments {
 
     struct Shared {
         Shifts shifts;
-        RowSpace staged; ///< the outer row, and in the place of what has been read, the entries that wait
+        RowEntries staged; ///< the outer row, and in the place of what has been read, the entries that wait
     };
 
     HALITE_INLINE void operator()(simt::Thread thread, Shared& shared) const

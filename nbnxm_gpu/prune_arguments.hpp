@@ -5,6 +5,14 @@
 
 namespace halite {
 
+/// Where the `ljOnly` entries of an inner row start, after the `near` ones of which the first are `withLj`. A tile that
+/// runs the code for charges alone cannot take them, and is filled up with `nobody`.
+HALITE_INLINE int ljOnlyStart(int withLj, int near, int ljOnly)
+{
+    const bool lastTileHasLj = (near & -tileSize) < withLj;
+    return ljOnly == 0 || lastTileHasLj ? near : (near + tileSize - 1) & -tileSize;
+}
+
 struct PruneArguments {
     PruneTurn turn;
     SquaredRadii radii2;

@@ -103,7 +103,7 @@ struct FewRowsKernel : PruneArguments {
         const int ofTile = PackedCounts::of(bitCount(own.near), nearWithLj, bitCount(own.ljOnly)).packed;
         const int upToTile = simt::runningSum(ofTile, lane);
         const PackedCounts total{simt::fromLane(upToTile, simt::warpWidth - 1)};
-        const int filling = total.ljOnly() > 0 ? -total.near() & (tileSize - 1) : 0, chargeEnd = total.near() + filling;
+        const int chargeEnd = ljOnlyStart(total.nearWithLj(), total.near(), total.ljOnly());
 
         Entry* const inner = innerEntries.data() + row.firstEntry();
         for (int tile = thread.warp(); tile < tiles; tile += warps) {
@@ -115,7 +115,7 @@ struct FewRowsKernel : PruneArguments {
             if ((alike >> lane & 1) != 0)
                 inner[unsigned(first + simt::votesBefore(alike, lane))] = entryAt(row, tile * tileSize + lane, shared);
         }
-        if (thread.index < filling) inner[total.near() + thread.index] = nobody;
+        if (total.near() + thread.index < chargeEnd) inner[total.near() + thread.index] = nobody;
         return {int(row.maskedEnd), total.nearWithLj(), chargeEnd, chargeEnd + total.ljOnly()};
     }
 };

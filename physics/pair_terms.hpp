@@ -46,6 +46,10 @@ HALITE_INLINE int integerIn(float carrier)
     return value;
 }
 
+/// A table's columns are sorted by their number of atoms. SIMD code may load this many of a row at once, however short
+/// the row is, so a table ends with that much padding.
+inline constexpr int commonLjTypes = 32;
+
 HALITE_INLINE LjAtom<float> lookUp(const LjAtom<float>* table, int row, float column)
 {
     return loadConstant(table[unsigned(row + integerIn(column))]);
@@ -56,6 +60,16 @@ template<class Real>
 HALITE_INLINE Real positivePart(Real value)
 {
     return value > 0 ? value : Real(0);
+}
+
+/// The positivePart of a value that is at most 1. A GPU's multiplication can clamp to [0, 1] at no cost.
+template<class Real>
+HALITE_INLINE Real positiveFraction(Real value)
+{
+#ifdef __CUDA_ARCH__
+    if constexpr (std::is_same_v<Real, float>) return __saturatef(value);
+#endif
+    return positivePart(value);
 }
 
 template<class Real>
@@ -105,12 +119,12 @@ struct ForceSwitch {
     HALITE_INLINE PairTerm<Real> operator()(const Distance<Real>& at, Real sixC6, Real twelveC12) const
     {
         const PairTerm<Real> plain = lennardJones(at.invR2, sixC6, twelveC12);
-        const Real t = positivePart(at.r2 * at.invR - Real(start)), t2 = t * t;
+        const Real t = at.r2 * at.invR - Real(start), t2OverR = t * positiveFraction(t * at.invR);
         const auto force = [&](const Tail& tail) { return Real(tail.b) * t + Real(tail.a); };
         const auto energy = [&](const Tail& tail) {
-            return (Real(tail.b * 0.25F) * t + Real(tail.a * (1.0F / 3))) * (t2 * t) + Real(tail.shift);
+            return (Real(tail.b * 0.25F) * t + Real(tail.a * (1.0F / 3))) * cube(positivePart(t)) + Real(tail.shift);
         };
-        return {(twelveC12 * force(repulsion) - sixC6 * force(dispersion)) * (t2 * at.invR) + plain.forceOverR,
+        return {(twelveC12 * force(repulsion) - sixC6 * force(dispersion)) * t2OverR + plain.forceOverR,
                 plain.energy - twelveC12 * energy(repulsion) + sixC6 * energy(dispersion)};
     }
 };

@@ -79,6 +79,11 @@ TEST_P(Forces, MatchWithAnLjTableAndAShorterUnshiftedLj)
     expectMatchesReference(system);
 }
 
+TEST_P(Forces, MatchWithFewAndManyLjTypes)
+{
+    for (const int types : {20, 70}) expectMatchesReference(withReactionField(withManyLjTypes(chainInWater(), types)));
+}
+
 TEST_P(Forces, MatchWithEmptyDomains)
 {
     expectMatchesReference(withReactionField(withVacuum(chainInWater(), 6)), Int3{ranks.size(), 1, 1});
@@ -230,10 +235,9 @@ TEST_P(Forces, HaveTheVirialThatStrainingTheBoxShows)
 INSTANTIATE_TEST_SUITE_P(, Forces, testing::Values(cpu, emulated, realGpu, realGpuWithHostState),
                          testing::PrintToStringParamName());
 
-TEST(Simd, EveryInstructionSetOfThisCpuMatchesAllPairs)
+void expectEveryInstructionSetToMatch(System system)
 {
-    System system = withReactionField(chainInWater());
-    system.model.topology.moleculeTypes.back().terms.clear();
+    for (MoleculeType& molecule : system.model.topology.moleculeTypes) molecule.terms.clear();
     const Reference wanted = referenceFor(system);
     const RunPlan plan = planEvaluation(system, {});
     Device device(DeviceKind::cpu);
@@ -259,6 +263,12 @@ TEST(Simd, EveryInstructionSetOfThisCpuMatchesAllPairs)
         pairs.grid().forcesOut(stream, Locality::local, nullptr, forces);
         EXPECT_LT(relativeRms(home.gather(forces), wanted.forces), forceTolerance) << kernels.name;
     }
+}
+
+TEST(Simd, EveryInstructionSetOfThisCpuMatchesAllPairs)
+{
+    expectEveryInstructionSetToMatch(withReactionField(chainInWater()));
+    expectEveryInstructionSetToMatch(withReactionField(withManyLjTypes(chainInWater(), 32)));
 }
 
 } // namespace

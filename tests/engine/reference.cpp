@@ -87,9 +87,28 @@ private:
             result.sums.add(energy::ljShortRange,
                             energyAt(r) - (s_.vdwModifier == VdwModifier::potentialShift ? energyAt(s_.vdwCutoff) : 0));
             slope += -12 * c.c12 / std::pow(r, 13) + 6 * c.c6 / std::pow(r, 7);
+            if (s_.vdwModifier == VdwModifier::forceSwitch) {
+                for (const auto& [power, factor] : {std::pair(12, c.c12), std::pair(6, -c.c6)}) {
+                    const auto [added, force] = forceSwitchOf(power, r);
+                    result.sums.add(energy::ljShortRange, factor * added);
+                    slope -= factor * force;
+                }
+            }
         }
         result.forces[i] -= (slope / r) * d;
         result.forces[j] += (slope / r) * d;
+    }
+
+    /// What a force switch adds to the energy and the force of r^-power. The force gains a t^2 + b t^3, with t the
+    /// distance past the switch's start, so that it and its slope are zero at the cut-off, as is the energy.
+    std::pair<double, double> forceSwitchOf(int power, double r) const
+    {
+        const double rc = s_.vdwCutoff, width = rc - s_.vdwSwitch, t = std::max(0.0, r - s_.vdwSwitch);
+        const double force = power * std::pow(rc, -power - 1), slope = -(power + 1) * force / rc;
+        const double a = (slope * width - 3 * force) / std::pow(width, 2);
+        const double b = (2 * force - slope * width) / std::pow(width, 3);
+        const auto work = [&](double to) { return a * std::pow(to, 3) / 3 + b * std::pow(to, 4) / 4; };
+        return {work(width) - work(t) - std::pow(rc, -power), a * t * t + b * t * t * t};
     }
 
     void addListed()

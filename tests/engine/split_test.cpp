@@ -4,6 +4,7 @@
 #include "io/input/replicate.hpp"
 #include "io/input/water_box.hpp"
 #include "md/charge_survey.hpp"
+#include "nbnxm_gpu/cluster_lj_table.hpp"
 #include "tests/engine/backends.hpp"
 #include "tests/engine/reference.hpp"
 #include "tests/engine/systems.hpp"
@@ -156,6 +157,30 @@ protected:
         const auto atoms = double(samples.front().system.positions.size());
         EXPECT_LT(std::abs(ofSplit.energy), std::abs(ofInput.energy) + 1e-3 * atoms);
     }
+
+    void expectSameDynamicsAsOneCpu(System system) const
+    {
+        system.model.settings.list.driftTolerance = 1e-6;
+        PlanRequest wanted = request();
+        wanted.split = splitAt(0.55);
+        wanted.searchInterval = 12;
+        RunPlan plan = planRun(system, wanted), plain = planRun(system, {.searchInterval = 1, .split = wanted.split});
+        plan.listConditions.reset();
+        plan.list.inner = plan.list.outer;
+        plan.list.pruneInterval = 4;
+        plan.list.outer = {plan.list.inner.all + 0.1, plan.list.inner.coulomb + 0.1};
+        plan.reach.interaction = std::max(plan.reach.interaction, plan.list.outer.all);
+        plan.pme.fftRanks = ranks.size();
+        plain.electrostatics = plan.electrostatics;
+        plain.pme = {plan.pme.points, plan.pme.order, plain.pme.margin, {{{}, plan.pme.points}}};
+
+        Device host(DeviceKind::cpu), device(GetParam().kind);
+        Simulation first(system, plain, {Communicator::self(), host, true}), second(system, plan, resources(device));
+        const StepResult expected = after(27, first), got = after(27, second);
+        // Rounding differs, and chaos amplifies that about tenfold over these steps.
+        EXPECT_LT(relativeRms(onEveryRank(got.forces), expected.forces), 5e-4);
+        EXPECT_NEAR(got.observables->conservedEnergy, expected.observables->conservedEnergy, 0.2);
+    }
 };
 
 TEST_P(Splits, IsAsAccurateAsTheInputAndAsItsEstimateSays)
@@ -226,27 +251,14 @@ TEST_P(Splits, HasTheVirialThatStrainingTheBoxShows)
 
 TEST_P(Splits, GivesTheSameDynamicsAsOneCpuThatSearchesAtEveryStep)
 {
-    System system = withUsualPme(inTriclinicBox(chainInWater()));
-    system.model.settings.list.driftTolerance = 1e-6;
-    PlanRequest wanted = request();
-    wanted.split = splitAt(0.55);
-    wanted.searchInterval = 12;
-    RunPlan plan = planRun(system, wanted), plain = planRun(system, {.searchInterval = 1, .split = wanted.split});
-    plan.listConditions.reset();
-    plan.list.inner = plan.list.outer;
-    plan.list.pruneInterval = 4;
-    plan.list.outer = {plan.list.inner.all + 0.1, plan.list.inner.coulomb + 0.1};
-    plan.reach.interaction = std::max(plan.reach.interaction, plan.list.outer.all);
-    plan.pme.fftRanks = ranks.size();
-    plain.electrostatics = plan.electrostatics;
-    plain.pme = {plan.pme.points, plan.pme.order, plain.pme.margin, {{{}, plan.pme.points}}};
+    expectSameDynamicsAsOneCpu(withUsualPme(inTriclinicBox(chainInWater())));
+}
 
-    Device host(DeviceKind::cpu), device(GetParam().kind);
-    Simulation first(system, plain, {Communicator::self(), host, true}), second(system, plan, resources(device));
-    const StepResult expected = after(27, first), got = after(27, second);
-    // Rounding differs, and chaos amplifies that about tenfold over these steps.
-    EXPECT_LT(relativeRms(onEveryRank(got.forces), expected.forces), 5e-4);
-    EXPECT_NEAR(got.observables->conservedEnergy, expected.observables->conservedEnergy, 0.2);
+TEST_P(Splits, GivesThoseTooWithAsManyLjTypesAsAGpuKeepsForAClusterAndWithMore)
+{
+    // The chain and the hydrogens add three types, and the table has a row of zeros.
+    for (const int types : {ClusterLjTable::mostTypes - 4, ClusterLjTable::mostTypes - 3})
+        expectSameDynamicsAsOneCpu(withUsualPme(withManyLjTypes(chainInWater(), types)));
 }
 
 TEST_P(Splits, KeepsTheMeanPressureWithinItsBound)

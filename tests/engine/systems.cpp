@@ -31,6 +31,11 @@ void setLorentzBerthelot(Topology& topology, const std::vector<LjType>& types)
 
 enum ChainType : int { waterOxygen, noLj, carbon, hydrogen };
 
+std::vector<LjType> chainTypes()
+{
+    return {{0.3166, 0.65}, {0, 0}, {0.34, 0.45}, {0.25, 0.07}};
+}
+
 class ChainBuilder {
 public:
     MoleculeType molecule{.name = "Chain", .residues = {{"CHN", 1}}};
@@ -139,7 +144,7 @@ System chainInWater(int atoms)
     System system = waterBox(atoms);
     Topology& topology = system.model.topology;
     for (Atom& atom : topology.moleculeTypes.front().atoms) atom.ljType = atom.mass > 2 ? waterOxygen : noLj;
-    setLorentzBerthelot(topology, {{0.3166, 0.65}, {0, 0}, {0.34, 0.45}, {0.25, 0.07}});
+    setLorentzBerthelot(topology, chainTypes());
     topology.coulomb14Scale = 0.8F;
     const ChainBuilder chain;
     topology.moleculeTypes.push_back(chain.molecule);
@@ -157,6 +162,29 @@ System inTriclinicBox(System system)
     box.c.x = box.a.x / 2;
     box.c.y = -box.b.y / 2;
     removeOverlaps(system);
+    return system;
+}
+
+System withManyLjTypes(System system, int oxygenTypes)
+{
+    Topology& topology = system.model.topology;
+    std::vector<LjType> types = chainTypes();
+    const int firstHydrogen = int(types.size()), firstWater = int(topology.moleculeTypes.size());
+    types.insert(types.end(), 2, {0.04, 0.19});
+    for (int kind = 0; kind < oxygenTypes; kind++) {
+        MoleculeType water = topology.moleculeTypes.front();
+        water.atoms[0].ljType = int(types.size());
+        water.atoms[1].ljType = firstHydrogen;
+        water.atoms[2].ljType = firstHydrogen + 1;
+        topology.moleculeTypes.push_back(water);
+        types.push_back({0.3166, 0.3 + 0.7 * kind / oxygenTypes});
+    }
+    setLorentzBerthelot(topology, types);
+    const auto waters = topology.blocks.back().count;
+    topology.blocks.pop_back();
+    for (int water = 0; water < waters; water++) topology.blocks.push_back({firstWater + water % oxygenTypes, 1});
+    system.model.settings.interactions.vdwModifier = VdwModifier::forceSwitch;
+    system.model.settings.interactions.vdwSwitch = 0.6;
     return system;
 }
 

@@ -12,6 +12,10 @@ System chainInWater(int atoms = 648);
 /// The same atoms in a box whose vectors lean as far as they may. Molecules that then overlap are taken out.
 System inTriclinicBox(System system);
 
+/// Switches the Lennard-Jones force off from 0.6 nm, and gives the waters' oxygens this many types in turn. Their
+/// hydrogens get two types that are alike, so that every atom has Lennard-Jones, as in CHARMM.
+System withManyLjTypes(System system, int oxygenTypes);
+
 /// Moves the water's negative charge to a site out of its plane, and gives the chain restraints and a correction map.
 System withSitesAndRestraints(System system);
 

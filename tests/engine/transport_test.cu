@@ -79,7 +79,7 @@ public:
 private:
     std::vector<Message> messagesOf(int rank) const
     {
-        constexpr std::array sizes{1, 400'003, 7, 1001};
+        constexpr std::array sizes{1, 1'500'003, 7, 1001};
         std::vector<int> peers(ranks_.size()), counts;
         std::iota(peers.begin(), peers.end(), 0);
         for (const int peer : peers) counts.push_back(sizes[(rank + peer) % sizes.size()]);
