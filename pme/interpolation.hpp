@@ -74,7 +74,7 @@ struct StateWeight {
     HALITE_INLINE float operator()() const { return lambdas ? float(state.weight(*lambdas)) : 1; }
 };
 
-/// The arguments of the spread and gather kernels.
+/// The arguments of the spread and gather kernels. The forces of gathering are indexed like the positions.
 struct Interpolation {
     MeshInBox mesh;
     Bricks bricks;
@@ -99,10 +99,13 @@ struct Interpolation {
     }
 };
 
-/// Spreading on a CPU. Each thread spreads a run of the atoms on a mesh of its own, of which it touches a few planes.
-class CpuSpreader {
+/// Spreading and gathering on a CPU. Each thread spreads a run of the atoms on a mesh of its own, of which it touches a
+/// few planes.
+class CpuInterpolator {
 public:
     void spread(const Interpolation& in, const AnyWindow& window, std::span<float> charges);
+    void gather(const Interpolation& in, const AnyWindow& window, std::span<const float> potential,
+                std::span<Vec3> forces);
 
     struct OwnMesh {
         std::vector<std::vector<float>> planes; ///< empty until first touched, and zero between calls
@@ -111,11 +114,8 @@ public:
 
 private:
     std::vector<OwnMesh> meshes_;
+    std::vector<float> potential_; ///< a copy whose rows go on past their end
 };
-
-// `forces` is indexed like the positions.
-void gatherOnCpu(const Interpolation& in, const AnyWindow& window, std::span<const float> potential,
-                 std::span<Vec3> forces);
 
 /// `charges` must be zero.
 void spreadOnGpu(const Launch& launch, const Interpolation& in, const AnyWindow& window, std::span<float> charges,

@@ -7,41 +7,31 @@
 namespace halite {
 namespace {
 
-using FourFloats [[gnu::vector_size(16)]] = float;
+// The loops over atoms are compiled a second time for processors that have AVX and fused multiply-adds.
+#ifdef __x86_64__
+#define HALITE_FOR_EACH_SIMD [[gnu::target_clones("fma", "default"), gnu::flatten]]
+#else
+#define HALITE_FOR_EACH_SIMD
+#endif
 
-/// A row of a stencil along z: one SIMD vector, and the rest one by one.
-template<int order>
+/// A row of a stencil along z as one SIMD vector, which is longer than any window. The rows of a CPU's meshes go on for
+/// as many points past their end, so that no stencil wraps along z.
 struct VectorRow {
-    FourFloats first;
-    std::array<float, order - 4> rest;
+    static constexpr int width = 8;
+    using Floats [[gnu::vector_size(width * sizeof(float)), gnu::aligned(sizeof(float))]] = float;
 
-    static HALITE_INLINE VectorRow at(const float* values)
-    {
-        VectorRow row{};
-        memcpy(&row.first, values, sizeof(row.first));
-        for (int k = 4; k < order; k++) row.rest[k - 4] = values[k];
-        return row;
-    }
+    Floats values;
 
-    HALITE_INLINE void storeAt(float* values) const
-    {
-        memcpy(values, &first, sizeof(first));
-        for (int k = 4; k < order; k++) values[k] = rest[k - 4];
-    }
-
-    HALITE_INLINE float operator[](int k) const { return k < 4 ? first[k] : rest[k - 4]; }
-    HALITE_INLINE void add(float factor, const VectorRow& other)
-    {
-        first += factor * other.first;
-        for (int k = 4; k < order; k++) rest[k - 4] += factor * other.rest[k - 4];
-    }
+    static HALITE_INLINE VectorRow at(const float* from) { return {*reinterpret_cast<const Floats*>(from)}; }
+    HALITE_INLINE void storeAt(float* to) const { *reinterpret_cast<Floats*>(to) = values; }
+    HALITE_INLINE float operator[](int k) const { return values[k]; }
+    HALITE_INLINE void add(float factor, const VectorRow& other) { values += factor * other.values; }
 };
 
-/// A thread's rows go on past the end of the mesh, so that no stencil wraps along z.
-constexpr int overhang = 8;
+constexpr int overhang = VectorRow::width;
 
 template<class Window>
-void spreadRun(const Interpolation& in, const Window window, Range atoms, CpuSpreader::OwnMesh& own)
+HALITE_INLINE void spreadWith(const Interpolation& in, const Window window, Range atoms, CpuInterpolator::OwnMesh& own)
 {
     constexpr int order = Window::order;
     const MeshGeometry mesh = in.mesh.geometry();
@@ -60,19 +50,26 @@ void spreadRun(const Interpolation& in, const Window window, Range atoms, CpuSpr
             planes[k] = own.planes[x].data();
             rows[k] = stencil.along(mesh, 1, k) * rowLength + stencil.corner().z;
         }
-        const auto weights = VectorRow<order>::at(stencil.weightsAlongZ().data());
+        VectorRow weights{};
+        for (int k = 0; k < order; k++) weights.values[k] = stencil.weightsAlongZ()[k];
         stencil.spreadRows(atom.charge, [&](int i, int j, float share) {
-            auto row = VectorRow<order>::at(planes[i] + rows[j]);
+            auto row = VectorRow::at(planes[i] + rows[j]);
             row.add(share, weights);
             row.storeAt(planes[i] + rows[j]);
         });
     }
 }
 
-void joinPlane(int x, const Int3& points, std::span<CpuSpreader::OwnMesh> meshes, std::span<float> plane)
+HALITE_FOR_EACH_SIMD void spreadRun(const Interpolation& in, const AnyWindow& window, Range atoms,
+                                    CpuInterpolator::OwnMesh& own)
+{
+    std::visit([&](const auto& chosen) { spreadWith(in, chosen, atoms, own); }, window);
+}
+
+void joinPlane(int x, const Int3& points, std::span<CpuInterpolator::OwnMesh> meshes, std::span<float> plane)
 {
     std::ranges::fill(plane, 0);
-    for (CpuSpreader::OwnMesh& own : meshes) {
+    for (CpuInterpolator::OwnMesh& own : meshes) {
         if (own.isTouched[x] == 0) continue;
         const float* from = own.planes[x].data();
         for (float* to = plane.data(); to != plane.data() + plane.size(); to += points.z, from += points.z + overhang) {
@@ -83,28 +80,41 @@ void joinPlane(int x, const Int3& points, std::span<CpuSpreader::OwnMesh> meshes
     }
 }
 
+/// The rows of `potential` have the overhang.
 template<class Window>
-void gatherAll(const Interpolation& in, const Window window, std::span<const float> potential, std::span<Vec3> forces)
+HALITE_INLINE void gatherWith(const Interpolation& in, const Window window, Range atoms, const float* potential,
+                              std::span<Vec3> forces)
 {
     constexpr int order = Window::order;
-    using Row = VectorRow<order>;
     const MeshGeometry mesh = in.mesh.geometry();
-#pragma omp parallel for schedule(static) firstprivate(mesh, window)
-    for (const MeshAtom& atom : in.atoms) {
+    const std::size_t rowLength = mesh.points.z + overhang;
+    for (const MeshAtom& atom : in.atoms.subspan(atoms.begin, atoms.size())) {
         const Stencil<order> stencil(mesh, window, mesh.placeOf(in.positions[atom.atom]));
-        const int z = stencil.corner().z;
-        const auto rowAt = [&](int i, int j) {
-            return Row::at(&potential[mesh.index(stencil.along(mesh, 0, i), stencil.along(mesh, 1, j), z)]);
-        };
-        in.store(forces, atom, stencil,
-                 z + order <= mesh.points.z ? stencil.gatherRows(mesh, atom.charge, rowAt)
-                                            : stencil.gather(mesh, atom.charge, potential));
+        std::array<const float*, order> planes{};
+        std::array<std::size_t, order> rows{};
+        for (int k = 0; k < order; k++) {
+            planes[k] = potential + stencil.along(mesh, 0, k) * rowLength * mesh.points.y;
+            rows[k] = stencil.along(mesh, 1, k) * rowLength + stencil.corner().z;
+        }
+        const auto rowAt = [&](int i, int j) { return VectorRow::at(planes[i] + rows[j]); };
+        in.store(forces, atom, stencil, stencil.gatherRows(mesh, atom.charge, rowAt));
     }
+}
+
+HALITE_FOR_EACH_SIMD void gatherRun(const Interpolation& in, const AnyWindow& window, Range atoms,
+                                    const float* potential, std::span<Vec3> forces)
+{
+    std::visit([&](const auto& chosen) { gatherWith(in, chosen, atoms, potential, forces); }, window);
+}
+
+Range atomsOfThisThread(const Interpolation& in)
+{
+    return Range{0, int(in.atoms.size())}.piece(omp_get_thread_num(), omp_get_num_threads());
 }
 
 } // namespace
 
-void CpuSpreader::spread(const Interpolation& in, const AnyWindow& window, std::span<float> charges)
+void CpuInterpolator::spread(const Interpolation& in, const AnyWindow& window, std::span<float> charges)
 {
     const Int3 points = in.mesh.fixed.points;
     const std::size_t planeSize = std::size_t(points.y) * points.z;
@@ -115,19 +125,29 @@ void CpuSpreader::spread(const Interpolation& in, const AnyWindow& window, std::
     }
 #pragma omp parallel
     {
-        const int thread = omp_get_thread_num();
-        const Range atoms = Range{0, int(in.atoms.size())}.piece(thread, omp_get_num_threads());
-        std::visit([&](const auto& own) { spreadRun(in, own, atoms, meshes_[thread]); }, window);
+        spreadRun(in, window, atomsOfThisThread(in), meshes_[omp_get_thread_num()]);
 #pragma omp barrier
 #pragma omp for schedule(static) nowait
         for (int x = 0; x < points.x; x++) joinPlane(x, points, meshes_, charges.subspan(x * planeSize, planeSize));
     }
 }
 
-void gatherOnCpu(const Interpolation& in, const AnyWindow& window, std::span<const float> potential,
-                 std::span<Vec3> forces)
+void CpuInterpolator::gather(const Interpolation& in, const AnyWindow& window, std::span<const float> potential,
+                             std::span<Vec3> forces)
 {
-    std::visit([&](const auto& own) { gatherAll(in, own, potential, forces); }, window);
+    const Int3 points = in.mesh.fixed.points;
+    const std::size_t rows = std::size_t(points.x) * points.y, rowLength = points.z + overhang;
+    potential_.resize(rows * rowLength);
+#pragma omp parallel
+    {
+#pragma omp for schedule(static)
+        for (std::size_t row = 0; row < rows; row++) {
+            const float* const from = &potential[row * points.z];
+            float* const end = std::copy_n(from, points.z, &potential_[row * rowLength]);
+            std::copy_n(from, std::min(overhang, points.z), end);
+        }
+        gatherRun(in, window, atomsOfThisThread(in), potential_.data(), forces);
+    }
 }
 
 } // namespace halite

@@ -85,7 +85,7 @@ private:
     Buffer<int> brickStarts_;
     Buffer<Vec3> forces_;
     Buffer<int> atomsOutside_; ///< how often an atom was outside the local grid
-    CpuSpreader cpuSpreader_;
+    CpuInterpolator onCpu_;
     SpectralMesh mesh_;
     Sorter sorter_;
 };
