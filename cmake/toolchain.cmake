@@ -7,7 +7,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-option(CMAKE_UNITY_BUILD "Compile the C++ files of each target as one, so that their headers are read once" ON)
+option(CMAKE_UNITY_BUILD "Compile many files as one, so that their headers are read once" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 # The libraries also go into the Python module. Hidden symbols keep that from costing the program any speed.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)

@@ -4,7 +4,7 @@ include(GoogleTest)
 # halite_test(NAME SOURCES ... LIBRARIES ...) makes the program test_NAME, whose tests run on one rank.
 function(halite_test name)
   cmake_parse_arguments(test "" "" "SOURCES;LIBRARIES" ${ARGN})
-  halite_portable_sources(${test_SOURCES})
+  halite_portable_sources(test_${name} test_SOURCES)
   add_executable(test_${name} ${test_SOURCES})
   target_link_libraries(test_${name} PRIVATE ${test_LIBRARIES} GTest::gmock GTest::gtest_main)
   gtest_discover_tests(test_${name} DISCOVERY_MODE PRE_TEST)

@@ -35,7 +35,7 @@ struct SharePosition {
 };
 
 /// Its items are the selected home atoms. A term's energy is booked by its first atom.
-struct TermsView {
+struct IntermolecularView {
     TermEvaluator evaluate;
     const BoxGeometry* geometry;
     std::span<const SelectedAtom> selected;
@@ -92,7 +92,7 @@ struct TermsView {
 };
 
 struct SetForce {
-    TermsView in;
+    IntermolecularView in;
     const Lambdas* lambdas;
     std::span<Vec3> forces;
     ForceFaultReporter report;
@@ -132,8 +132,8 @@ struct SetForce {
     }
 };
 
-struct TermTables {
-    TermTables(const Model& model, const std::vector<Term>& given)
+struct IntermolecularTables {
+    IntermolecularTables(const Model& model, const std::vector<Term>& given)
     {
         const Topology& topology = model.topology;
         for (const Term& term : given)
@@ -169,7 +169,7 @@ struct TermTables {
 
 class IntermolecularTerms final : public ForceProvider {
 public:
-    IntermolecularTerms(const ProviderSetup& setup, const TermTables& tables)
+    IntermolecularTerms(const ProviderSetup& setup, const IntermolecularTables& tables)
         : stream_(std::make_unique<Stream>(setup.parameters.device(), "intermolecular", Stream::Priority::high)),
           hasRanges_(setup.model.topology.hasTerm(hasRange)), evaluator_(setup.model, setup.split),
           selection_(*stream_, tables.ids), overRanks_(setup.routes, *stream_, 3 * int(tables.ids.size())),
@@ -209,13 +209,13 @@ public:
         const Range atoms{0, selection_.atoms().count()};
         if (atoms.empty()) return;
         Launch launch(*stream_, "intermolecular terms");
-        const TermsView view{evaluator_.with(launch.read(tableCubics_)),
-                             context.parameters.geometry(launch),
-                             launch.read(selection_.atoms()),
-                             launch.read(roleStarts_),
-                             launch.read(roles_),
-                             launch.read(terms_),
-                             launch.read(shared_)};
+        const IntermolecularView view{evaluator_.with(launch.read(tableCubics_)),
+                                      context.parameters.geometry(launch),
+                                      launch.read(selection_.atoms()),
+                                      launch.read(roleStarts_),
+                                      launch.read(roles_),
+                                      launch.read(terms_),
+                                      launch.read(shared_)};
         forEach(
             launch, atoms,
             SetForce{view, context.parameters.lambdas(launch), launch.write(forces_), context.faultReporter(launch)},
@@ -244,7 +244,7 @@ private:
 
 std::unique_ptr<ForceProvider> makeIntermolecularTerms(const ProviderSetup& setup, const std::vector<Term>& terms)
 {
-    return std::make_unique<IntermolecularTerms>(setup, TermTables(setup.model, terms));
+    return std::make_unique<IntermolecularTerms>(setup, IntermolecularTables(setup.model, terms));
 }
 
 } // namespace halite

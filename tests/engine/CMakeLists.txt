@@ -6,7 +6,7 @@ set(sources awh_test.cpp
             reference.cpp
             seams_test.cpp mpi_session_test.cpp small_fft_test.cpp split_test.cpp step_options.cpp
             step_options_test.cpp stream_order_test.cpp systems.cpp transport_test.cu)
-halite_portable_sources(${sources})
+halite_portable_sources(test_engine sources)
 add_executable(test_engine ${sources})
 target_link_libraries(test_engine PRIVATE halite_audit halite_input halite_methods GTest::gmock MPI::MPI_C)
 target_compile_definitions(test_engine PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
