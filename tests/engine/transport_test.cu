@@ -9,7 +9,7 @@
 namespace halite {
 namespace {
 
-constexpr TransportNames names{"out", "in", "pack", "to host", "sent", "messages", "to device", "await"};
+constexpr TransportNames allToAllNames{"out", "in", "pack", "to host", "sent", "messages", "to device", "await"};
 
 /// Three bytes, so that messages start and end at any offset.
 using Item = std::array<std::uint8_t, 3>;
@@ -50,8 +50,8 @@ class AllToAll {
 public:
     AllToAll(const Routes& routes, Device& device)
         : ranks_(routes.ranks()), stream_(device, "messages"), round_(uploaded(stream_, "round", std::vector{0})),
-          wrong_(uploaded(stream_, "wrong", std::vector{0.0})), even_(routes, stream_, names),
-          odd_(routes, stream_, names)
+          wrong_(uploaded(stream_, "wrong", std::vector{0.0})), even_(routes, stream_, allToAllNames),
+          odd_(routes, stream_, allToAllNames)
     {
         for (Transport<Item>* const transport : {&even_, &odd_})
             transport->plan(messagesOf(ranks_.rank()), messagesOf(ranks_.rank()));
