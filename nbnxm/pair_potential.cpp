@@ -41,6 +41,7 @@ std::vector<std::vector<int>> distinctLjTypes(const Topology& topology, const st
         if (std::ranges::any_of(row, [](float c) { return c != 0; })) typesByRow[std::move(row)].push_back(type);
     }
     std::vector<std::vector<int>> sets;
+    sets.reserve(typesByRow.size());
     for (const auto& [row, types] : typesByRow) sets.push_back(types);
     std::ranges::stable_sort(sets, std::greater(), [&](const std::vector<int>& types) {
         std::int64_t atoms = 0;

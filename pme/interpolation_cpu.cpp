@@ -7,8 +7,9 @@
 namespace halite {
 namespace {
 
-// The loops over atoms are compiled a second time for processors that have AVX and fused multiply-adds.
-#ifdef __x86_64__
+// GCC compiles the loops over atoms a second time, for processors that have AVX and fused multiply-adds. Clang refuses
+// these two attributes together.
+#if defined(__x86_64__) && !defined(__clang__)
 #define HALITE_FOR_EACH_SIMD [[gnu::target_clones("fma", "default"), gnu::flatten]]
 #else
 #define HALITE_FOR_EACH_SIMD
