@@ -104,7 +104,8 @@ std::vector<PairAtom> PairPotential::setUpLennardJones(const Model& model, Strea
                         followsLorentzBerthelot(topology, inUse);
     // The types without Lennard-Jones share row and column 0, which are zero.
     const std::vector<std::vector<int>> types = distinctLjTypes(topology, inUse);
-    const int side = ljTypeCount_ = int(types.size()) + 1;
+    const int side = int(types.size()) + 1;
+    ljTableSide_ = side;
     std::vector<LjAtom<float>> table(std::size_t(side) * side + commonLjTypes);
     std::vector<LjAtom<float>> ofMesh(ljMeshShare_ ? table.size() : 0);
     std::vector<PairAtom> byType(topology.ljTypeCount);

@@ -147,7 +147,7 @@ public:
 
     bool followsCombinationRule() const { return ljTable_.size() == 0; }
     /// The number of the table's rows, and of its columns.
-    int ljTypeCount() const { return ljTypeCount_; }
+    int ljTableSide() const { return ljTableSide_; }
 
     AnyCutOffPotential terms(Launch& launch) const;
 
@@ -159,7 +159,7 @@ private:
     AnyCoulomb coulomb_;
     InteractionSettings settings_;
     double realSpaceCutoff_;
-    int ljTypeCount_ = 0;
+    int ljTableSide_ = 0;
     std::optional<LjBesideMesh::Share> ljMeshShare_;
     Buffer<PairAtom> atomsByMoltypeAtom_;
     Buffer<LjAtom<float>> ljTable_, meshC6_;

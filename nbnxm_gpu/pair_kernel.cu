@@ -204,10 +204,11 @@ void GpuPairBackend::addForces(const PairWork& work, const char* name, SumTarget
                             .lj = launch.read(work.grid.lj()),
                             .addForce = atoms.adder(launch, reach),
                             .rowSums = launch.write(rowSums),
-                            .ljTypes = work.potential.ljTypeCount()};
+                            .ljTypes = work.potential.ljTableSide()};
     const BlockTimer timer(work.times ? launch.write(*work.times).data() : nullptr, rows);
     work.potential.terms(launch).visit([&]<class Potential>(const Potential& potential) {
-        // It pays where nearly every pair has Lennard-Jones, as in the force fields that switch its force.
+        // A ClusterLjTable pays where nearly every pair has Lennard-Jones, as in the force fields that switch its
+        // force.
         if constexpr (std::is_same_v<decltype(Potential::lj), LjByTable<ForceSwitch>>) {
             if (!sums && arrays.ljTypes <= ClusterLjTable::mostTypes) {
                 simt::launchBlocks(launch, rows,

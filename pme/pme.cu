@@ -218,7 +218,7 @@ void Pme::spread(const Field& field, const Buffer<Vec3>& positions)
         Launch launch(*stream_, "spread");
         const Interpolation in = interpolation(launch, field, positions);
         if (onCpu)
-            onCpu_.spread(in, window_, launch.write(mesh_.localGrid()));
+            cpuInterpolator_.spread(in, window_, launch.write(mesh_.localGrid()));
         else
             spreadOnGpu(launch, in, window_, launch.write(mesh_.localGrid()), reproducible_);
     }
@@ -231,7 +231,7 @@ void Pme::gather(const Field& field, const Buffer<Vec3>& positions)
     Launch launch(*stream_, "gather");
     const Interpolation in = interpolation(launch, field, positions);
     if (stream_->device().isCpu())
-        onCpu_.gather(in, window_, launch.read(mesh_.localGrid()), launch.write(forces_));
+        cpuInterpolator_.gather(in, window_, launch.read(mesh_.localGrid()), launch.write(forces_));
     else
         gatherOnGpu(launch, in, window_, launch.read(mesh_.localGrid()), launch.write(forces_));
 }

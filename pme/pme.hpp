@@ -85,7 +85,7 @@ private:
     Buffer<int> brickStarts_;
     Buffer<Vec3> forces_;
     Buffer<int> atomsOutside_; ///< how often an atom was outside the local grid
-    CpuInterpolator onCpu_;
+    CpuInterpolator cpuInterpolator_;
     SpectralMesh mesh_;
     Sorter sorter_;
 };
